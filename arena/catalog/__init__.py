@@ -1,0 +1,1 @@
+"""A study's YAML, as validated, frozen and content-hashed objects."""

@@ -1,0 +1,73 @@
+"""Checks a tool's arguments against its schema, and gives each value its one spelling."""
+
+import contextlib
+import json
+import re
+from typing import Any
+
+from jsonschema import Draft202012Validator
+
+from arena.catalog.tool_schema import Tool
+from arena.values.kinds import Locale, fold, normalise
+
+MAX_TEXT_LENGTH = 2_000
+
+
+def normalise_arguments(tool: Tool, arguments: Any, locale: Locale) -> dict[str, Any]:
+    """Raises ValueError with a message that tells the agent what to mend."""
+    if not isinstance(arguments, dict):
+        raise ValueError("the arguments must be a JSON object")
+    result: dict[str, Any] = normalise_value("arguments", tool.parameters, arguments, locale)
+    return result
+
+
+def normalise_value(name: str, schema: dict[str, Any], value: Any, locale: Locale) -> Any:
+    if schema["type"] == "object" and isinstance(value, dict):
+        return _normalise_object(schema, value, locale)
+    if "items" in schema and isinstance(value, list):
+        value = [normalise_value(name, schema["items"], item, locale) for item in value]
+        schema = {key: rule for key, rule in schema.items() if key != "items"}
+    value = _as_declared_type(schema["type"], value)
+    if isinstance(value, str):
+        value = _normalise_text(name, schema, value, locale)
+    for error in Draft202012Validator(schema).iter_errors(value):
+        raise ValueError(f"{name}: {error.message[:300]}")
+    return value
+
+
+def _normalise_object(schema: dict[str, Any], value: dict[str, Any], locale: Locale) -> Any:
+    properties = schema.get("properties", {})
+    given = {key: item for key, item in value.items() if item not in (None, "")}
+    if unknown := [key for key in given if key not in properties]:
+        raise ValueError(f"unknown argument: {', '.join(unknown)[:300]}")
+    if missing := [key for key in schema.get("required", ()) if key not in given]:
+        raise ValueError(f"missing argument: {', '.join(missing)}")
+    return {key: normalise_value(key, properties[key], item, locale) for key, item in given.items()}
+
+
+def _as_declared_type(declared: str, value: Any) -> Any:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if declared == "string" and type(value) in (int, float):
+        return str(value)
+    if declared in ("integer", "number") and isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            if re.fullmatch(r"-?\d{1,18}(\.\d+)?", value.strip()):
+                return _as_declared_type(declared, json.loads(value))
+    return value
+
+
+def _normalise_text(name: str, schema: dict[str, Any], text: str, locale: Locale) -> str:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise ValueError(f"{name} is longer than {MAX_TEXT_LENGTH} characters")
+    if "enum" in schema:
+        same = (choice for choice in schema["enum"] if _letters(str(choice)) == _letters(text))
+        return text if text in schema["enum"] else str(next(same, text))
+    try:
+        return normalise(schema.get("kind", "text"), text, locale)
+    except ValueError as error:
+        raise ValueError(f"{name}: {text!r} {error}") from error
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\s_-]", "", fold(text))

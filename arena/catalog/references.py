@@ -1,0 +1,46 @@
+"""`$name` stands for a whole value and `${name}` for its text; `$rows.time` picks a field."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from arena.catalog.yaml_file import Place
+
+_PATH = r"[A-Za-z_]\w*(?:\.\w+)*"
+_WHOLE = re.compile(rf"\$({_PATH})")
+_INSIDE = re.compile(rf"\$\{{({_PATH})\}}")
+
+
+def fill(template: Any, values: Mapping[str, Any]) -> Any:
+    """Filled-in values are not searched again, so an agent's `$` stays text."""
+    if isinstance(template, dict):
+        return {key: fill(item, values) for key, item in template.items()}
+    if isinstance(template, list | tuple):
+        return [fill(item, values) for item in template]
+    if not isinstance(template, str):
+        return template
+    if whole := _WHOLE.fullmatch(template):
+        return _look_up(values, whole[1].split("."))
+    return _INSIDE.sub(lambda match: str(_look_up(values, match[1].split("."))), template)
+
+
+def references(template: Any, place: Place = ()) -> Iterator[tuple[Place, str]]:
+    """Each name that the template refers to, and where."""
+    if isinstance(template, dict):
+        for key, item in template.items():
+            yield from references(item, (*place, key))
+    elif isinstance(template, list | tuple):
+        for index, item in enumerate(template):
+            yield from references(item, (*place, index))
+    elif isinstance(template, str):
+        whole = _WHOLE.fullmatch(template)
+        for path in [whole[1]] if whole else _INSIDE.findall(template):
+            yield place, path.split(".")[0]
+
+
+def _look_up(value: Any, path: list[str]) -> Any:
+    if not path:
+        return value
+    if isinstance(value, list):
+        return [_look_up(row, path) for row in value]
+    return _look_up(value.get(path[0]), path[1:]) if isinstance(value, Mapping) else None

@@ -1,0 +1,146 @@
+"""Reads a YAML file into plain data, remembering the line of every value."""
+
+import difflib
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.reader import ReaderError
+
+from arena.problems import InputError, Problem
+from arena.textfile import read_text
+
+MAX_BYTES = 256_000
+MAX_DEPTH = 30
+MAX_VALUES = 20_000  # Counted with aliases expanded.
+
+Place = tuple[str | int, ...]
+Model = TypeVar("Model", bound=BaseModel)
+
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+@dataclass
+class YamlFile:
+    path: Path
+    text: str
+    data: Any = None
+    lines: dict[Place, int] = field(default_factory=dict)
+
+    def problem(self, place: Sequence[str | int], message: str) -> Problem:
+        """A problem at the line of `place`, or of the nearest thing that holds it."""
+        known: Place = ()
+        for step in place:
+            if (*known, step) in self.lines:
+                known = (*known, step)
+        return Problem(str(self.path), self.lines.get(known, 1), message)
+
+    def validate(self, model: type[Model], data: Any, within: Place = ()) -> Model:
+        try:
+            return model.model_validate(data)
+        except ValidationError as error:
+            problems = [self.problem((*within, *e["loc"]), _explain(e)) for e in error.errors()]
+            raise InputError(*problems) from error
+
+
+def read_yaml(path: Path) -> YamlFile:
+    file = YamlFile(path, read_text(path, MAX_BYTES))
+    try:
+        _refuse_deep_nesting(file)
+        root = YAML(typ="safe", pure=True).compose(file.text)
+    except MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        if "'\\t'" in cause:
+            cause = "it is indented with a tab; use spaces"
+        raise InputError.at(path, mark.line + 1, f"is not valid YAML: {cause}") from error
+    except ReaderError as error:
+        line = file.text.count("\n", 0, error.position) + 1
+        raise InputError.at(path, line, "holds a control character") from error
+    except (YAMLError, AssertionError) as error:  # ruamel asserts on an unknown %YAML version.
+        raise InputError.at(path, 1, f"is not valid YAML: {error}") from error
+    if not isinstance(root, MappingNode):
+        raise InputError.at(path, 1, "must hold `key: value` lines, but is empty or something else")
+    file.lines[()] = root.start_mark.line + 1
+    file.data = _plain(file, root, ())
+    return file
+
+
+def suggestion(wrong: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(wrong, known, n=1)
+    return f"did you mean `{close[0]}`?" if close else f"known: {', '.join(known) or 'none'}"
+
+
+def _refuse_deep_nesting(file: YamlFile) -> None:
+    """Counts depth on the event stream, because building the tree recurses."""
+    depth = 0
+    for event in YAML(typ="safe", pure=True).parse(file.text):
+        depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            line = event.start_mark.line + 1
+            raise InputError.at(file.path, line, f"is nested more than {MAX_DEPTH} deep")
+
+
+def _plain(file: YamlFile, node: Node, place: Place) -> Any:
+    line = node.start_mark.line + 1
+    if len(place) > MAX_DEPTH or len(file.lines) > MAX_VALUES:
+        limits = f"{MAX_VALUES:,} values or {MAX_DEPTH} levels"
+        raise InputError.at(file.path, line, f"has more than {limits}, counting aliases")
+    if not str(node.tag).startswith("tag:yaml.org,2002:") or "python/" in str(node.tag):
+        raise InputError.at(file.path, line, f"has the tag {node.tag}; tags are not supported")
+    if isinstance(node, ScalarNode):
+        return _scalar(node)
+    if not isinstance(node, MappingNode):
+        for index, child in enumerate(node.value):
+            file.lines[*place, index] = child.start_mark.line + 1
+        return [_plain(file, child, (*place, index)) for index, child in enumerate(node.value)]
+    mapping: dict[str, Any] = {}
+    for key, child in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, ScalarNode):
+            raise InputError.at(file.path, line, "has a key that is not plain text")
+        if key.value in mapping:
+            first = file.lines[*place, key.value]
+            raise InputError.at(file.path, line, f"repeats the key `{key.value}` of line {first}")
+        file.lines[*place, key.value] = line
+        mapping[key.value] = _plain(file, child, (*place, key.value))
+    merged = mapping.pop("<<") if isinstance(mapping.get("<<"), dict) else {}
+    return {**merged, **mapping}
+
+
+def _scalar(node: ScalarNode) -> Any:
+    """A number only if it prints back the same, so `0207`, `9:30` and `1.10` stay as typed."""
+    text: str = node.value
+    if node.style:
+        return text
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text):
+        return int(text)
+    if re.fullmatch(r"-?[0-9]+\.[0-9]+", text):
+        number = float(text)
+        return number if math.isfinite(number) and repr(number) == text else text
+    return text
+
+
+def _explain(error: ErrorDetails) -> str:
+    key = next((step for step in reversed(error["loc"]) if isinstance(step, str)), None)
+    if error["type"] == "extra_forbidden":
+        return f"unknown key `{key}`"
+    if error["type"] == "missing":
+        return f"the key `{key}` is missing"
+    cause = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if error["type"] in ("model_type", "dict_type"):
+        cause = "should hold `key: value` lines"
+    elif error["type"] == "tuple_type":
+        cause = "should be a list"
+    return f"`{key}`: {cause}" if key else cause

@@ -1,0 +1,1 @@
+"""From what a call's tools did to its verdict. Pure."""

@@ -1,0 +1,1 @@
+"""Dates, times, phone numbers and names, however they are written or said. Pure."""

@@ -1,0 +1,43 @@
+"""Rewrites English number words as digits."""
+
+import re
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+_CARDINAL = {word: n for n, word in enumerate(_SMALL.split())} | {
+    word: 10 * n for n, word in enumerate(_TENS.split(), 2)
+}
+_ORDINAL = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
+_VALUE = _CARDINAL | _ORDINAL
+_UNITS = "|".join(word for word, n in _VALUE.items() if 1 <= n <= 9)
+_NUMBER = re.compile(
+    rf"\b(?:({_TENS.replace(' ', '|')})[ -]({_UNITS})|({'|'.join(_VALUE)}))\b", re.IGNORECASE
+)
+
+
+def with_digits(text: str) -> str:
+    """ "the twenty-first at three oh five" becomes "the 21st at 3 0 5"."""
+    text = _NUMBER.sub(_digits, text)
+    text = re.sub(r"(?<=\d)([ ,-]+)oh?(?=[ ,-]+(?:\d|oh\b))", r"\g<1>0", text, flags=re.IGNORECASE)
+    return re.sub(r"\bdouble (\d)\b", r"\1 \1", text, flags=re.IGNORECASE)
+
+
+def ordinal(number: int) -> str:
+    ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    return f"{number}{'th' if 11 <= number % 100 <= 13 else ending}"
+
+
+def _digits(match: re.Match[str]) -> str:
+    # Case-blind matching also accepts letters such as the dotless i, which are no number.
+    words = [word.lower() for word in match.groups() if word]
+    if not all(word in _VALUE for word in words):
+        return match[0]
+    total = sum(_VALUE[word] for word in words)
+    return ordinal(total) if words[-1] in _ORDINAL else str(total)
