@@ -1,0 +1,15 @@
+/** @import { Card } from "../types.js" */
+import { byId, create, setText } from "../dom.js";
+
+/** @param {Card} card */
+export function renderCard(card) {
+  setText(byId("card-title"), card.title);
+  setText(byId("card-situation"), card.situation);
+  setText(byId("card-goal"), card.goal);
+  const facts = [{ label: "Today is", text: card.today }, ...card.facts];
+  byId("card-facts").replaceChildren(
+    ...facts.map(({ label, text }) => create("div", create("dt", label), create("dd", text))),
+  );
+  byId("card-fallbacks").replaceChildren(...card.fallbacks.map((text) => create("li", text)));
+  byId("card-fallbacks-section").hidden = card.fallbacks.length === 0;
+}
