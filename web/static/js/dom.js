@@ -41,3 +41,15 @@ export function create(tag, ...children) {
 export function announce(text) {
   byId("announcer").textContent = text;
 }
+
+/**
+ * Ignores the second half of a double click. It would land on the button that the next step puts
+ * in the same place, and end a call or give an answer that cannot be taken back.
+ * @param {HTMLElement} button
+ * @param {() => void} handler
+ */
+export function onSingleClick(button, handler) {
+  button.addEventListener("click", ({ detail }) => {
+    if (detail <= 1) handler();
+  });
+}

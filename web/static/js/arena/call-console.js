@@ -4,13 +4,13 @@ import { postLeave } from "../api.js";
 import { Connection } from "../call/connection.js";
 import { Meter } from "../call/meter.js";
 import { Timer } from "../call/timer.js";
-import { byId, setText } from "../dom.js";
+import { byId, onSingleClick, setText } from "../dom.js";
 
 /** @typedef {"ready" | "connecting" | "live" | "lost" | "ending"} CallPhase */
 
 const READY = {
-  a: "Read your card, then call. It stays in view while you talk.",
-  b: "Same card, another agent. Start again from the beginning.",
+  a: "Read your card, then call. It stays in view.",
+  b: "Same card, another agent. Start from the top.",
 };
 
 const RETRY = {
@@ -42,11 +42,11 @@ export class CallConsole {
     this.#session = session;
     this.#onChange = onChange;
     const start = byId("start-call");
-    start.addEventListener("click", () => session.act(start, () => this.#start()));
+    onSingleClick(start, () => session.act(start, () => this.#start()));
     byId("mute").addEventListener("click", () =>
       this.#connection?.setMuted(!this.#connection.muted),
     );
-    byId("hang-up").addEventListener("click", () => this.#connection?.hangUp());
+    onSingleClick(byId("hang-up"), () => this.#connection?.hangUp());
   }
 
   /** @returns {CallPhase} */

@@ -2,7 +2,7 @@
 
 /** @import { State } from "../types.js" */
 import { post } from "../api.js";
-import { byId, setText, typedById } from "../dom.js";
+import { byId, onSingleClick, setText, typedById } from "../dom.js";
 import { CallConsole } from "./call-console.js";
 import { renderCard } from "./card.js";
 import { MicrophoneCheck } from "./microphone-check.js";
@@ -45,7 +45,7 @@ function render() {
  * @param {() => Promise<State>} action
  */
 function onClick(button, action) {
-  button.addEventListener("click", () => session.act(button, action));
+  onSingleClick(button, () => session.act(button, action));
 }
 
 function battlePath() {
