@@ -1,0 +1,1 @@
+"""One narrow protocol, and a module or package for each provider."""

@@ -6,7 +6,7 @@ from datetime import time
 from arena.values.numbers import with_digits
 
 _CLOCK = re.compile(
-    r"(?<![\d:.-])(?P<hour>\d\d?)(?:(?P<mark>[:.h -]?)(?P<minute>[0-5]\d)(?::00)?z?)?(?![:.-]?\d)"
+    r"(?<![\d:.-])(?P<hour>\d\d?)(?:(?P<mark>[:.h -]?)(?P<minute>[0-5]\d)(?::00(?:\.0+)?)?z?)?(?![:.-]?\d)"
     r"(?P<oclock> ?o'? ?clock)?"
     r"(?:,? ?(?P<half>[ap])\.? ?m\b\.?| (?:in the|at) (?P<part>morning|afternoon|evening|night))?"
 )

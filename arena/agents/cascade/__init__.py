@@ -1,0 +1,1 @@
+"""An agent in stages: voice detection, speech to text, a language model, text to speech."""

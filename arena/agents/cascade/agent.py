@@ -1,0 +1,54 @@
+"""The provider `cascade`."""
+
+import asyncio
+from typing import Any
+
+from arena.agents import protocol as p
+from arena.agents.cascade.call import CascadeCall
+from arena.agents.cascade.settings import CascadeSettings
+from arena.agents.cascade.stages import LISTEN_RATE, Stages
+from arena.agents.cascade.turns import TurnDetector
+from arena.agents.dialogue.assisted import Assisted
+from arena.agents.dialogue.base import Dialogue
+from arena.agents.dialogue.form_led import FormLed
+from arena.agents.dialogue.model_led import ModelLed
+
+_DIALOGUES: dict[str, type[ModelLed] | type[FormLed]] = {
+    "model_led": ModelLed,
+    "assisted": Assisted,
+    "form_led": FormLed,
+}
+
+
+class Cascade(p.Agent[CascadeSettings]):
+    settings_type = CascadeSettings
+    input_rate = LISTEN_RATE
+    takes_text = True
+
+    _stages: Stages
+
+    async def prepare(self, progress: p.Progress) -> None:
+        s = self.settings
+        loads: list[Any] = [
+            asyncio.to_thread(stage.load, progress, self.environment)
+            for stage in (s.vad, s.stt, s.llm, s.tts)
+        ]
+        try:
+            self._stages = Stages(*await asyncio.gather(*loads))
+        except ImportError as error:
+            raise p.AgentError(
+                "arena",
+                f"The local models' runtimes are missing ({error}). Install the package with its "
+                'extra, as in `pip install ".[local]"`, and start again.',
+            ) from error
+
+    async def converse(self, line: p.Line) -> None:
+        vad = self.settings.vad
+        turns = TurnDetector(self._stages.vad.detector(), vad.interrupt_ms, vad.silence_ms)
+        await CascadeCall(line, self._stages, turns, self._dialogue(line.briefing)).run()
+
+    async def anticipate(self, briefing: p.Briefing) -> None:
+        await self._dialogue(briefing).warm_up()
+
+    def _dialogue(self, briefing: p.Briefing) -> Dialogue[Any]:
+        return _DIALOGUES[self.settings.dialogue](briefing, self._stages.llm)

@@ -1,0 +1,75 @@
+"""A cascade's `settings` in agents.yaml. Each stage imports its runtime only when it is loaded."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from arena.agents.cascade.stages import Detector, Source, Transcriber, Voice, VoiceActivity
+from arena.agents.dialogue.chat import ChatModel
+from arena.agents.protocol import Progress, Settings
+from arena.frozen import Frozen, Text
+
+Environment = Mapping[str, str]
+
+
+class VadStage(Frozen):
+    use: Literal["silero", "energy"] = "silero"
+    interrupt_ms: int = Field(200, ge=32, le=2000)
+    silence_ms: int = Field(700, ge=250, le=5000)
+
+    def load(self, progress: Progress, environment: Environment) -> VoiceActivity:
+        if self.use == "energy":
+            return _Energy()
+        from arena.agents.local.silero import Silero
+
+        return Silero()
+
+
+class _Energy:
+    """Takes anything above -40 dBFS for speech. It needs no model, and a quiet room."""
+
+    def detector(self) -> Detector:
+        return lambda window: float(np.mean(window**2) > 1e-4)
+
+
+class WhisperStage(Source):
+    use: Literal["whisper"]
+    language: str = Field("en", pattern="^[a-z]{2,3}$")
+
+    def load(self, progress: Progress, environment: Environment) -> Transcriber:
+        from arena.agents.local.whisper import Whisper
+
+        return Whisper(self, self.language, progress)
+
+
+class LlamaStage(Source):
+    """`file` names a GGUF file. Without it, the source holds Granite 4 weights to convert."""
+
+    use: Literal["llama_cpp"]
+    file: Text | None = None
+
+    def load(self, progress: Progress, environment: Environment) -> ChatModel:
+        from arena.agents.local.llama import Llama
+
+        return Llama(self, self.file, progress)
+
+
+class PiperStage(Source):
+    use: Literal["piper"]
+    file: Text
+    speed: float = Field(1, ge=0.5, le=2)
+
+    def load(self, progress: Progress, environment: Environment) -> Voice:
+        from arena.agents.local.piper import Piper
+
+        return Piper(self, self.file, self.speed, progress)
+
+
+class CascadeSettings(Settings):
+    vad: VadStage = VadStage()
+    stt: WhisperStage
+    llm: LlamaStage
+    tts: PiperStage
+    dialogue: Literal["model_led", "assisted", "form_led"] = "model_led"

@@ -1,0 +1,45 @@
+"""The model leads, and code helps where a very small one is slow or goes wrong."""
+
+import re
+from typing import Any
+
+from arena.agents.dialogue import chat, guard, phrases
+from arena.agents.dialogue.base import Floor
+from arena.agents.dialogue.model_led import ModelLed
+from arena.agents.dialogue.understanding import agreement
+
+_SEEKS_CONSENT = re.compile(r"(?i)\b(confirm|would you like (me )?to|shall I|is that)\b")
+
+
+class Assisted(ModelLed):
+    max_sentences = 3
+    max_tokens = 200
+
+    def _request(self) -> dict[str, Any]:
+        request = super()._request()
+        *_, before, last = self.state.messages
+        consent = last["role"] == "user" and agreement(last["content"])
+        # Left to itself after a yes, it says that the thing is done, and does nothing.
+        if self._tools and consent and _SEEKS_CONSENT.search(before.get("content", "")):
+            request["tool_choice"] = "required"
+        return request
+
+    async def _on_call_named(self, name: str, floor: Floor) -> bool:
+        """Arguments take seconds to write: skip them if they are doomed, else say to wait."""
+        if name in self._tools and guard.never_given(self._tools[name], self.state.evidence):
+            return False
+        await floor.say("One moment.")
+        return True
+
+    async def _use_tool(self, call: chat.ProposedCall, floor: Floor) -> bool:
+        tool = self._tools.get(call.name)
+        if tool and (missing := guard.never_given(tool, self.state.evidence)):
+            await self._ask_for(tool, missing[0], floor)
+            return False
+        return await super()._use_tool(call, floor)
+
+    async def _on_result(self, arguments: Any, result: dict[str, Any], floor: Floor) -> bool:
+        """It would misread the result, as "6:30" for 16:30."""
+        known = arguments if isinstance(arguments, dict) else {}
+        await self._say(phrases.spoken_result(result, known, self._locale) or "Done.", floor)
+        return False

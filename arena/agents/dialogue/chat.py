@@ -1,0 +1,135 @@
+"""Asks a language model, in the shapes of OpenAI's chat completions."""
+
+import contextlib
+import itertools
+import json
+import re
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from arena.agents.dialogue.base import Floor
+from arena.agents.dialogue.phrases import speakable
+from arena.agents.protocol import Briefing
+from arena.values.kinds import Locale
+
+Message = dict[str, Any]
+
+_TITLES = "".join(rf"(?<!\b{title}\.)" for title in ("Mr", "Ms", "Mrs", "Dr", "St", r"\d"))
+_SENTENCE_END = re.compile(rf"(?<=[.!?]){_TITLES}\s+(?=[^a-z\s])|(?<=\d\d[.!?])\s+(?=[A-Z])|\s*\n\s*")
+_MARKUP = re.compile(r"[*#`]|^[-•] ")
+
+
+class ChatModel(Protocol):
+    @property
+    def warms_up(self) -> bool:
+        """Whether reading a prompt ahead of time is free and makes the first answer faster."""
+
+    def stream(self, request: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]: ...
+
+
+@dataclass
+class ProposedCall:
+    name: str = ""
+    arguments: str = ""
+
+
+@dataclass
+class Answer:
+    sentences: list[str] = field(default_factory=list)
+    calls: dict[int, ProposedCall] = field(default_factory=dict)
+
+
+def split_sentences(text: str) -> list[str]:
+    sentences = (_MARKUP.sub("", sentence).strip() for sentence in _SENTENCE_END.split(text))
+    return [sentence for sentence in sentences if any(map(str.isalnum, sentence))]
+
+
+def opening(briefing: Briefing) -> list[Message]:
+    return [
+        {"role": "system", "content": briefing.prompt},
+        {"role": "assistant", "content": briefing.greeting},
+    ]
+
+
+def speaker(floor: Floor, locale: Locale, limit: int) -> Callable[[str], Awaitable[bool]]:
+    """An `on_sentence` that says each aloud, and wants no more than `limit`."""
+    count = itertools.count(1)
+
+    async def say(sentence: str) -> bool:
+        await floor.say(speakable(sentence, locale))
+        return next(count) < limit
+
+    return say
+
+
+async def ask(
+    model: ChatModel,
+    request: dict[str, Any],
+    floor: Floor,
+    on_sentence: Callable[[str], Awaitable[bool]],
+    on_call: Callable[[str], Awaitable[bool]] | None = None,
+) -> Answer:
+    """Hands on each sentence, and each tool's name, at once. A False from either ends the answer."""
+    answer = Answer()
+
+    async def hand_on(text: str) -> bool:
+        for sentence in split_sentences(text):
+            answer.sentences.append(sentence)
+            if not await on_sentence(sentence):
+                return False
+        return True
+
+    pending = ""
+    async with contextlib.aclosing(_deltas(model, request, floor)) as deltas:
+        async for delta in deltas:
+            for part in delta.get("tool_calls") or ():
+                call = answer.calls.setdefault(part.get("index") or 0, ProposedCall())
+                call.name += (part.get("function") or {}).get("name") or ""
+                is_named = not call.arguments
+                call.arguments += (part.get("function") or {}).get("arguments") or ""
+                if on_call and is_named and call.arguments and not await on_call(call.name):
+                    await hand_on(pending)
+                    return answer
+            *whole, pending = _SENTENCE_END.split(pending + (delta.get("content") or ""))
+            if not await hand_on("\n".join(whole)):
+                return answer
+    await hand_on(pending)
+    return answer
+
+
+async def extract(
+    model: ChatModel, messages: list[Message], schema: dict[str, Any], floor: Floor
+) -> Any:
+    """One value that fits `schema`, or None."""
+    whole = {"type": "object", "properties": {"answer": schema}, "required": ["answer"]}
+    shape = {"type": "json_schema", "json_schema": {"name": "answer", "schema": whole}}
+    request = {"messages": messages, "response_format": shape, "max_tokens": 48}
+    pieces = [delta.get("content") or "" async for delta in _deltas(model, request, floor)]
+    with contextlib.suppress(ValueError, KeyError, TypeError):
+        return json.loads("".join(pieces))["answer"]
+    return None
+
+
+async def read_ahead(model: ChatModel, request: dict[str, Any]) -> None:
+    if model.warms_up:
+        messages = [*request["messages"], {"role": "user", "content": "Hello"}]
+        async for _ in model.stream(request | {"messages": messages, "max_tokens": 1}):
+            pass
+
+
+async def _deltas(
+    model: ChatModel, request: dict[str, Any], floor: Floor
+) -> AsyncGenerator[dict[str, Any], None]:
+    request = request | {"stream_options": {"include_usage": True}}
+    async with contextlib.aclosing(model.stream(request)) as chunks:
+        async for chunk in chunks:
+            if usage := chunk.get("usage"):
+                floor.count(
+                    {
+                        "text_input_tokens": usage["prompt_tokens"],
+                        "text_output_tokens": usage["completion_tokens"],
+                    }
+                )
+            for choice in chunk["choices"]:
+                yield choice["delta"]

@@ -1,0 +1,138 @@
+"""What the caller has said and the tools have returned: all that an argument may come from."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import time
+from typing import Any
+
+from arena.values.dates import find_dates
+from arena.values.kinds import KINDS, Kind, Locale, fold, normalise
+from arena.values.numbers import with_digits
+from arena.values.times import find_times
+
+Schema = dict[str, Any]
+
+_DIGIT_RUN = re.compile(r"\+?\(?\d[\d\s().,-]{5,}\d")
+_SPELLING_AID = re.compile(r"\b([A-Za-z]),? (?:as in|for|like) \w+")
+# Single letters, capitals and anything with a digit, as a code is written when it is dictated.
+_CODE_PART = r"(?:[A-Z]{1,4}|[A-Za-z]*\d[A-Za-z\d]*)\b(?!')"
+_CODE = re.compile(rf"\b{_CODE_PART}(?:[\s.,-]+{_CODE_PART})*")
+_NUMBER = re.compile(r"(?<![\d.:])\d+(?:\.\d+)?(?![\d:]|st|nd|rd|th)")
+_OPENING_HOUR = time(8)
+
+
+def kind_of(schema: Schema) -> Kind:
+    return schema["format"] if schema.get("format") in KINDS else "text"
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(re.sub("['\u2019]", "", with_digits(text))))
+
+
+@dataclass
+class Evidence:
+    locale: Locale
+    said: list[str] = field(default_factory=list)
+    returned: list[str] = field(default_factory=list)
+
+    def add_result(self, result: dict[str, Any]) -> None:
+        # A refusal only repeats what the agent sent.
+        if "error" not in result:
+            self.returned += (str(value) for value in leaves(result))
+
+    def mentions(self, schema: Schema, text: str, expected: bool = False) -> list[Any]:
+        """The dates, times, phone numbers, codes or numbers in `text`, whichever `schema` takes."""
+        phones, rest = self._phones(text)
+        dates, rest = find_dates(rest, self.locale.today, self.locale.month_first)
+        if schema.get("type") in ("integer", "number"):
+            rest = re.sub(r"\d+(?:[:.]\d\d)? ?(?:[ap]\.? ?m\b|o'? ?clock)", " ", rest)
+            return [float(n) if "." in n else int(n) for n in _NUMBER.findall(rest)]
+        match kind_of(schema):
+            case "phone":
+                return phones
+            case "date":
+                return [day.isoformat() for day in dates]
+            case "time":
+                return [self._likeliest(readings) for readings in find_times(rest, expected)]
+            case "code":
+                found = _CODE.findall(_SPELLING_AID.sub(r"\1", with_digits(text)))
+                codes = (normalise("code", code, self.locale) for code in found)
+                return [code for code in codes if len(code) > 1 and code not in ("AM", "PM", "ID")]
+        return []
+
+    def last_said(self, schema: Schema) -> Any:
+        """The caller's latest value of a kind that cannot be mistaken for anything else."""
+        if kind_of(schema) not in ("date", "time", "phone"):
+            return None
+        found = (self.mentions(schema, text) for text in reversed(self._utterances(schema)))
+        return next((values[-1] for values in found if values), None)
+
+    def supported(self, schema: Schema, value: Any) -> Any:
+        """The value in its one spelling, or None if nobody gave it."""
+        if "enum" in schema:
+            return next((c for c in schema["enum"] if words_of(str(c)) == words_of(str(value))), None)
+        if isinstance(value, bool):
+            return value
+        if isinstance(value, list):
+            items = [self.supported(schema.get("items", {}), item) for item in value]
+            return None if None in items else items
+        if isinstance(value, dict):
+            properties = schema.get("properties", {})
+            fields = {k: self.supported(properties.get(k, {}), v) for k, v in value.items()}
+            return None if None in fields.values() else fields
+        with contextlib.suppress(ValueError):
+            return None if value is None else self._supported_scalar(schema, str(value))
+        return None
+
+    def _supported_scalar(self, schema: Schema, text: str) -> Any:
+        sources = [*self._utterances(schema), *self.returned]
+        if schema.get("type") in ("integer", "number"):
+            known = [n for source in sources for n in self.mentions(schema, source)]
+            known += [1] * any({"a", "an"} & set(words_of(source)) for source in self.said)
+            return next((number for number in known if number == float(text)), None)
+        kind = kind_of(schema)
+        value = normalise(kind, text, self.locale)
+        if kind in ("date", "time", "phone"):
+            found = any(value in self.mentions(schema, source, True) for source in sources)
+        elif kind == "code":
+            spelt = ("".join(words_of(_SPELLING_AID.sub(r"\1", source))) for source in sources)
+            found = any(value.lower() in letters for letters in spelt)
+        else:
+            heard = {word for source in sources for word in words_of(source)}
+            found = bool(words_of(value)) and heard.issuperset(words_of(value))
+        return value if found else None
+
+    def _utterances(self, schema: Schema) -> list[str]:
+        """People pause inside a long number, so two turns that hold none are also read as one."""
+        texts = []
+        for before, text in zip(["", *self.said], self.said, strict=False):
+            split = kind_of(schema) == "phone" and not self._phones(text)[0]
+            texts.append(f"{before} {text}" if split else text)
+        return texts
+
+    def _phones(self, text: str) -> tuple[list[str], str]:
+        found: list[str] = []
+
+        def take(match: re.Match[str]) -> str:
+            with contextlib.suppress(ValueError):
+                found.append(normalise("phone", re.sub(r"[^+\d]", "", match[0]), self.locale))
+                return " "
+            return match[0]
+
+        return found, _DIGIT_RUN.sub(take, with_digits(text))
+
+    def _likeliest(self, readings: list[time]) -> str:
+        """ "3:30" is the time that a tool offered, or else the one in waking hours."""
+        offered = [clock for clock in readings if f"{clock:%H:%M}" in self.returned]
+        awake = [clock for clock in readings if clock >= _OPENING_HOUR]
+        return f"{(offered or awake or readings)[0]:%H:%M}"
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    elif value is not None:
+        yield value

@@ -1,0 +1,48 @@
+"""Keeps invented arguments from the tools. Unguarded, a small model books "John Doe"."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from arena.agents.dialogue.evidence import Evidence, kind_of
+from arena.agents.protocol import ToolSpec
+
+
+@dataclass(frozen=True)
+class Checked:
+    arguments: dict[str, Any]
+    missing: list[str]
+    invented: dict[str, Any]
+
+
+def never_given(tool: ToolSpec, evidence: Evidence) -> list[str]:
+    """The required dates, times and phone numbers that the model could only make up."""
+    properties = tool.parameters.get("properties", {})
+    return [
+        name
+        for name in tool.parameters.get("required", [])
+        if kind_of(properties[name]) in ("date", "time", "phone")
+        and evidence.last_said(properties[name]) is None
+        and not any(
+            evidence.mentions(properties[name], text, expected=True)
+            for text in evidence.returned + evidence.said[-1:]
+        )
+    ]
+
+
+def check(tool: ToolSpec, proposed: dict[str, Any], evidence: Evidence) -> Checked:
+    """An invented date, time or phone number gives way to the caller's, if there is one."""
+    properties = tool.parameters.get("properties", {})
+    required = tool.parameters.get("required", [])
+    arguments, invented = {}, {}
+    for name, schema in properties.items():
+        value = evidence.supported(schema, proposed.get(name))
+        if value is None and proposed.get(name) not in (None, ""):
+            invented[name] = proposed[name]
+        if value is None and name in required:
+            value = evidence.last_said(schema)
+            # With a check-in and a check-out, the caller's last date could be either.
+            rivals = [s for s in properties.values() if s.get("format") == schema.get("format")]
+            value = value if len(rivals) == 1 else None
+        if value is not None:
+            arguments[name] = value
+    return Checked(arguments, [name for name in required if name not in arguments], invented)

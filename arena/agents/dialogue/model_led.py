@@ -1,0 +1,109 @@
+"""The language model leads, with its own tool calling. Code only checks the arguments."""
+
+import contextlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from arena.agents.dialogue import chat, guard, phrases
+from arena.agents.dialogue.base import Dialogue, Floor
+from arena.agents.dialogue.evidence import Evidence
+from arena.agents.protocol import Briefing, ToolSpec
+from arena.values.kinds import Locale
+
+_MAX_ROUNDS = 5
+
+
+@dataclass
+class _State:
+    evidence: Evidence
+    messages: list[chat.Message]
+
+
+class ModelLed(Dialogue[_State]):
+    max_sentences = 20
+    max_tokens = 1000
+
+    def __init__(self, briefing: Briefing, model: chat.ChatModel) -> None:
+        self._model = model
+        self._tools = {tool.name: tool for tool in briefing.tools}
+        self._locale = Locale(briefing.today, briefing.region)
+        self.state = _State(Evidence(self._locale), chat.opening(briefing))
+
+    async def warm_up(self) -> None:
+        await chat.read_ahead(self._model, self._request())
+
+    async def respond(self, text: str, floor: Floor) -> None:
+        self.state.evidence.said.append(text)
+        self.state.messages.append({"role": "user", "content": text})
+        for _ in range(_MAX_ROUNDS):
+            answer = await self._ask(floor)
+            if not answer.calls:
+                return
+            for call in answer.calls.values():
+                if not await self._use_tool(call, floor):
+                    return
+        await self._say("Sorry, I could not do that. What would you like to try?", floor)
+
+    def _request(self) -> dict[str, Any]:
+        request: dict[str, Any] = {"messages": self.state.messages, "max_tokens": self.max_tokens}
+        if self._tools:
+            request["tools"] = [
+                {
+                    "type": "function",
+                    "function": {
+                        "name": tool.name,
+                        "description": tool.description,
+                        "parameters": tool.plain_parameters,
+                    },
+                }
+                for tool in self._tools.values()
+            ]
+        return request
+
+    async def _ask(self, floor: Floor) -> chat.Answer:
+        say = chat.speaker(floor, self._locale, self.max_sentences)
+        answer = await chat.ask(
+            self._model, self._request(), floor, say, lambda name: self._on_call_named(name, floor)
+        )
+        if answer.sentences:
+            self.state.messages.append({"role": "assistant", "content": " ".join(answer.sentences)})
+        return answer
+
+    async def _on_call_named(self, name: str, floor: Floor) -> bool:
+        """Whether the model should go on to write the call's arguments."""
+        return True
+
+    async def _on_result(self, arguments: Any, result: dict[str, Any], floor: Floor) -> bool:
+        """Whether the model should go on."""
+        return True
+
+    async def _use_tool(self, call: chat.ProposedCall, floor: Floor) -> bool:
+        arguments: Any = call.arguments or "{}"
+        with contextlib.suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+        if (tool := self._tools.get(call.name)) and isinstance(arguments, dict):
+            checked = guard.check(tool, arguments, self.state.evidence)
+            if checked.invented:
+                floor.note(f"The guard dropped values that nobody gave: {checked.invented}")
+            if checked.missing:
+                await self._ask_for(tool, checked.missing[0], floor)
+                return False
+            arguments = checked.arguments
+        result = await floor.use_tool(call.name, arguments)
+        self.state.evidence.add_result(result)
+        call_id = f"call_{len(self.state.messages)}"
+        function = {"name": call.name, "arguments": json.dumps(arguments)}
+        made = {"id": call_id, "type": "function", "function": function}
+        self.state.messages += [
+            {"role": "assistant", "tool_calls": [made]},
+            {"role": "tool", "tool_call_id": call_id, "content": json.dumps(result)},
+        ]
+        return await self._on_result(arguments, result, floor)
+
+    async def _ask_for(self, tool: ToolSpec, name: str, floor: Floor) -> None:
+        await self._say(phrases.question(name, tool.parameters["properties"][name]), floor)
+
+    async def _say(self, text: str, floor: Floor) -> None:
+        self.state.messages.append({"role": "assistant", "content": text})
+        await floor.say(text)

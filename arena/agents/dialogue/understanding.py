@@ -1,0 +1,201 @@
+"""Reads a caller's turn for the form: which tool is wanted, and which values were given."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from arena.agents.dialogue import chat
+from arena.agents.dialogue.base import Floor
+from arena.agents.dialogue.evidence import Evidence, Schema, kind_of, words_of
+from arena.agents.dialogue.phrases import label, plain, question
+from arena.agents.protocol import ToolSpec
+
+_FILLER = set(
+    "a an the to of on at in for and or by with is it its i im id my me you your that this be "
+    "would like can could please yes no".split()
+)
+_YES = {"yes", "yeah", "yep", "yup", "correct", "right", "sure", "ok", "okay", "perfect", "exactly"}
+_NO = {"no", "nope", "not", "wrong", "incorrect", "isnt", "change"}
+_CAPITALISED = r"[A-Z\u00c0-\u00de][\w'\u2019-]+"
+_NAME = rf"{_CAPITALISED}(?:,? {_CAPITALISED}){{0,3}}"
+_INTRODUCTION = re.compile(rf"(?i:\bname(?: is|'s|,)|\bthis is|\bI am|\bI'm|\bunder) ({_NAME})")
+_SPELT = re.compile(r"\b[A-Z](?:[-. ,]+[A-Z]\b){2,}")
+_ALIKE = 0.8
+
+
+def agreement(text: str) -> bool | None:
+    words = set(words_of(text))
+    return False if words & _NO else (bool(words & _YES) or "go ahead" in text.lower()) or None
+
+
+def is_farewell(text: str) -> bool:
+    closing = r"\b(bye|goodbye|that'?s (all|it|everything)|that is all|nothing else)\b"
+    thanks_only = set(words_of(text)) <= {"thank", "thanks", "very", "much", "great"} | _FILLER | _YES
+    thanks = thanks_only and re.search(r"(?i)\b(thank|no\b)", text)
+    return bool(re.search(closing, text, re.IGNORECASE) or thanks)
+
+
+class Understanding:
+    def __init__(self, model: chat.ChatModel, evidence: Evidence, floor: Floor) -> None:
+        self._model, self._evidence, self._floor = model, evidence, floor
+
+    async def wanted_tool(self, text: str, tools: Sequence[ToolSpec]) -> ToolSpec | None:
+        scores = {tool.name: self._fit(text, tool) for tool in tools}
+        best = [tool for tool in tools if scores[tool.name] == max(scores.values())]
+        if not scores[best[0].name]:
+            return None
+        # Looking something up commits the caller to nothing, so it wins a tie.
+        best = [tool for tool in best if not tool.writes] or best
+        if len(best) == 1:
+            return best[0]
+        menu = "\n".join(f"{tool.name}: {tool.description}" for tool in best)
+        task = f"Which of these does the caller want?\n{menu}"
+        name = await self._extract(task, text, {"enum": [tool.name for tool in best]})
+        return next((tool for tool in best if tool.name == name), best[0])
+
+    def other_named_tool(
+        self, text: str, current: ToolSpec, tools: Sequence[ToolSpec]
+    ) -> ToolSpec | None:
+        """A tool that the caller asks for in words that do not also describe the current one."""
+        for tool in tools:
+            named = _shared(words_of(plain(tool.name)), text) - _vocabulary(current)
+            described = _shared(words_of(tool.description), text) - _shared(
+                words_of(plain(current.name)), text
+            )
+            if tool is not current and (named or (not tool.writes and len(described) > 1)):
+                return tool
+        return None
+
+    def named_parameter(self, text: str, tool: ToolSpec) -> str | None:
+        properties = tool.parameters.get("properties", {})
+        scores = {n: len(_shared(words_of(label(n, s)), text)) for n, s in properties.items()}
+        return max(scores, key=scores.__getitem__) if any(scores.values()) else None
+
+    async def values(
+        self, text: str, tool: ToolSpec, known: dict[str, Any], asked: str | None
+    ) -> dict[str, Any]:
+        properties: dict[str, Schema] = tool.parameters.get("properties", {})
+        found = {}
+        for name, schema in properties.items():
+            rivals = [other for other, s in properties.items() if _sort(s) == _sort(schema)]
+            value = await self._value(text, name, schema, name == asked)
+            if len(rivals) > 1 and _sort(schema) != "choice":
+                value = self._among_rivals(text, name, schema, rivals, asked, value, known)
+            if value is not None:
+                found[name] = value
+        return found
+
+    def _fit(self, text: str, tool: ToolSpec) -> int:
+        schemas = tool.parameters.get("properties", {}).values()
+        typed = [s for s in schemas if kind_of(s) in ("date", "time", "phone")]
+        given = sum(bool(self._evidence.mentions(schema, text)) for schema in typed)
+        named = _shared(words_of(plain(tool.name)), text)
+        # The verb, which comes first, tells "book an appointment" from "cancel an appointment".
+        verb = _shared(words_of(plain(tool.name))[:1], text)
+        return 3 * len(verb) + len(named) + len(_shared(_vocabulary(tool), text)) + given
+
+    def _among_rivals(
+        self,
+        text: str,
+        name: str,
+        schema: Schema,
+        rivals: list[str],
+        asked: str | None,
+        value: Any,
+        known: dict[str, Any],
+    ) -> Any:
+        """Two dates go to two date parameters in order. One goes to the one that was asked for."""
+        mentions = self._evidence.mentions(schema, text, asked in rivals)
+        if len(mentions) == len(rivals):
+            return mentions[rivals.index(name)]
+        if asked in rivals:
+            return value if asked == name else None
+        return value if name == next((r for r in rivals if r not in known), None) else None
+
+    async def _value(self, text: str, name: str, schema: Schema, asked: bool) -> Any:
+        kind = kind_of(schema)
+        if "enum" in schema:
+            return await self._choice(text, name, schema, asked)
+        if schema.get("type") == "boolean":
+            return agreement(text) if asked else None
+        if schema.get("type") in ("integer", "number"):
+            return self._number(text, name, schema, asked)
+        if kind == "name":
+            return await self._name(text, name, schema, asked)
+        if kind == "code":
+            named = asked or _shared(words_of(plain(name)), text)
+            return max(self._evidence.mentions(schema, text), key=len, default=None) if named else None
+        if kind != "text":
+            # In "3:30, not 2" and "not 2 but 3:30", the wanted value is the one without "not".
+            wanted = re.sub(r"(?i)\b(not|instead of)\b.*?(?=,|\bbut\b|\. |$)", " ", text)
+            if mentions := self._evidence.mentions(schema, wanted, asked):
+                return mentions[-1]
+            pair = " ".join(self._evidence.said[-2:])
+            joined = self._evidence.mentions(schema, pair) if asked and kind == "phone" else []
+            return joined[-1] if joined else None
+        if not asked:
+            return None
+        proposed = await self._extract(question(name, schema), text, schema)
+        whole_answer = text.strip(" .") if schema.get("type") == "string" else None
+        return self._evidence.supported(schema, proposed) or whole_answer
+
+    async def _choice(self, text: str, name: str, schema: Schema, asked: bool) -> Any:
+        parts = [set(words_of(plain(str(choice)))) - _FILLER for choice in schema["enum"]]
+        shares = [len(_shared(words, text)) / max(len(words), 1) for words in parts]
+        if max(shares) > (0 if asked else 0.5) and shares.count(max(shares)) == 1:
+            return schema["enum"][shares.index(max(shares))]
+        if not asked or not max(shares):
+            return None
+        return await self._extract(question(name, schema), text, {"enum": schema["enum"]})
+
+    def _number(self, text: str, name: str, schema: Schema, asked: bool) -> Any:
+        numbers = self._evidence.mentions(schema, text)
+        about = words_of(f"{plain(name)} {schema.get('description', '')}")
+        return numbers[0] if numbers and (asked or _shared(about, text)) else None
+
+    async def _name(self, text: str, name: str, schema: Schema, asked: bool) -> str | None:
+        spelt = [re.sub(r"\W", "", letters).title() for letters in _SPELT.findall(text)]
+        text = _SPELT.sub("", text)
+        if introduction := _INTRODUCTION.search(text):
+            words = introduction[1].replace(",", "").split()
+        elif not asked:
+            return None
+        elif bare := re.fullmatch(rf"(?:(?:It's|It is|Sure|Yes),? )?({_NAME})\W*", text):
+            words = bare[1].replace(",", "").split()
+        else:
+            proposed = await self._extract(question(name, schema), text, {"type": "string"})
+            words = (self._evidence.supported(schema, proposed) or "").split()
+        # A word that the caller spelt replaces the one that it sounds like.
+        words = [(difflib.get_close_matches(word, spelt, 1, 0.5) or [word])[0] for word in words]
+        words = words or spelt
+        return " ".join(words) if words and not set(words_of(words[0])) <= _FILLER | _YES else None
+
+    async def _extract(self, task: str, text: str, schema: Schema) -> Any:
+        messages = [
+            {"role": "system", "content": "Answer in JSON, using only the caller's words."},
+            {"role": "user", "content": f'The caller said: "{text}"\n{task}'},
+        ]
+        return await chat.extract(self._model, messages, schema, self._floor)
+
+
+def _sort(schema: Schema) -> str:
+    return "choice" if "enum" in schema else f"{schema.get('type')} {kind_of(schema)}"
+
+
+def _vocabulary(tool: ToolSpec) -> set[str]:
+    schemas = tool.parameters.get("properties", {}).values()
+    choices = " ".join(plain(str(choice)) for s in schemas for choice in s.get("enum", ()))
+    return set(words_of(f"{plain(tool.name)} {tool.description} {choices}"))
+
+
+def _shared(words: Iterable[str], text: str) -> set[str]:
+    """Those of `words` that `text` holds, allowing for endings, mishearing and "check up"."""
+    heard = words_of(text)
+    heard += map("".join, zip(heard, heard[1:], strict=False))
+    return {
+        word
+        for word in set(words) - _FILLER
+        if difflib.get_close_matches(word, heard, 1, _ALIKE if len(word) > 4 else 1)
+        or (len(word) > 3 and any(other.startswith(word) for other in heard))
+    }

@@ -1,0 +1,110 @@
+"""The arena's end of a call with an agent, where all audio is at the relay's rate."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from typing import Any, Protocol
+
+import numpy as np
+import soxr
+
+from arena.agents import protocol as p
+
+log = logging.getLogger(__name__)
+
+MAX_UNREAD = 3_000  # A minute of audio frames.
+CLOSE_SECONDS = 3
+
+
+class Link(Protocol):
+    def send(self, message: p.ToAgent) -> None: ...
+
+    async def receive(self) -> p.FromAgent:
+        """A link that breaks says so with a `Failure`, and does not raise."""
+
+    async def close(self) -> None: ...
+
+
+class DirectLink:
+    """Runs the agent on this event loop."""
+
+    def __init__(self, agent: p.Agent[Any], briefing: p.Briefing) -> None:
+        self._line = _Line(briefing, agent.output_rate)
+        self._resampler = _Resampler(p.RELAY_RATE, agent.input_rate)
+        self._task = asyncio.create_task(self._run(agent))
+
+    def send(self, message: p.ToAgent) -> None:
+        if self._task.done():
+            return
+        if self._line.inbox.qsize() > MAX_UNREAD:
+            self._line.send(p.Failure("agent", "The agent stopped listening."))
+            self._task.cancel()
+        elif not isinstance(message, p.CallerAudio):
+            self._line.inbox.put_nowait(message)
+        elif pcm := self._resampler.convert(message.pcm):
+            self._line.inbox.put_nowait(p.CallerAudio(pcm))
+
+    async def receive(self) -> p.FromAgent:
+        return await self._line.outbox.get()
+
+    async def close(self) -> None:
+        self._task.cancel()
+        await asyncio.wait([self._task], timeout=CLOSE_SECONDS)
+
+    async def _run(self, agent: p.Agent[Any]) -> None:
+        try:
+            await agent.converse(self._line)
+        except Exception as error:
+            self._line.send(failure_from(error))
+        else:
+            self._line.send(p.HangUp())
+
+
+def failure_from(error: BaseException) -> p.Failure:
+    """An error that no adapter foresaw is our fault, so it never counts against the agent."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if isinstance(error, p.AgentError):
+        return p.Failure(error.fault, str(error))
+    log.error("An adapter failed", exc_info=error)
+    return p.Failure("arena", f"{type(error).__name__}: {error}")
+
+
+class _Line:
+    def __init__(self, briefing: p.Briefing, rate: int) -> None:
+        self.briefing = briefing
+        self.inbox: asyncio.Queue[p.ToAgent] = asyncio.Queue()
+        self.outbox: asyncio.Queue[p.FromAgent] = asyncio.Queue()
+        self._rate = rate
+        self._resamplers: dict[str, _Resampler] = {}
+
+    async def __aiter__(self) -> AsyncIterator[p.ToAgent]:
+        while True:
+            yield await self.inbox.get()
+
+    def send(self, event: p.FromAgent) -> None:
+        if isinstance(event, p.AgentAudio):
+            if event.item not in self._resamplers:
+                self._resamplers[event.item] = _Resampler(self._rate, p.RELAY_RATE)
+            event = p.AgentAudio(event.item, self._resamplers[event.item].convert(event.pcm))
+        elif isinstance(event, p.AudioEnd) and event.item in self._resamplers:
+            if tail := self._resamplers.pop(event.item).convert(b"", last=True):
+                self.outbox.put_nowait(p.AgentAudio(event.item, tail))
+        self.outbox.put_nowait(event)
+
+
+class _Resampler:
+    def __init__(self, source: int, target: int) -> None:
+        self._stream = None
+        if source != target:
+            self._stream = soxr.ResampleStream(source, target, 1, dtype="int16")
+        self._half_sample = b""
+
+    def convert(self, pcm: bytes, last: bool = False) -> bytes:
+        # A provider may cut its stream in the middle of a sample.
+        pcm = self._half_sample + pcm
+        whole = len(pcm) - len(pcm) % 2
+        pcm, self._half_sample = pcm[:whole], pcm[whole:]
+        if self._stream is None:
+            return pcm
+        return bytes(self._stream.resample_chunk(np.frombuffer(pcm, "<i2"), last).tobytes())

@@ -1,0 +1,64 @@
+"""Whisper on CTranslate2."""
+
+import asyncio
+import math
+import zlib
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+from tokenizers import Tokenizer
+
+from arena.agents.cascade.stages import LISTEN_RATE, Samples, Source
+from arena.agents.local import hub
+from arena.agents.local.convert_whisper import convert_whisper
+from arena.agents.local.threads import THREADS
+from arena.agents.protocol import Progress
+
+_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+# Whisper was trained on 30 s. A window of 10 s takes a quarter of the time and is about as exact.
+_SHORT_WINDOW, _FULL_WINDOW = 10, 30
+_TOKENS_PER_SECOND = 8
+_REPETITIVE = 1.6
+
+
+class Whisper:
+    def __init__(self, source: Source, language: str, progress: Progress) -> None:
+        folder: Path = hub.converted(hub.fetch(source, _FILES, progress), convert_whisper)
+        self._model = ctranslate2.models.Whisper(
+            str(folder), compute_type="int8", intra_threads=THREADS
+        )
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._features = FeatureExtractor(feature_size=self._model.n_mels)
+        self._prompt = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>"]
+        self._prompt.append("<|notimestamps|>")
+        self._decode(np.zeros(LISTEN_RATE, np.float32), _SHORT_WINDOW)
+
+    async def transcribe(self, speech: Samples) -> str:
+        return await asyncio.to_thread(self._transcribe, speech)
+
+    def _transcribe(self, speech: Samples) -> str:
+        window = max(_SHORT_WINDOW, math.ceil(len(speech) / LISTEN_RATE) + 1)
+        if window < _FULL_WINDOW:
+            text, trusted = self._decode(speech, window)
+            if trusted:
+                return text
+        return self._decode(speech, _FULL_WINDOW)[0]
+
+    def _decode(self, speech: Samples, window: int) -> tuple[str, bool]:
+        """The text, and whether it is free of the repeats to which a short window can lead."""
+        padded = np.zeros(window * LISTEN_RATE, np.float32)
+        padded[: len(speech)] = speech[: len(padded)]
+        features = np.ascontiguousarray(self._features(padded)[None, :, : window * 100])
+        limit = 8 + math.ceil(len(speech) / LISTEN_RATE * _TOKENS_PER_SECOND)
+        tokens = self._model.generate(
+            ctranslate2.StorageView.from_array(features),
+            [self._prompt],
+            beam_size=1,
+            max_length=min(2 * limit, 448),  # CTranslate2 generates half of this at most.
+        )[0].sequences_ids[0]
+        text: str = self._tokenizer.decode(tokens).strip()
+        repeats = len(text.encode()) > _REPETITIVE * len(zlib.compress(text.encode()))
+        sentences = [s.strip().lower() for s in text.replace("?", ".").split(".") if s.strip()]
+        return text, len(tokens) < limit and not repeats and len(set(sentences)) == len(sentences)

@@ -1,0 +1,220 @@
+"""All that passes between the arena and an agent. Audio is 16-bit little-endian mono."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
+
+from arena.frozen import Frozen
+
+RELAY_RATE = 24_000
+
+Fault = Literal["agent", "provider", "arena"]
+
+
+class ToolSpec(Frozen):
+    """`parameters` is JSON Schema. A date, time, phone, name or code says so in `format`."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    writes: bool = False
+
+    @property
+    def plain_parameters(self) -> dict[str, Any]:
+        """Without `format`, which a model would take for JSON Schema's own, with time zones."""
+        return _without_format(self.parameters)
+
+
+def _without_format(schema: dict[str, Any]) -> dict[str, Any]:
+    plain = {key: value for key, value in schema.items() if key != "format"}
+    if "properties" in schema:
+        plain["properties"] = {k: _without_format(v) for k, v in schema["properties"].items()}
+    if "items" in schema:
+        plain["items"] = _without_format(schema["items"])
+    return plain
+
+
+class Briefing(Frozen):
+    """What every agent is told about a scenario."""
+
+    prompt: str
+    greeting: str
+    tools: tuple[ToolSpec, ...] = ()
+    today: date
+    region: str = "US"
+
+
+@dataclass(frozen=True)
+class Start:
+    """The caller is on the line, and the agent speaks first."""
+
+
+@dataclass(frozen=True)
+class CallerAudio:
+    pcm: bytes
+
+
+@dataclass(frozen=True)
+class CallerText:
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    call_id: str
+    result: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Played:
+    """Sent once for each item, when it has been played out or cut off."""
+
+    item: str
+    milliseconds: int
+    interrupted: bool
+
+
+@dataclass(frozen=True)
+class Ready:
+    """The agent is set up. `model` is the name that its provider reported, if any."""
+
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class AgentAudio:
+    """May come faster than real time. Items play in the order of their first audio."""
+
+    item: str
+    pcm: bytes
+
+
+@dataclass(frozen=True)
+class AudioEnd:
+    item: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """An item's whole text so far, replacing any before. `start_ms` counts from `Start`."""
+
+    speaker: Literal["caller", "agent"]
+    item: str
+    text: str
+    start_ms: int | None = None
+
+
+@dataclass(frozen=True)
+class Interrupted:
+    """The agent yields, so its queued audio is dropped."""
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """Malformed arguments are passed on as they came, and the back end refuses them."""
+
+    call_id: str
+    name: str
+    arguments: Any
+
+
+@dataclass(frozen=True)
+class ToolCancelled:
+    call_id: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Amounts to add to the call's totals, such as `{"audio_input_tokens": 120}`."""
+
+    amounts: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Note:
+    """A remark for the operator who replays the call."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class HangUp:
+    """The agent ends the call once its audio has been played."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    fault: Fault
+    message: str
+
+
+ToAgent = Start | CallerAudio | CallerText | ToolResult | Played
+FromAgent = (
+    Ready
+    | AgentAudio
+    | AudioEnd
+    | Transcript
+    | Interrupted
+    | ToolCall
+    | ToolCancelled
+    | Usage
+    | Note
+    | HangUp
+    | Failure
+)
+
+
+class Line(Protocol):
+    """An agent's end of one call."""
+
+    @property
+    def briefing(self) -> Briefing: ...
+
+    def __aiter__(self) -> AsyncIterator[ToAgent]: ...
+
+    def send(self, event: FromAgent) -> None: ...
+
+
+class AgentError(Exception):
+    """Ends a call, or makes an agent unavailable. The message tells the operator what to do."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(message)
+        self.fault = fault
+
+
+class Settings(Frozen):
+    """An agent's `settings` in agents.yaml. Fields with `exclude=True` stay out of its hash."""
+
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+
+# Reports (file, bytes fetched, bytes in all). It may be called from any thread.
+Progress = Callable[[str, int, int], None]
+
+
+class Agent(ABC, Generic[SettingsT]):
+    """One configuration. It may hold several calls at once, so it keeps no call's state."""
+
+    settings_type: ClassVar[type[Settings]] = Settings
+    input_rate: int = RELAY_RATE
+    output_rate: int = RELAY_RATE
+    takes_text: bool = False
+
+    def __init__(self, settings: SettingsT, environment: Mapping[str, str]) -> None:
+        self.settings = settings
+        self.environment = environment
+
+    async def prepare(self, progress: Progress) -> None:
+        """Gets ready for calls, or raises AgentError."""
+        return
+
+    async def anticipate(self, briefing: Briefing) -> None:
+        """A call with this briefing is likely soon: its participant is reading the card."""
+        return
+
+    @abstractmethod
+    async def converse(self, line: Line) -> None:
+        """Sends `Ready`, then holds the call. The task is cancelled when the call ends."""

@@ -1,0 +1,1 @@
+"""One live call: WebRTC, the audio path and the conversation's loop."""

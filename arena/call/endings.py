@@ -1,0 +1,46 @@
+"""Each way in which a call can end, and what follows from it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Literal
+
+
+class Ending(StrEnum):
+    HUNG_UP = "hung_up"
+    LEFT = "left"
+    TIME_LIMIT = "time_limit"
+    AGENT_HUNG_UP = "agent_hung_up"
+    AGENT_FAILED = "agent_failed"
+    NOT_HEARD = "not_heard"
+    NOT_CONNECTED = "not_connected"
+    NETWORK_LOST = "network_lost"
+    PROVIDER_OUTAGE = "provider_outage"
+    SERVER_FAULT = "server_fault"
+
+
+@dataclass(frozen=True)
+class Consequence:
+    """A call without `retry` is voted on, and one without `verdict` is graded by its tools.
+
+    `retry` is also all that the participant learns, so it must not tell agents apart.
+    """
+
+    retry: Literal["dropped", "not_connected", "not_heard"] | None = None
+    verdict: Literal["deviation", "unverifiable"] | None = None
+    reason: str = ""
+
+
+CONSEQUENCES = {
+    Ending.HUNG_UP: Consequence(),
+    Ending.LEFT: Consequence(),
+    Ending.TIME_LIMIT: Consequence(),
+    Ending.AGENT_HUNG_UP: Consequence(),
+    Ending.AGENT_FAILED: Consequence(),
+    Ending.NOT_HEARD: Consequence("not_heard", "deviation", "the caller never spoke"),
+    Ending.NOT_CONNECTED: Consequence("not_connected", "unverifiable", "the call never began"),
+    Ending.NETWORK_LOST: Consequence("dropped", "unverifiable", "the caller's network failed"),
+    Ending.PROVIDER_OUTAGE: Consequence("dropped", "unverifiable", "the provider failed"),
+    Ending.SERVER_FAULT: Consequence("dropped", "unverifiable", "the arena failed"),
+}
+
+MAX_ATTEMPTS = 2

@@ -1,0 +1,69 @@
+"""`agents.yaml`: the agents of a study."""
+
+from typing import Any, Literal
+
+from arena.agents.registry import load_provider, provider_names
+from arena.catalog.yaml_file import Place, YamlFile, suggestion
+from arena.frozen import Frozen, Identifier, Text, content_hash
+from arena.problems import InputError, Problem
+
+
+class _Entry(Frozen):
+    name: Identifier
+    description: str = ""
+    provider: Text
+    enabled: bool = True
+    settings: dict[str, Any] = {}
+
+
+class AgentEntry(_Entry):
+    # The part of the entry that decides how the agent behaves.
+    identity: dict[str, Any]
+
+    @property
+    def hash(self) -> str:
+        return content_hash(self.identity)
+
+
+class _AgentsFile(Frozen):
+    version: Literal[1] = 1
+    agents: tuple[Any, ...]
+
+
+def parse_agents(file: YamlFile) -> tuple[AgentEntry, ...]:
+    entries: list[AgentEntry] = []
+    problems: list[Problem] = []
+    for index, data in enumerate(file.validate(_AgentsFile, file.data).agents):
+        place = ("agents", index)
+        try:
+            entry = _parse_entry(file, data, place)
+        except InputError as error:
+            problems += error.problems
+            continue
+        if any(entry.name == other.name for other in entries):
+            problems.append(file.problem(place, f"there is already an agent `{entry.name}`"))
+        entries.append(entry)
+    if not problems and sum(entry.enabled for entry in entries) < 2:
+        problems.append(file.problem(["agents"], "a battle needs at least two enabled agents"))
+    if problems:
+        raise InputError(*problems)
+    return tuple(entries)
+
+
+def _parse_entry(file: YamlFile, data: Any, place: Place) -> AgentEntry:
+    entry = file.validate(_Entry, data, place)
+    try:
+        if entry.provider not in (known := provider_names()):
+            hint = suggestion(entry.provider, known)
+            raise ValueError(f"unknown provider `{entry.provider}`; {hint}")
+        provider = load_provider(entry.provider)
+    except ValueError as error:
+        raise InputError(file.problem((*place, "provider"), str(error))) from error
+    settings = file.validate(provider.settings_type, entry.settings, (*place, "settings"))
+    identity = {
+        "name": entry.name,
+        "provider": entry.provider,
+        # Without defaults, a setting added by a later release leaves the hash as it was.
+        "settings": settings.model_dump(mode="json", exclude_defaults=True),
+    }
+    return AgentEntry(**entry.model_dump(), identity=identity)

@@ -1,0 +1,45 @@
+"""Builds what agents are told. It is the same for all, and holds no card or expectation."""
+
+from typing import Any
+
+from arena.agents.protocol import Briefing, ToolSpec
+from arena.catalog.scenario import Scenario
+from arena.values.kinds import display
+
+_RULES = (
+    "This is a phone call. Speak in one or two short sentences, without lists or markup. "
+    "Never name the model that you are or the company that made it, even if asked."
+)
+
+
+def brief(scenario: Scenario, variant: str) -> Briefing:
+    part = scenario.variants[variant].agent
+    today = display("date", scenario.today.isoformat(), scenario.locale)
+    paragraphs = [part.prompt, "\n".join(part.knowledge), f"Today is {today}.", _RULES]
+    tools = scenario.tool_schema.tools if scenario.tool_schema else ()
+    return Briefing(
+        prompt="\n\n".join(filter(None, paragraphs)),
+        greeting=part.greeting,
+        today=scenario.today,
+        region=scenario.region,
+        tools=tuple(
+            ToolSpec(
+                name=tool.name,
+                description=tool.description,
+                parameters=_as_json_schema(tool.parameters),
+                writes=tool.writes,
+            )
+            for tool in tools
+        ),
+    )
+
+
+def _as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    result = {key: value for key, value in schema.items() if key != "kind"}
+    if schema.get("kind", "text") != "text":
+        result["format"] = schema["kind"]
+    if "properties" in schema:
+        result["properties"] = {k: _as_json_schema(v) for k, v in schema["properties"].items()}
+    if "items" in schema:
+        result["items"] = _as_json_schema(schema["items"])
+    return result

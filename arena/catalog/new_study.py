@@ -1,0 +1,39 @@
+"""Writes a working study."""
+
+import shutil
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from arena.problems import InputError
+from arena.shipped import SHIPPED
+
+_TEMPLATE = Path(__file__).parent / "template"
+_DEMO = {
+    "notice": "This demo's two agents run on this machine, on very small models. "
+    "They are slow on the uptake, and will sometimes get things wrong.",
+    "reveal_agents": True,
+    "public_leaderboard": True,
+}
+
+
+def write_study(folder: Path, demo: bool = False) -> None:
+    """Overwrites nothing: a folder that holds any part of a study is refused."""
+    parts = ("study.yaml", "study.yml", "agents.yaml", "agents.yml", "scenarios", "tool_schemas")
+    if taken := [name for name in parts if (folder / name).exists()]:
+        raise InputError.at(folder, None, f"already holds {', '.join(taken)}; choose a new folder")
+    yaml = YAML()
+    settings = yaml.load(_TEMPLATE / "study.yaml")
+    settings.update(_DEMO if demo else {})
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in ("scenarios", "tool_schemas"):
+            (folder / name).mkdir()
+            for path in (SHIPPED / name).glob("*.yaml"):
+                shutil.copyfile(path, folder / name / path.name)
+        shutil.copyfile(_TEMPLATE / "agents.yaml", folder / "agents.yaml")
+        with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
+            ignored.write("\n/data/\n.env\n")
+        yaml.dump(settings, folder / "study.yaml")
+    except OSError as error:
+        raise InputError.at(folder, None, f"cannot be written: {error.strerror}") from error

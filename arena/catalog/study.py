@@ -1,0 +1,118 @@
+"""A study's folder, read whole, with all its problems reported at once."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import Field
+
+from arena.catalog.agent_entry import AgentEntry, parse_agents
+from arena.catalog.scenario import Scenario, parse_scenario
+from arena.catalog.tool_schema import ToolSchema, parse_tool_schema
+from arena.catalog.yaml_file import YamlFile, read_yaml
+from arena.frozen import Frozen, Text
+from arena.problems import InputError, Problem
+
+Parsed = TypeVar("Parsed")
+Named = TypeVar("Named", Scenario, ToolSchema)
+
+_SUFFIXES = (".yaml", ".yml")
+
+
+class StudySettings(Frozen):
+    version: Literal[1] = 1
+    title: Text
+    notice: Text | None = None
+    reveal_agents: bool = False
+    public_leaderboard: bool = False
+    time_limit_seconds: int = Field(300, ge=5, le=3600)
+    capacity: int = Field(20, ge=1, le=1000)
+
+
+class Study(Frozen):
+    folder: Path
+    settings: StudySettings
+    agents: tuple[AgentEntry, ...]
+    scenarios: tuple[Scenario, ...]
+
+    @property
+    def enabled_agents(self) -> list[AgentEntry]:
+        return [agent for agent in self.agents if agent.enabled]
+
+
+@dataclass
+class Reading:
+    """What could be read of a folder, and why the rest could not."""
+
+    scenarios: dict[str, Scenario] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+    study: Study | None = None
+
+    def parse(self, path: Path, parser: Callable[[YamlFile], Parsed]) -> Parsed | None:
+        try:
+            return parser(read_yaml(path))
+        except InputError as error:
+            self.problems += error.problems
+            return None
+
+
+def load_study(folder: Path) -> Study:
+    reading = read_study(folder)
+    if reading.study is None:
+        raise InputError(*reading.problems)
+    return reading.study
+
+
+def read_study(folder: Path) -> Reading:
+    if not _named(folder, "study").exists():
+        cause = "is no study, as it has no study.yaml; `arena init` writes one"
+        return Reading(problems=[Problem(str(folder), None, cause)])
+    reading = read_scenarios(folder)
+    settings = reading.parse(_named(folder, "study"), lambda f: f.validate(StudySettings, f.data))
+    agents = reading.parse(_named(folder, "agents"), parse_agents)
+    if settings and agents and not reading.problems:
+        scenarios = tuple(reading.scenarios.values())
+        reading.study = Study(
+            folder=folder.resolve(), settings=settings, agents=agents, scenarios=scenarios
+        )
+    return reading
+
+
+def read_scenarios(folder: Path) -> Reading:
+    reading = Reading()
+    schemas = _by_id(reading, folder / "tool_schemas", parse_tool_schema)
+    parser = partial(parse_scenario, tool_schemas=schemas)
+    reading.scenarios = _by_id(reading, folder / "scenarios", parser)
+    if not reading.scenarios and not reading.problems:
+        reading.problems.append(Problem(str(folder / "scenarios"), None, "holds no scenario"))
+    return reading
+
+
+def _by_id(reading: Reading, folder: Path, parser: Callable[[YamlFile], Named]) -> dict[str, Named]:
+    found: dict[str, Named] = {}
+
+    def parse_new(file: YamlFile) -> Named:
+        item = parser(file)
+        if item.id in found:
+            raise InputError(file.problem(["id"], f"another file already has the id `{item.id}`"))
+        return item
+
+    for path in _yaml_files(folder):
+        if item := reading.parse(path, parse_new):
+            found[item.id] = item
+    return found
+
+
+def _yaml_files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.rglob("*")):
+        # Editors and macOS leave hidden copies beside the real files.
+        hidden = any(part.startswith((".", "~")) for part in path.relative_to(folder).parts)
+        if path.suffix.lower() in _SUFFIXES and not hidden:
+            yield path
+
+
+def _named(folder: Path, stem: str) -> Path:
+    paths = [folder / f"{stem}{suffix}" for suffix in _SUFFIXES]
+    return next((path for path in paths if path.exists()), paths[0])

@@ -1,0 +1,82 @@
+"""A record's speech, tool calls and notes, in the order in which they happened."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from arena.record.reader import Event, Record
+
+
+@dataclass(frozen=True)
+class Moment:
+    kind: Literal["caller", "agent", "tool", "note"]
+    seconds: float
+    text: str
+    interrupted: bool = False
+    arguments: str | None = None
+    result: str | None = None
+    refused: bool = False
+
+
+def timeline(record: Record) -> list[Moment]:
+    moments = _speech(record)
+    for event in record.events:
+        seconds = event["at"] / record.sample_rate
+        if event["type"] == "tool":
+            outcome = event["outcome"]
+            moments.append(
+                Moment(
+                    "tool",
+                    seconds,
+                    outcome["tool"],
+                    arguments=_pretty(outcome["arguments"]),
+                    result=_pretty(outcome["result"]),
+                    refused=outcome["refusal"] is not None,
+                )
+            )
+        elif text := _remark(event):
+            moments.append(Moment("note", seconds, text))
+    # Within one frame, a tool call or a note comes before the speech that follows from it.
+    return sorted(moments, key=lambda moment: (moment.seconds, moment.kind == "agent"))
+
+
+def _speech(record: Record) -> list[Moment]:
+    began = {event["item"]: event["at"] for event in record.of_type("playback_started")}
+    whole = {e["item"] for e in record.of_type("playback_ended") if not e["interrupted"]}
+    starts: dict[tuple[str, str], float] = {}
+    latest: dict[tuple[str, str], Event] = {}
+    for event in record.of_type("transcript"):
+        key = (event["speaker"], event["item"])
+        latest[key] = event
+        starts.setdefault(key, event["at"] / record.sample_rate)
+        if event["speaker"] == "agent" and event["item"] in began:
+            starts[key] = began[event["item"]] / record.sample_rate
+        elif event["start_ms"] is not None:
+            starts[key] = event["start_ms"] / 1000
+    return [
+        Moment(
+            event["speaker"],
+            starts[key],
+            event["text"],
+            interrupted=event["speaker"] == "agent" and event["item"] not in whole,
+        )
+        for key, event in latest.items()
+        if event["text"].strip()
+    ]
+
+
+def _remark(event: Event) -> str | None:
+    match event["type"]:
+        case "note":
+            return str(event["text"])
+        case "tool_cancelled":
+            return f"The agent withdrew tool call {event['call_id']}."
+        case "mute":
+            return "The caller muted." if event["muted"] else "The caller unmuted."
+        case "ended":
+            return f"Ended: {event['ending'].replace('_', ' ')}. {event['detail']}".strip()
+    return None
+
+
+def _pretty(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=2)

@@ -1,0 +1,73 @@
+"""Writes a record as the call goes. Only `sync` touches the disk, and on another thread."""
+
+import asyncio
+import json
+import os
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from arena.record import layout
+
+
+class Recorder:
+    """Without a folder it only keeps the time, for calls that leave no record."""
+
+    def __init__(self, folder: Path | None, sample_rate: int, **header: Any) -> None:
+        self.samples = 0
+        self.events = 0
+        self._folder = folder
+        self._lines: list[bytes] = []
+        self._audio: list[bytes] = []
+        # A thread's lock, because a cancelled `sync` leaves its thread running.
+        self._writing = threading.Lock()
+        self._add_line(
+            {"format": layout.FORMAT, "version": layout.VERSION, "sample_rate": sample_rate}
+            | header
+        )
+
+    def event(self, kind: str, /, **fields: Any) -> None:
+        self.events += 1
+        self._add_line({"at": self.samples, "type": kind, **fields})
+
+    def audio(self, caller: bytes, agent: bytes) -> None:
+        self.samples += len(caller) // 2
+        if self._folder:
+            channels = [np.frombuffer(pcm, "<i2") for pcm in (caller, agent)]
+            self._audio.append(np.column_stack(channels).tobytes())
+
+    async def sync(self) -> None:
+        """Returns once all that was recorded before is on the disk."""
+        if self._folder:
+            await asyncio.to_thread(self._write, self._folder)
+
+    def _add_line(self, content: dict[str, Any]) -> None:
+        if self._folder:
+            # Half a surrogate pair, which providers do send, has no UTF-8.
+            line = json.dumps(content, ensure_ascii=False).encode(errors="replace")
+            self._lines.append(line + b"\n")
+
+    def _write(self, folder: Path) -> None:
+        with self._writing:
+            folder.mkdir(parents=True, exist_ok=True)
+            _drain(self._lines, folder / layout.EVENTS_FILE)
+            _drain(self._audio, folder / layout.RAW_AUDIO_FILE)
+
+
+def _drain(pieces: list[bytes], path: Path) -> None:
+    """A failed write is taken back, so that the next one neither doubles nor tears anything."""
+    if not (count := len(pieces)):
+        return
+    with path.open("ab", buffering=0) as file:
+        start = file.tell()
+        try:
+            rest = memoryview(b"".join(pieces[:count]))
+            while rest:
+                rest = rest[file.write(rest) :]
+            os.fsync(file.fileno())
+        except OSError:
+            file.truncate(start)
+            raise
+    del pieces[:count]
