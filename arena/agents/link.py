@@ -88,8 +88,8 @@ class _Line:
                 self._resamplers[event.item] = _Resampler(self._rate, p.RELAY_RATE)
             event = p.AgentAudio(event.item, self._resamplers[event.item].convert(event.pcm))
         elif isinstance(event, p.AudioEnd) and event.item in self._resamplers:
-            if tail := self._resamplers.pop(event.item).convert(b"", last=True):
-                self.outbox.put_nowait(p.AgentAudio(event.item, tail))
+            tail = self._resamplers.pop(event.item).convert(b"", last=True)
+            self.outbox.put_nowait(p.AgentAudio(event.item, tail))
         self.outbox.put_nowait(event)
 
 

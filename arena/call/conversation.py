@@ -164,7 +164,7 @@ class Conversation:
     async def _move_frame(self) -> None:
         heard = self._transport.hear()
         self._agent.send(p.CallerAudio(heard))
-        # Two turns of the loop let an agent that answers at once, as the echo does, make this frame.
+        # Two turns of the loop let an agent that answers at once, like the echo, make this frame.
         await asyncio.sleep(0)
         await asyncio.sleep(0)
         played = self._playback.next_frame()
@@ -227,7 +227,9 @@ class Conversation:
                 self._ready = True
                 self._recorder.event("ready", model=event.model)
             case p.Transcript():
-                self._recorder.event("transcript", **asdict(event) | {"text": event.text[:MAX_TEXT]})
+                self._recorder.event(
+                    "transcript", **asdict(event) | {"text": event.text[:MAX_TEXT]}
+                )
             case p.ToolCancelled():
                 self._recorder.event("tool_cancelled", call_id=event.call_id)
             case p.Usage():

@@ -164,7 +164,10 @@ class _Unfolding:
                 self._action(("expected", "actions", index), action, schema)
                 for index, action in enumerate(variant.expected.actions)
             ]
-            changes = {"state": self._state(variant, schema), "expected": Expected(actions=actions)}
+            changes = {
+                "state": self._state(variant, schema),
+                "expected": Expected(actions=tuple(actions)),
+            }
             variant = variant.model_copy(update=changes)
         self._raise_problems()
         return variant

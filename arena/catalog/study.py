@@ -11,7 +11,7 @@ from pydantic import Field
 from arena.catalog.agent_entry import AgentEntry, parse_agents
 from arena.catalog.scenario import Scenario, parse_scenario
 from arena.catalog.tool_schema import ToolSchema, parse_tool_schema
-from arena.catalog.yaml_file import YamlFile, read_yaml
+from arena.catalog.yaml_file import YamlFile, read_yaml, suggestion
 from arena.frozen import Frozen, Text
 from arena.problems import InputError, Problem
 
@@ -65,10 +65,25 @@ def load_study(folder: Path) -> Study:
     return reading.study
 
 
-def read_study(folder: Path) -> Reading:
+def require_study(folder: Path) -> None:
     if not _named(folder, "study").exists():
-        cause = "is no study, as it has no study.yaml; `arena init` writes one"
-        return Reading(problems=[Problem(str(folder), None, cause)])
+        raise InputError.at(folder, None, "has no study.yaml; `arena init` writes a study")
+
+
+def find_scenario(folder: Path, scenario_id: str) -> Scenario:
+    """Problems in other files matter only if the scenario cannot be found."""
+    reading = read_scenarios(folder)
+    if scenario_id in reading.scenarios:
+        return reading.scenarios[scenario_id]
+    cause = f"is no valid scenario; {suggestion(scenario_id, list(reading.scenarios))}"
+    raise InputError(*reading.problems, Problem(scenario_id, None, cause))
+
+
+def read_study(folder: Path) -> Reading:
+    try:
+        require_study(folder)
+    except InputError as error:
+        return Reading(problems=list(error.problems))
     reading = read_scenarios(folder)
     settings = reading.parse(_named(folder, "study"), lambda f: f.validate(StudySettings, f.data))
     agents = reading.parse(_named(folder, "agents"), parse_agents)

@@ -1,6 +1,5 @@
 """`arena rate`: ratings from any vote file."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from arena.cli.options import AsJson, print_json
 from arena.problems import InputError
 
 if TYPE_CHECKING:
@@ -24,10 +24,9 @@ def rate(
         str | None,
         typer.Option("--anchor", metavar="AGENT", help="Put this agent, not the mean, at 1000."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Rate the agents in a vote file: Bradley-Terry on the Elo scale, with 95% intervals."""
-    # Imported here so that other commands do not wait for SciPy.
     from arena import rating
     from arena.reports.vote_file import read_votes
 
@@ -37,7 +36,7 @@ def rate(
     except ValueError as error:
         raise InputError.at(votes, None, str(error)) from error
     if as_json:
-        print(json.dumps(asdict(result), indent=2, allow_nan=False))
+        print_json(asdict(result))
         return
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(_table(result, anchor))

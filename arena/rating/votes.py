@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from arena.rating.model import Comparison
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 

@@ -6,8 +6,8 @@ from datetime import time
 from arena.values.numbers import with_digits
 
 _CLOCK = re.compile(
-    r"(?<![\d:.-])(?P<hour>\d\d?)(?:(?P<mark>[:.h -]?)(?P<minute>[0-5]\d)(?::00(?:\.0+)?)?z?)?(?![:.-]?\d)"
-    r"(?P<oclock> ?o'? ?clock)?"
+    r"(?<![\d:.-])(?P<hour>\d\d?)(?:(?P<mark>[:.h -]?)(?P<minute>[0-5]\d)(?::00(?:\.0+)?)?z?)?"
+    r"(?![:.-]?\d)(?P<oclock> ?o'? ?clock)?"
     r"(?:,? ?(?P<half>[ap])\.? ?m\b\.?| (?:in the|at) (?P<part>morning|afternoon|evening|night))?"
 )
 _FRACTION = re.compile(r"\b(half|quarter) (past|after|to) (\d\d?)\b")

@@ -151,9 +151,9 @@ class Reply:
     async def use_tool(self, name: str, arguments: Any) -> dict[str, Any]:
         self._used_tool = True
         call_id = f"tool-{next(self._call.numbers)}"
-        result = self._call.results[call_id] = asyncio.get_running_loop().create_future()
+        self._call.results[call_id] = asyncio.get_running_loop().create_future()
         self._call.line.send(p.ToolCall(call_id, name, arguments))
-        return await result
+        return await self._call.results[call_id]
 
     def note(self, text: str) -> None:
         self._call.line.send(p.Note(text))

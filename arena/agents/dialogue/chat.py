@@ -16,7 +16,9 @@ from arena.values.kinds import Locale
 Message = dict[str, Any]
 
 _TITLES = "".join(rf"(?<!\b{title}\.)" for title in ("Mr", "Ms", "Mrs", "Dr", "St", r"\d"))
-_SENTENCE_END = re.compile(rf"(?<=[.!?]){_TITLES}\s+(?=[^a-z\s])|(?<=\d\d[.!?])\s+(?=[A-Z])|\s*\n\s*")
+_SENTENCE_END = re.compile(
+    rf"(?<=[.!?]){_TITLES}\s+(?=[^a-z\s])|(?<=\d\d[.!?])\s+(?=[A-Z])|\s*\n\s*"
+)
 _MARKUP = re.compile(r"[*#`]|^[-•] ")
 
 
@@ -70,7 +72,7 @@ async def ask(
     on_sentence: Callable[[str], Awaitable[bool]],
     on_call: Callable[[str], Awaitable[bool]] | None = None,
 ) -> Answer:
-    """Hands on each sentence, and each tool's name, at once. A False from either ends the answer."""
+    """Hands on each sentence and each tool's name at once. False from either ends the answer."""
     answer = Answer()
 
     async def hand_on(text: str) -> bool:

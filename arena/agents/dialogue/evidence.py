@@ -72,7 +72,9 @@ class Evidence:
     def supported(self, schema: Schema, value: Any) -> Any:
         """The value in its one spelling, or None if nobody gave it."""
         if "enum" in schema:
-            return next((c for c in schema["enum"] if words_of(str(c)) == words_of(str(value))), None)
+            return next(
+                (c for c in schema["enum"] if words_of(str(c)) == words_of(str(value))), None
+            )
         if isinstance(value, bool):
             return value
         if isinstance(value, list):

@@ -63,9 +63,9 @@ class FormLed(Dialogue[_State]):
         changes = await reader.values(text, state.tool, state.values, state.asked)
         changed = any(state.values.get(name) != value for name, value in changes.items())
         state.values |= changes
-        if not changed and (other := reader.other_named_tool(text, state.tool, self._tools)):
-            if other.writes or not self._missing(other):
-                return await self._switch(other, floor)
+        other = None if changed else reader.other_named_tool(text, state.tool, self._tools)
+        if other and (other.writes or not self._missing(other)):
+            return await self._switch(other, floor)
         if state.confirming and not changed:
             return await self._on_confirmation(text, state.tool, reader, floor)
         return await self._next_step(state.tool, floor)
@@ -103,7 +103,9 @@ class FormLed(Dialogue[_State]):
     def _ask(self, tool: ToolSpec, name: str) -> str:
         again = self.state.asked == name
         self.state.asked, self.state.confirming = name, False
-        return "Sorry, I didn't get that. " * again + phrases.question(name, _properties(tool)[name])
+        return "Sorry, I didn't get that. " * again + phrases.question(
+            name, _properties(tool)[name]
+        )
 
     async def _submit(self, tool: ToolSpec, floor: Floor) -> str:
         state = self.state
@@ -127,11 +129,11 @@ class FormLed(Dialogue[_State]):
         options = ""
         for lookup in self._tools:
             keys = set(self._arguments(lookup))
-            if not lookup.writes and lookup.name != tool.name and not self._missing(lookup):
-                if keys < set(arguments) and not keys.issuperset(blamed):
-                    options = await self._run(lookup, floor)
-                    blamed = [name for name in blamed if name not in keys]
-                    break
+            runnable = not lookup.writes and not self._missing(lookup)
+            if runnable and keys < set(arguments) and not keys.issuperset(blamed):
+                options = await self._run(lookup, floor)
+                blamed = [name for name in blamed if name not in keys]
+                break
         if not blamed:
             self.state.confirming = True
             return f"{options} Shall I try again?"
@@ -156,7 +158,9 @@ class FormLed(Dialogue[_State]):
     async def _chat(self, floor: Floor) -> str:
         say = chat.speaker(floor, self._locale, _MAX_SENTENCES)
         messages = self.state.messages
-        request: dict[str, Any] = {"messages": messages[:1] + messages[-2:] if self._tools else messages}
+        request: dict[str, Any] = {
+            "messages": messages[:1] + messages[-2:] if self._tools else messages
+        }
         request |= {"max_tokens": 120}
         return " ".join((await chat.ask(self._model, request, floor, say)).sentences)
 

@@ -39,7 +39,9 @@ def spoken_value(schema: Schema, value: Any, locale: Locale) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
-        return listed([spoken_value(schema.get("items", {}), item, locale) for item in value], "and")
+        return listed(
+            [spoken_value(schema.get("items", {}), item, locale) for item in value], "and"
+        )
     if isinstance(value, dict):
         return ", ".join(f"{plain(k)} {spoken_value({}, v, locale)}" for k, v in value.items())
     if kind_of(schema) == "code":
@@ -90,7 +92,9 @@ def speakable(text: str, locale: Locale) -> str:
 
 
 def listed(items: list[str], conjunction: str) -> str:
-    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+    return (
+        f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
+    )
 
 
 def read_back(name: str, schema: Schema, value: Any, locale: Locale) -> str:

@@ -1,6 +1,7 @@
 """Reads a caller's turn for the form: which tool is wanted, and which values were given."""
 
 import difflib
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -12,8 +13,10 @@ from arena.agents.dialogue.phrases import label, plain, question
 from arena.agents.protocol import ToolSpec
 
 _FILLER = set(
-    "a an the to of on at in for and or by with is it its i im id my me you your that this be "
-    "would like can could please yes no".split()
+    words_of(
+        "a an the to of on at in for and or by with is it its i im id my me you your that this "
+        "be would like can could please yes no"
+    )
 )
 _YES = {"yes", "yeah", "yep", "yup", "correct", "right", "sure", "ok", "okay", "perfect", "exactly"}
 _NO = {"no", "nope", "not", "wrong", "incorrect", "isnt", "change"}
@@ -31,7 +34,9 @@ def agreement(text: str) -> bool | None:
 
 def is_farewell(text: str) -> bool:
     closing = r"\b(bye|goodbye|that'?s (all|it|everything)|that is all|nothing else)\b"
-    thanks_only = set(words_of(text)) <= {"thank", "thanks", "very", "much", "great"} | _FILLER | _YES
+    thanks_only = (
+        set(words_of(text)) <= {"thank", "thanks", "very", "much", "great"} | _FILLER | _YES
+    )
     thanks = thanks_only and re.search(r"(?i)\b(thank|no\b)", text)
     return bool(re.search(closing, text, re.IGNORECASE) or thanks)
 
@@ -125,7 +130,9 @@ class Understanding:
             return await self._name(text, name, schema, asked)
         if kind == "code":
             named = asked or _shared(words_of(plain(name)), text)
-            return max(self._evidence.mentions(schema, text), key=len, default=None) if named else None
+            return (
+                max(self._evidence.mentions(schema, text), key=len, default=None) if named else None
+            )
         if kind != "text":
             # In "3:30, not 2" and "not 2 but 3:30", the wanted value is the one without "not".
             wanted = re.sub(r"(?i)\b(not|instead of)\b.*?(?=,|\bbut\b|\. |$)", " ", text)
@@ -192,7 +199,7 @@ def _vocabulary(tool: ToolSpec) -> set[str]:
 def _shared(words: Iterable[str], text: str) -> set[str]:
     """Those of `words` that `text` holds, allowing for endings, mishearing and "check up"."""
     heard = words_of(text)
-    heard += map("".join, zip(heard, heard[1:], strict=False))
+    heard += map("".join, list(itertools.pairwise(heard)))
     return {
         word
         for word in set(words) - _FILLER

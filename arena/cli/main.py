@@ -1,0 +1,25 @@
+"""The list of commands, and what becomes of bad input."""
+
+import sys
+
+import typer
+
+from arena.cli import export, grade, rate, serve, study
+from arena.problems import InputError
+
+app = typer.Typer(
+    help="Blind, live voice battles between speech agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (serve.serve, study.init, study.check, grade.grade, rate.rate, export.export):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,40 @@
+"""`arena init` and `arena check`."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import AsJson, StudyFolder, print_json
+from arena.problems import InputError
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the study.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a working study, with copies of the shipped scenarios."""
+    from arena.catalog.new_study import write_study
+
+    write_study(folder)
+    if as_json:
+        print_json({"study": str(folder)})
+    else:
+        print(f"Wrote a study. Run it with: arena serve {shlex.quote(str(folder))}")
+
+
+def check(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Find the problems in a study, without loading a model or calling a provider."""
+    from arena.catalog.study import read_study
+
+    reading = read_study(folder)
+    if as_json:
+        scenarios = [{"id": s.id, "kind": s.kind} for s in reading.scenarios.values()]
+        print_json({"scenarios": scenarios, "problems": [asdict(p) for p in reading.problems]})
+    if reading.study is None:
+        raise InputError(*reading.problems)
+    if not as_json:
+        counts = f"{len(reading.scenarios)}. Enabled agents: {len(reading.study.enabled_agents)}"
+        print(f"No problems. Scenarios: {counts}.")

@@ -1,0 +1,87 @@
+"""The routes that take a WebRTC offer, and pass it to the media process."""
+
+import asyncio
+import json
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+from websockets.exceptions import WebSocketException
+
+from arena.server.context import Arena, Context, ParticipantId, VisitorId
+from arena.study import battles, leases
+from arena.study.refusals import Busy, OutOfTurn
+from arena.study.roster import read_roster
+from arena.workers.launch import dial
+
+router = APIRouter(prefix="/api")
+
+# Long enough for the media process to start, and shorter than a lease.
+_MEDIA_SECONDS = leases.LEASE_SECONDS - 2
+
+
+class Offer(BaseModel):
+    sdp: str = Field(max_length=32_000)
+    type: Literal["offer"]
+
+
+@router.post("/echo")
+async def echo(arena: Arena, visitor: VisitorId, request: Request, offer: Offer) -> dict[str, str]:
+    if arena.is_operator(request):
+        visitor = None
+    elif visitor is None:
+        raise HTTPException(401, "This needs a participant's or the operator's credentials.")
+
+    def take_lease() -> str:
+        with arena.database.write() as db:
+            battle = battles.latest_battle(db, visitor) if visitor else None
+            if battle and battles.step_of(db, battle).name == "in_call":
+                raise OutOfTurn("You are in a call.")
+            return leases.take(db, visitor, arena.study.settings.capacity).id
+
+    return await _connect(arena, await run_in_threadpool(take_lease), offer, is_echo=True)
+
+
+@router.post("/battles/{battle_id}/calls/{side}")
+async def call(
+    arena: Arena, participant: ParticipantId, battle_id: str, side: battles.Side, offer: Offer
+) -> dict[str, str]:
+    def begin() -> str:
+        with arena.database.write() as db:
+            battle = battles.own_battle(db, participant, battle_id)
+            call = battles.begin_call(db, battle, side, arena.study.settings.capacity)
+            if read_roster(db).of(call.agent).status != "ready":
+                raise Busy("The line is not ready. Please try again in a moment.")
+            return call.id
+
+    return await _connect(arena, await run_in_threadpool(begin), offer, is_echo=False)
+
+
+async def _connect(arena: Context, lease_id: str, offer: Offer, is_echo: bool) -> dict[str, str]:
+    def withdraw() -> None:
+        with arena.database.write() as db:
+            battles.withdraw_call(db, lease_id)
+
+    request = json.dumps({"lease": lease_id, "echo": is_echo, "sdp": offer.sdp})
+    try:
+        reply = await asyncio.wait_for(_ask_media(arena, request), _MEDIA_SECONDS)
+    except (OSError, WebSocketException) as error:
+        await run_in_threadpool(withdraw)
+        raise Busy("The line could not be opened. Please try again in a moment.") from error
+    if "error" in reply:
+        await run_in_threadpool(withdraw)
+        raise HTTPException(400, reply["error"])
+    return {"sdp": reply["sdp"], "type": "answer"}
+
+
+async def _ask_media(arena: Context, request: str) -> dict[str, str]:
+    while True:
+        try:
+            socket = await dial(arena.launch, arena.database, "media")
+        except ConnectionRefusedError:
+            await asyncio.sleep(0.2)
+            continue
+        async with socket:
+            await socket.send(request)
+            return dict(json.loads(await socket.recv()))

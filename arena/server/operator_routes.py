@@ -1,0 +1,107 @@
+"""The operator's pages, behind the operator's token."""
+
+import io
+import re
+from typing import Annotated
+
+import soundfile
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.responses import HTMLResponse
+from pydantic import BaseModel
+
+from arena.record.reader import UnreadableRecord, read_record
+from arena.record.timeline import Moment, timeline
+from arena.server.context import Arena, Context, same_secret
+from arena.server.pages import render
+from arena.study.results import CallRow, call_rows
+from arena.study.roster import AgentStatus, read_roster
+
+_PAGE_SIZE = 50
+
+
+class NotSignedIn(Exception):
+    pass
+
+
+class SignIn(BaseModel):
+    token: str
+
+
+def _require_operator(arena: Arena, request: Request) -> None:
+    if not arena.is_operator(request):
+        raise NotSignedIn
+
+
+sign_in_router = APIRouter()
+router = APIRouter(prefix="/operator", dependencies=[Depends(_require_operator)])
+
+
+@sign_in_router.post("/api/operator/sign-in")
+def sign_in(arena: Arena, body: SignIn, request: Request, response: Response) -> dict[str, str]:
+    if not same_secret(body.token.strip(), arena.operator_token):
+        raise HTTPException(401, "That is not the operator's token.")
+    arena.set_cookie(request, response, "operator", arena.operator_cookie)
+    return {}
+
+
+@router.get("")
+def calls_page(
+    arena: Arena, request: Request, page: Annotated[int, Query(ge=1, le=10**6)] = 1
+) -> HTMLResponse:
+    with arena.database.read() as db:
+        calls = call_rows(db, offset=(page - 1) * _PAGE_SIZE, limit=_PAGE_SIZE + 1)
+        roster = read_roster(db)
+    off = AgentStatus(status="unavailable", detail="Switched off in agents.yaml.")
+    agents = [
+        {"name": agent.name, **(roster.of(agent.hash) if agent.enabled else off).model_dump()}
+        for agent in arena.study.agents
+    ]
+    return render(
+        request,
+        "operator_calls.html",
+        agents=agents,
+        calls=calls[:_PAGE_SIZE],
+        page=page,
+        has_more=len(calls) > _PAGE_SIZE,
+    )
+
+
+@router.get("/calls/{call_id}")
+def call_page(arena: Arena, request: Request, call_id: str) -> HTMLResponse:
+    call = _call(arena, call_id)
+    try:
+        moments = timeline(read_record(arena.database.record_folder(call.id)))
+        has_audio = call.seconds != 0
+    except UnreadableRecord as error:
+        moments, has_audio = [Moment("note", 0, f"No replay: {error}.")], False
+    return render(request, "operator_call.html", call=call, timeline=moments, has_audio=has_audio)
+
+
+@router.get("/calls/{call_id}/audio")
+def call_audio(arena: Arena, request: Request, call_id: str) -> Response:
+    try:
+        record = read_record(arena.database.record_folder(_call(arena, call_id).id))
+    except UnreadableRecord as error:
+        raise HTTPException(404, f"No audio: {error}.") from error
+    wav = io.BytesIO()
+    soundfile.write(wav, record.audio(), record.sample_rate, format="WAV", subtype="PCM_16")
+    return _ranged(wav.getvalue(), request.headers.get("range", ""))
+
+
+def _call(arena: Context, call_id: str) -> CallRow:
+    with arena.database.read() as db:
+        if rows := call_rows(db, call_id=call_id):
+            return rows[0]
+    raise HTTPException(404, "There is no such call.")
+
+
+def _ranged(data: bytes, wanted: str) -> Response:
+    """Browsers seek only where ranges are served. Other forms of range get the whole."""
+    headers, size = {"Accept-Ranges": "bytes"}, len(data)
+    if match := re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", wanted):
+        first, last = int(match[1]), min(int(match[2] or size), size - 1)
+        if first > last:
+            return Response(status_code=416, headers={"Content-Range": f"bytes */{size}"})
+        headers["Content-Range"] = f"bytes {first}-{last}/{size}"
+        return Response(data[first : last + 1], 206, headers, "audio/wav")
+    return Response(data, 200, headers, "audio/wav")

@@ -1,0 +1,66 @@
+"""Shows the agents' downloads and health in the terminal."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+from arena.catalog.study import Study
+from arena.store.database import Database
+from arena.study.roster import AgentStatus, Roster, read_roster
+
+_LOOK_SECONDS = 0.5
+
+
+@contextlib.contextmanager
+def reporting_on_agents(study: Study, database: Database) -> Iterator[None]:
+    stop = threading.Event()
+    thread = threading.Thread(target=_report, args=(study, database, stop))
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def _report(study: Study, database: Database, stop: threading.Event) -> None:
+    console = Console(markup=False, highlight=False, soft_wrap=True)
+    downloads = _Downloads(console)
+    shown: dict[str, AgentStatus] = {}
+    while not stop.wait(_LOOK_SECONDS):
+        with database.read() as db:
+            roster = read_roster(db)
+        downloads.show(roster)
+        for agent in study.enabled_agents:
+            if (now := roster.of(agent.hash)) != shown.get(agent.name):
+                shown[agent.name] = now
+                console.print(f"{agent.name} is {now.status}. {now.detail}".strip())
+    downloads.bar.stop()
+
+
+class _Downloads:
+    """A bar on a terminal, and a line for each tenth in a log."""
+
+    def __init__(self, console: Console) -> None:
+        columns = ("Downloading models", BarColumn(), DownloadColumn(), TimeRemainingColumn())
+        self.bar = Progress(*columns, console=console, disable=not console.is_terminal)
+        self._task = self.bar.add_task("")
+        self._console = console
+        self._tenths = -1
+
+    def show(self, roster: Roster) -> None:
+        done, total = roster.done_bytes, roster.total_bytes
+        if not total:
+            return
+        if self._console.is_terminal:
+            self.bar.update(self._task, completed=done, total=total)
+            if done < total:
+                self.bar.start()
+            elif self.bar.live.is_started:
+                self.bar.stop()
+        elif 10 * done // total != self._tenths:
+            self._tenths = 10 * done // total
+            self._console.print(f"Downloading models: {done / 1e6:,.0f} of {total / 1e6:,.0f} MB")

@@ -1,0 +1,77 @@
+"""Opens a study's database, and brings it up to date."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy.exc import DatabaseError
+from sqlmodel import Session
+
+from arena.problems import InputError
+
+_BUSY_SECONDS = 20
+
+
+class Database:
+    def __init__(self, study_folder: Path) -> None:
+        self.folder = study_folder / "data"
+        self.path = self.folder / "arena.sqlite"
+        self.engine = create_engine(
+            URL.create("sqlite", database=str(self.path)),
+            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+            hide_parameters=True,
+        )
+        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "begin", _begin)
+        self._writer = self.engine.execution_options(writes=True)
+
+    def record_folder(self, call_id: str) -> Path:
+        return self.folder / "records" / call_id
+
+    @contextmanager
+    def read(self) -> Iterator[Session]:
+        with Session(self.engine) as db:
+            yield db
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One writer at a time, so that what was checked still holds at the commit."""
+        with Session(self._writer, expire_on_commit=False) as db, db.begin():
+            yield db
+
+    def migrate(self) -> None:
+        try:
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            with self._writer.begin() as connection:
+                config = migration_config(connection)
+                known = {s.revision for s in ScriptDirectory.from_config(config).walk_revisions()}
+                if not known.issuperset(MigrationContext.configure(connection).get_current_heads()):
+                    raise InputError.at(self.path, None, "is from a newer release; upgrade arena")
+                command.upgrade(config, "head")
+        except DatabaseError as error:
+            raise InputError.at(self.path, None, f"cannot be opened: {error.orig}") from error
+        except OSError as error:
+            raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
+
+
+def migration_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "arena.store:migrations")
+    return config
+
+
+def _configure(connection: Any, _: object) -> None:
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    writes = connection.get_execution_options().get("writes")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

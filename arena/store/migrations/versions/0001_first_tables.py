@@ -1,0 +1,123 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "participant",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("microphone_checked", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_participant")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_participant_token_hash")),
+    )
+    op.create_index(op.f("ix_participant_created_at"), "participant", ["created_at"], unique=False)
+    op.create_table(
+        "snapshot",
+        sa.Column("hash", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("hash", name=op.f("pk_snapshot")),
+    )
+    op.create_table(
+        "worker",
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("port", sa.Integer(), nullable=False),
+        sa.Column("status", sa.JSON(), nullable=False),
+        sa.Column("seen_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("role", name=op.f("pk_worker")),
+    )
+    op.create_table(
+        "battle",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("participant_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("scenario", sa.String(), nullable=False),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("agent_a", sa.String(), nullable=False),
+        sa.Column("agent_b", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("closed_at", sa.Float(), nullable=True),
+        sa.Column("void_reason", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["agent_a"], ["snapshot.hash"], name=op.f("fk_battle_agent_a")),
+        sa.ForeignKeyConstraint(["agent_b"], ["snapshot.hash"], name=op.f("fk_battle_agent_b")),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participant.id"], name=op.f("fk_battle_participant_id")
+        ),
+        sa.ForeignKeyConstraint(["scenario"], ["snapshot.hash"], name=op.f("fk_battle_scenario")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_battle")),
+    )
+    op.create_index(op.f("ix_battle_participant_id"), "battle", ["participant_id"], unique=False)
+    op.create_table(
+        "call",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("purpose", sa.String(), nullable=False),
+        sa.Column("scenario", sa.String(), nullable=False),
+        sa.Column("variant", sa.String(), nullable=False),
+        sa.Column("agent", sa.String(), nullable=False),
+        sa.Column("started_at", sa.Float(), nullable=False),
+        sa.Column("ended_at", sa.Float(), nullable=True),
+        sa.Column("ending", sa.String(), nullable=True),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.Column("seconds", sa.Float(), nullable=True),
+        sa.Column("processed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["agent"], ["snapshot.hash"], name=op.f("fk_call_agent")),
+        sa.ForeignKeyConstraint(["scenario"], ["snapshot.hash"], name=op.f("fk_call_scenario")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_call")),
+    )
+    op.create_index(op.f("ix_call_agent"), "call", ["agent"], unique=False)
+    op.create_index(op.f("ix_call_processed"), "call", ["processed"], unique=False)
+    op.create_index(op.f("ix_call_started_at"), "call", ["started_at"], unique=False)
+    op.create_table(
+        "lease",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("participant_id", sa.String(), nullable=True),
+        sa.Column("expires_at", sa.Float(), nullable=False),
+        sa.Column("leave_requested", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participant.id"], name=op.f("fk_lease_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lease")),
+    )
+    op.create_table(
+        "annotation",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("call_id", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["call_id"], ["call.id"], name=op.f("fk_annotation_call_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_annotation")),
+    )
+    op.create_index(op.f("ix_annotation_call_id"), "annotation", ["call_id"], unique=False)
+    op.create_table(
+        "attempt",
+        sa.Column("battle_id", sa.String(), nullable=False),
+        sa.Column("side", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("call_id", sa.String(), nullable=False),
+        sa.Column("believed_completed", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["battle_id"], ["battle.id"], name=op.f("fk_attempt_battle_id")),
+        sa.ForeignKeyConstraint(["call_id"], ["call.id"], name=op.f("fk_attempt_call_id")),
+        sa.PrimaryKeyConstraint("battle_id", "side", "number", name=op.f("pk_attempt")),
+        sa.UniqueConstraint("call_id", name=op.f("uq_attempt_call_id")),
+    )
+    op.create_table(
+        "vote",
+        sa.Column("battle_id", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("choice", sa.String(), nullable=False),
+        sa.Column("comment", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(["battle_id"], ["battle.id"], name=op.f("fk_vote_battle_id")),
+        sa.PrimaryKeyConstraint("battle_id", name=op.f("pk_vote")),
+    )

@@ -1,0 +1,1 @@
+"""Participants, battles, votes and results: the rules, on top of the database."""

@@ -1,0 +1,72 @@
+"""What is derived from a call's record once the call has ended."""
+
+from typing import Any
+
+from arena.call.endings import CONSEQUENCES, Ending
+from arena.catalog.scenario import Expected
+from arena.grading.leaks import identity_leaks
+from arena.grading.verdict import GRADER_VERSION, Verdict, grade
+from arena.record.reader import Record, UnreadableRecord, read_record
+from arena.record.timeline import timeline
+from arena.store.database import Database
+from arena.store.tables import Annotation, Call
+from arena.study import battles, leases
+from arena.study.participant_view import scenario_of
+from arena.tools.backend import ToolOutcome
+
+
+def process(database: Database, call_id: str) -> None:
+    with database.read() as db:
+        call = db.get_one(Call, call_id)
+        expected = scenario_of(db, call.scenario).variants[call.variant].expected
+    found: dict[str, dict[str, Any]] = {}
+    try:
+        record = read_record(database.record_folder(call_id))
+    except UnreadableRecord as error:
+        verdict = Verdict(verdict="unverifiable", reasons=(str(error),))
+    else:
+        record.compress()
+        spoken = (moment.text for moment in timeline(record) if moment.kind == "agent")
+        found["identity_leaks"] = {"names": identity_leaks(spoken)}
+        if expected:
+            verdict = verdict_of(record, Ending(str(call.ending)), expected)
+    if expected:
+        found["verdict"] = verdict.model_dump(mode="json")
+    with database.write() as db:
+        call = db.get_one(Call, call_id)
+        if not call.processed:
+            call.processed = True
+            db.add_all(
+                Annotation(
+                    call_id=call_id, kind=kind, author="arena", version=GRADER_VERSION, content=body
+                )
+                for kind, body in found.items()
+            )
+
+
+def verdict_of(record: Record, ending: Ending, expected: Expected) -> Verdict:
+    consequence = CONSEQUENCES[ending]
+    if consequence.verdict:
+        return Verdict(verdict=consequence.verdict, reasons=(consequence.reason,))
+    if not record.of_type("ended"):
+        return Verdict(verdict="unverifiable", reasons=("the record is cut short",))
+    return grade(expected, [ToolOutcome(**event["outcome"]) for event in record.of_type("tool")])
+
+
+def end_orphaned_calls(database: Database) -> None:
+    """Ends the calls whose process died. One that got as far as recording its end keeps that."""
+    with database.read() as db:
+        orphans = leases.expired(db)
+    for call_id in orphans:
+        ending, detail, seconds = Ending.SERVER_FAULT, "The media process stopped.", 0.0
+        try:
+            record = read_record(database.record_folder(call_id))
+        except UnreadableRecord:
+            pass
+        else:
+            seconds = len(record.audio()) / record.sample_rate
+            for event in record.of_type("ended"):
+                ending, detail = Ending(event["ending"]), event["detail"]
+        with database.write() as db:
+            if call_id in leases.expired(db):
+                battles.end_call(db, call_id, ending, detail, seconds)

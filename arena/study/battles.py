@@ -1,0 +1,136 @@
+"""A battle's steps. Each follows from what is stored, so a reload changes nothing."""
+
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlmodel import Session, col, select
+
+from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
+from arena.store.tables import Attempt, Battle, Call, Vote
+from arena.study import leases
+from arena.study.refusals import NotFound, OutOfTurn
+
+Side = Literal["a", "b"]
+Belief = Literal["yes", "no", "unsure"]
+Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", "b_much"]
+SIDES: tuple[Side, ...] = ("a", "b")
+
+
+@dataclass(frozen=True)
+class Step:
+    name: Literal["call", "in_call", "question", "vote", "voted", "void"]
+    side: Side | None = None
+    retry: str | None = None
+
+
+def latest_battle(db: Session, participant_id: str) -> Battle | None:
+    query = select(Battle).where(Battle.participant_id == participant_id)
+    return db.exec(query.order_by(col(Battle.number).desc())).first()
+
+
+def own_battle(db: Session, participant_id: str, battle_id: str) -> Battle:
+    battle = db.get(Battle, battle_id)
+    if battle is None or battle.participant_id != participant_id:
+        raise NotFound("You have no such battle.")
+    return battle
+
+
+def agent_of(battle: Battle, side: Side) -> str:
+    return battle.agent_a if side == "a" else battle.agent_b
+
+
+def last_attempt(db: Session, battle: Battle, side: Side) -> tuple[Attempt, Call] | None:
+    query = select(Attempt, Call).join(Call).where(Attempt.battle_id == battle.id)
+    return db.exec(query.where(Attempt.side == side).order_by(col(Attempt.number).desc())).first()
+
+
+def step_of(db: Session, battle: Battle) -> Step:
+    if battle.closed_at:
+        return Step("void" if battle.void_reason else "voted")
+    for side in SIDES:
+        if (last := last_attempt(db, battle, side)) is None:
+            return Step("call", side)
+        attempt, call = last
+        if call.ending is None:
+            return Step("in_call", side)
+        if retry := CONSEQUENCES[Ending(call.ending)].retry:
+            return Step("call", side, retry)
+        if attempt.believed_completed is None:
+            return Step("question", side)
+    return Step("vote")
+
+
+def begin_call(db: Session, battle: Battle, side: Side, capacity: int) -> Call:
+    step = step_of(db, battle)
+    if (step.name, step.side) != ("call", side):
+        raise OutOfTurn(f"Call {side.upper()} cannot be started now.")
+    last = last_attempt(db, battle, side)
+    call = Call(
+        id=leases.take(db, battle.participant_id, capacity).id,
+        purpose="live",
+        scenario=battle.scenario,
+        variant=battle.variant,
+        agent=agent_of(battle, side),
+    )
+    db.add(call)
+    db.flush()
+    number = last[0].number + 1 if last else 1
+    db.add(Attempt(battle_id=battle.id, side=side, number=number, call_id=call.id))
+    return call
+
+
+def withdraw_call(db: Session, call_id: str) -> None:
+    """For a connection whose offer was never taken up. It costs no attempt."""
+    leases.release(db, call_id)
+    if (call := db.get(Call, call_id)) and call.ending is None:
+        db.delete(db.exec(select(Attempt).where(Attempt.call_id == call_id)).one())
+        db.flush()
+        db.delete(call)
+
+
+def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: float) -> None:
+    """The first ending stands. A microphone check has only its lease."""
+    leases.release(db, call_id)
+    call = db.get(Call, call_id)
+    if call is None or call.ending:
+        return
+    call.ending, call.detail, call.seconds, call.ended_at = ending, detail, seconds, time.time()
+    attempt = db.exec(select(Attempt).where(Attempt.call_id == call_id)).first()
+    if attempt and attempt.number >= MAX_ATTEMPTS and CONSEQUENCES[ending].retry:
+        void(db.get_one(Battle, attempt.battle_id), CONSEQUENCES[ending].reason)
+
+
+def void(battle: Battle, reason: str) -> None:
+    if not battle.closed_at:
+        battle.closed_at, battle.void_reason = time.time(), reason
+
+
+def answer(db: Session, battle: Battle, side: Side, belief: Belief) -> None:
+    last = last_attempt(db, battle, side)
+    if last and last[0].believed_completed:
+        return
+    if last is None or step_of(db, battle) != Step("question", side):
+        raise OutOfTurn(f"Call {side.upper()} has not been held yet.")
+    last[0].believed_completed = belief
+
+
+def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
+    """The first vote stands, however often one is sent."""
+    step = step_of(db, battle)
+    if step.name == "voted":
+        return
+    if step.name != "vote":
+        raise OutOfTurn("You can vote once you have held both calls.")
+    db.add(Vote(battle_id=battle.id, source="participant", choice=choice, comment=comment))
+    battle.closed_at = time.time()
+
+
+def void_without(db: Session, battle: Battle, agents: Collection[str]) -> None:
+    """Voids a battle whose next call is with an agent that has been edited or switched off."""
+    step = step_of(db, battle)
+    if step.name == "call" and step.side:
+        to_come = SIDES[SIDES.index(step.side) :]
+        if any(agent_of(battle, side) not in agents for side in to_come):
+            void(battle, "an agent was withdrawn")

@@ -1,0 +1,86 @@
+"""All that a participant's browser is told. Until the vote, nothing here depends on the agents."""
+
+from typing import Any
+
+from sqlmodel import Session, func, select
+
+from arena.catalog.scenario import Scenario
+from arena.catalog.study import Study
+from arena.store.annotations import standing
+from arena.store.tables import Battle, Participant, Snapshot, Vote
+from arena.study import battles
+from arena.study.roster import read_roster
+from arena.values.kinds import display
+
+_MESSAGES = {
+    "ready": "",
+    "preparing": "The agents are getting ready.",
+    "unavailable": "The agents could not be started. If you run this arena, its terminal and "
+    "the operator's page say why, and what to do.",
+}
+
+
+def state(db: Session, study: Study, participant_id: str | None) -> dict[str, Any]:
+    roster = read_roster(db)
+    status = roster.overall(study)
+    agents = {"status": status, "message": _MESSAGES[status]}
+    view: dict[str, Any] = {
+        "agents": agents | {"done_bytes": roster.done_bytes, "total_bytes": roster.total_bytes},
+        "participant": None,
+        "battle": None,
+    }
+    if participant_id:
+        votes = select(func.count()).select_from(Vote).join(Battle)
+        view["participant"] = {
+            "microphone_checked": db.get_one(Participant, participant_id).microphone_checked,
+            "votes": db.exec(votes.where(Battle.participant_id == participant_id)).one(),
+        }
+        if battle := battles.latest_battle(db, participant_id):
+            view["battle"] = _battle(db, study, battle)
+    return view
+
+
+def scenario_of(db: Session, scenario_hash: str) -> Scenario:
+    return Scenario.model_validate(db.get_one(Snapshot, scenario_hash).content)
+
+
+def _battle(db: Session, study: Study, battle: Battle) -> dict[str, Any]:
+    step = battles.step_of(db, battle)
+    scenario = scenario_of(db, battle.scenario)
+    attempts = {side: battles.last_attempt(db, battle, side) for side in battles.SIDES}
+    reveal = step.name == "voted" and study.settings.reveal_agents
+    return {
+        "id": battle.id,
+        "step": step.name,
+        "side": step.side,
+        "retry": step.retry,
+        "time_limit_seconds": study.settings.time_limit_seconds,
+        "card": _card(scenario, battle.variant),
+        "answers": {side: last and last[0].believed_completed for side, last in attempts.items()},
+        "reveal": _reveal(db, battle, scenario) if reveal else None,
+    }
+
+
+def _card(scenario: Scenario, variant: str) -> dict[str, Any]:
+    card, locale = scenario.variants[variant].card, scenario.locale
+    return {
+        "title": scenario.title,
+        "situation": card.situation,
+        "goal": card.goal,
+        "today": display("date", scenario.today.isoformat(), locale),
+        "facts": [{"label": f.label, "text": display(f.kind, f.value, locale)} for f in card.facts],
+        "fallbacks": card.fallbacks,
+    }
+
+
+def _reveal(db: Session, battle: Battle, scenario: Scenario) -> dict[str, Any]:
+    reveal: dict[str, Any] = {"choice": db.get_one(Vote, battle.id).choice}
+    no_verdict = {"verdict": "pending" if scenario.kind == "agentic" else None, "reasons": ()}
+    for side in battles.SIDES:
+        last = battles.last_attempt(db, battle, side)
+        assert last
+        call = last[1]
+        agent = db.get_one(Snapshot, call.agent)
+        verdict = standing(db, "verdict", [call.id]).get(call.id, no_verdict)
+        reveal[side] = {"agent": agent.name, "description": agent.content["description"], **verdict}
+    return reveal

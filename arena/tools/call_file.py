@@ -1,0 +1,52 @@
+"""Reads a JSON list of tool calls."""
+
+import contextlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from arena.problems import InputError
+from arena.textfile import read_text
+
+MAX_BYTES = 1_000_000
+MAX_CALLS = 1_000
+
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[][{},]')
+_SHAPE = '{"tool": "name", "arguments": {...}}'
+
+
+def read_calls(path: Path) -> list[tuple[str, Any]]:
+    text = read_text(path, MAX_BYTES)
+    try:
+        calls = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError.at(path, error.lineno, f"is not valid JSON: {error.msg}") from error
+    except RecursionError as error:
+        raise InputError.at(path, 1, "is nested too deeply") from error
+    except ValueError as error:
+        raise InputError.at(path, 1, "holds a number that is too long") from error
+    if not isinstance(calls, list):
+        raise InputError.at(path, 1, f"must be a list of {_SHAPE}")
+    if len(calls) > MAX_CALLS:
+        raise InputError.at(path, 1, f"has more than {MAX_CALLS:,} calls")
+    for index, call in enumerate(calls):
+        if not isinstance(call, dict) or not isinstance(call.get("tool"), str):
+            raise InputError.at(path, _line_of(text, index), f"call {index + 1} must be {_SHAPE}")
+    return [(call["tool"], _arguments(call.get("arguments", {}))) for call in calls]
+
+
+def _arguments(given: Any) -> Any:
+    """Providers' logs hold the arguments as JSON text."""
+    with contextlib.suppress(ValueError, RecursionError):
+        return json.loads(given) if isinstance(given, str) else given
+    return given
+
+
+def _line_of(text: str, index: int) -> int:
+    depth, starts = 0, []
+    for token in _TOKEN.finditer(text):
+        depth += (token[0] in "[{") - (token[0] in "]}")
+        if depth == 1 and token[0] in "[,":
+            starts.append(token.end())
+    return text.count("\n", 0, len(text) - len(text[starts[index] :].lstrip())) + 1

@@ -1,0 +1,1 @@
+"""The processes beside the web server: media, agents and jobs."""

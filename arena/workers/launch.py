@@ -1,0 +1,84 @@
+"""What a worker is started with, and how the others reach it."""
+
+import asyncio
+import hmac
+import logging
+import time
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy.exc import OperationalError
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.http11 import Request, Response
+
+from arena.catalog.study import Study
+from arena.store.database import Database
+from arena.store.tables import Worker
+from arena.study.roster import Role, live_worker
+
+log = logging.getLogger(__name__)
+
+_SOCKET: dict[str, Any] = {"compression": None, "max_size": 2**25, "ping_interval": None}
+_HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
+
+
+class Launch(BaseModel):
+    """Passed on standard input, so that all processes see the same study and `ps` no secret."""
+
+    study: Study
+    secret: str
+    on_loopback: bool
+
+
+async def listen(
+    launch: Launch,
+    database: Database,
+    role: Role,
+    handler: Callable[[ServerConnection], Awaitable[None]],
+    status: Callable[[], dict[str, Any]] = dict,
+) -> None:
+    """Serves on a loopback port, and keeps that port and `status` posted in the database."""
+
+    def admit(connection: ServerConnection, request: Request) -> Response | None:
+        given = "".join(request.headers.get_all("Authorization")).encode(errors="replace")
+        if hmac.compare_digest(given, launch.secret.encode()):
+            return None
+        return connection.respond(HTTPStatus.FORBIDDEN, "")
+
+    def post(port: int, content: dict[str, Any]) -> None:
+        with database.write() as db:
+            db.merge(Worker(role=role, port=port, status=content))
+
+    async with serve(handler, "127.0.0.1", 0, process_request=admit, **_SOCKET) as server:
+        port = next(iter(server.sockets)).getsockname()[1]
+        posted, posted_at = None, 0.0
+        while True:
+            if (content := status()) != posted or time.time() > posted_at + _HEARTBEAT_SECONDS:
+                try:
+                    await asyncio.to_thread(post, port, content)
+                except OperationalError as error:
+                    log.warning("The database cannot be written: %s", error.orig)
+                posted, posted_at = content, time.time()
+            await asyncio.sleep(_LOOK_SECONDS)
+
+
+async def dial(launch: Launch, database: Database, role: Role) -> ClientConnection:
+    """Raises OSError or a WebSocketException if the worker is not there."""
+
+    def find() -> int:
+        with database.read() as db:
+            if worker := live_worker(db, role):
+                return worker.port
+        raise ConnectionRefusedError(f"the {role} process is not running")
+
+    return await connect(
+        f"ws://127.0.0.1:{await asyncio.to_thread(find)}",
+        additional_headers={"Authorization": launch.secret},
+        proxy=None,
+        open_timeout=5,
+        close_timeout=1,
+        **_SOCKET,
+    )

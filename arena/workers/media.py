@@ -1,0 +1,139 @@
+"""The process that holds the WebRTC connections and paces their audio."""
+
+import asyncio
+import json
+import logging
+from datetime import date
+from typing import Any
+
+from sqlalchemy.exc import OperationalError
+from websockets.asyncio.server import ServerConnection
+
+from arena.agents.echo import Echo
+from arena.agents.link import DirectLink, Link
+from arena.agents.protocol import RELAY_RATE, Briefing, Settings
+from arena.call.conversation import Conversation, Outcome
+from arena.call.endings import Ending
+from arena.call.webrtc import BadOffer, WebRtcTransport, offer_loopback_too
+from arena.catalog.briefing import brief
+from arena.catalog.scenario import Scenario
+from arena.record.writer import Recorder
+from arena.store.database import Database
+from arena.store.tables import Call, Snapshot
+from arena.study import battles, leases
+from arena.study.participant_view import scenario_of
+from arena.tools.backend import Backend
+from arena.workers.launch import Launch, dial, listen
+from arena.workers.remote_link import RemoteLink
+
+log = logging.getLogger(__name__)
+
+ECHO_SECONDS = 120
+_RENEW_SECONDS = 0.5
+_NO_BRIEFING = Briefing(prompt="", greeting="", today=date.min)
+
+
+async def run(launch: Launch, database: Database) -> None:
+    if launch.on_loopback:
+        offer_loopback_too()
+    media = _Media(launch, database)
+    try:
+        await asyncio.gather(listen(launch, database, "media", media.serve), media.keep_leases())
+    finally:
+        await media.end_all()
+
+
+class _Media:
+    def __init__(self, launch: Launch, database: Database) -> None:
+        self._launch, self._database = launch, database
+        self._live: dict[str, Conversation] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def serve(self, socket: ServerConnection) -> None:
+        request = json.loads(await socket.recv())
+        transport = WebRtcTransport()
+        try:
+            answer = await transport.answer(request["sdp"])
+            if request["echo"]:
+                conversation, link = self._echo(transport)
+            else:
+                conversation, link = await self._call(request["lease"], transport)
+        except Exception as error:
+            await transport.close()
+            if not isinstance(error, BadOffer):
+                raise
+            await socket.send(json.dumps({"error": str(error)}))
+            return
+        self._live[request["lease"]] = conversation
+        task = asyncio.create_task(self._hold(request["lease"], transport, link))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        await socket.send(json.dumps({"sdp": answer}))
+
+    async def keep_leases(self) -> None:
+        def renew(ids: list[str]) -> dict[str, bool]:
+            with self._database.write() as db:
+                return leases.renew(db, ids)
+
+        while True:
+            await asyncio.sleep(_RENEW_SECONDS)
+            if not (live := dict(self._live)):
+                continue
+            try:
+                left = await asyncio.to_thread(renew, list(live))
+            except OperationalError as error:
+                log.warning("Leases could not be renewed: %s", error.orig)
+                continue
+            for lease_id, conversation in live.items():
+                if lease_id not in left:
+                    conversation.end(Ending.SERVER_FAULT, "The call's lease ran out.")
+                elif left[lease_id]:
+                    conversation.end(Ending.LEFT)
+
+    async def end_all(self) -> None:
+        for conversation in self._live.values():
+            conversation.end(Ending.SERVER_FAULT, "The server was stopped.")
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _echo(self, transport: WebRtcTransport) -> tuple[Conversation, Link]:
+        link = DirectLink(Echo(Settings(), {}), _NO_BRIEFING)
+        return Conversation(transport, link, None, Recorder(None, RELAY_RATE), ECHO_SECONDS), link
+
+    async def _call(self, call_id: str, transport: WebRtcTransport) -> tuple[Conversation, Link]:
+        call, scenario, agent = await asyncio.to_thread(self._look_up, call_id)
+        briefing = brief(scenario, call.variant)
+        recorder = Recorder(
+            self._database.record_folder(call_id),
+            RELAY_RATE,
+            call=call_id,
+            purpose=call.purpose,
+            created_at=call.started_at,
+            agent_hash=call.agent,
+            agent=agent,
+            scenario_hash=call.scenario,
+            scenario=scenario.model_dump(mode="json"),
+            variant=call.variant,
+            briefing=briefing.model_dump(mode="json"),
+        )
+        link = RemoteLink(dial(self._launch, self._database, "agents"), call.agent, briefing)
+        backend = Backend(scenario, call.variant)
+        time_limit = self._launch.study.settings.time_limit_seconds
+        return Conversation(transport, link, backend, recorder, time_limit), link
+
+    def _look_up(self, call_id: str) -> tuple[Call, Scenario, dict[str, Any]]:
+        with self._database.read() as db:
+            call = db.get_one(Call, call_id)
+            return call, scenario_of(db, call.scenario), db.get_one(Snapshot, call.agent).content
+
+    async def _hold(self, lease_id: str, transport: WebRtcTransport, link: Link) -> None:
+        def store(outcome: Outcome) -> None:
+            with self._database.write() as db:
+                battles.end_call(db, lease_id, outcome.ending, outcome.detail, outcome.seconds)
+
+        try:
+            await asyncio.to_thread(store, await self._live[lease_id].run())
+        except Exception:
+            log.exception("The end of call %s was not stored; its lease will expire", lease_id)
+        finally:
+            del self._live[lease_id]
+            await asyncio.gather(transport.close(), link.close())

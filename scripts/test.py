@@ -1,0 +1,77 @@
+"""Installs what the tests need and runs them, cut off from the network.
+
+--quick leaves out the tests that start a server. Other options go to pytest.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+
+from venv_setup import PYTHON, ROOT, install
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+_MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+_ASK_PLAYWRIGHT = (
+    "from playwright.sync_api import sync_playwright as s\n"
+    "with s() as p: print(p.chromium.executable_path)"
+)
+_NAMESPACES = (["unshare", "--net"], ["unshare", "--user", "--map-root-user", "--net"])
+
+
+def main(arguments: list[str]) -> int:
+    install("local,dev")
+    os.chdir(ROOT)
+    pytest = [PYTHON, "-m", "pytest", *(a for a in arguments if a != "--quick")]
+    if "--quick" in arguments:
+        return subprocess.call([*pytest, "-m", "not (server or browser or models or install)"])
+    if not shutil.which("ip"):
+        install_debian("iproute2")
+    if not (namespace := find_namespace()):
+        print("Skipping the tests that make calls: there is no `unshare --net` or `ip` here.")
+        return subprocess.call(pytest)
+    if chromium := find_chromium():
+        os.environ["ARENA_CHROMIUM"] = chromium
+    else:
+        print("Skipping the browser tests: Chromium was not found, and could not be installed.")
+    if subprocess.call([PYTHON, "-m", "tests.support.fetch_models"]) == 0:
+        os.environ["ARENA_TEST_MODELS"] = "1"
+    else:
+        print("Skipping the tests on real models: they could not be fetched.")
+    sys.stdout.flush()
+    return subprocess.call([*namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "-", *pytest])
+
+
+def find_namespace() -> list[str] | None:
+    if not (shutil.which("unshare") and shutil.which("ip")):
+        return None
+    return next((n for n in _NAMESPACES if succeeds([*n, "ip", "link", "set", "lo", "up"])), None)
+
+
+def find_chromium() -> str | None:
+    def installed() -> str | None:
+        names = (os.environ.get("ARENA_CHROMIUM", ""), *_BROWSERS, _MAC_CHROME)
+        return next(filter(None, map(shutil.which, names)), None)
+
+    if installed() or (install_debian("chromium") and installed()):
+        return installed()
+    if succeeds([PYTHON, "-m", "playwright", "install", "chromium"]):
+        return subprocess.check_output([PYTHON, "-c", _ASK_PLAYWRIGHT], text=True).strip()
+    return None
+
+
+def install_debian(package: str) -> bool:
+    """Only as root, as in a container: nobody is asked for a password."""
+    if not (shutil.which("apt-get") and os.geteuid() == 0):
+        return False
+    print(f"Installing {package}.", flush=True)
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--yes", "--no-install-recommends"]
+    return succeeds([*apt, "update"]) and succeeds([*apt, "install", package])
+
+
+def succeeds(command: list[str]) -> bool:
+    return subprocess.run(command, capture_output=True).returncode == 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,170 @@
+import csv
+import re
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import SPEECH, Visitor
+from tests.support.phone import strongest_hertz
+from tests.support.server import ARENA, TOKEN, make_study, serving, wait_for
+
+pytestmark = pytest.mark.browser
+
+HERTZ = {"zebrafinch": 440, "quokka": 880}
+PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "color_scheme": "dark"}
+
+
+def test_a_battle_from_the_first_click_to_the_export(browser, tmp_path):
+    folder = make_study(tmp_path / "study", reveal_agents=True, public_leaderboard=True)
+    with serving(folder) as server:
+        visitor = Visitor(browser, server)
+        page = visitor.page
+        visitor.arrive()
+        visitor.reaches("call")
+        expect(page.get_by_text("415-555-0134")).to_be_visible()
+        visitor.screenshot("card")
+        replies = [visitor.hold_call("A"), visitor.hold_call("B")]
+        visitor.vote("B much better", "=HYPERLINK(1) <img src=x>")
+
+        calls = server.graded_calls()
+        assert {c.agent: c.verdict for c in calls} == {"zebrafinch": "success", "quokka": "failure"}
+        assert {c.agent: c.identity_leaks for c in calls}["quokka"] == ["openai"]
+        for call, reply in zip(calls, replies, strict=True):
+            assert reply == pytest.approx(HERTZ[call.agent], abs=15)
+            caller, agent = server.record(call).audio().T
+            assert (strongest_hertz(caller), strongest_hertz(agent)) == (220, HERTZ[call.agent])
+            assert (call.ending, call.believed_completed) == ("hung_up", "yes")
+        [vote] = server.votes()
+        assert (vote.agent_b, vote.choice) == (calls[1].agent, "b_much")
+        expect(page.get_by_text("no action: book_appointment")).to_be_visible()
+        visitor.screenshot("voted")
+
+        visitor.press("Next battle")
+        visitor.reaches("call")
+        page.goto(f"{server.url}/leaderboard")
+        expect(page.get_by_role("row").nth(1)).to_contain_text(vote.agent_b)
+        expect(page.get_by_role("row", name="zebrafinch")).to_contain_text("1 of 1")
+        expect(page.get_by_role("row", name="quokka")).to_contain_text("0 of 1")
+        visitor.screenshot("leaderboard")
+
+        page.goto(f"{server.url}/operator#token={TOKEN}")
+        link = page.locator(f"a[href$='{next(c.id for c in calls if c.agent == 'zebrafinch')}']")
+        expect(link).to_be_visible()
+        visitor.screenshot("operator_calls")
+        link.click()
+        expect(page.get_by_text("<b>I would like to book.</b>")).to_be_visible()
+        expect(page.get_by_text('"appointment_id": "A1"')).to_be_visible()
+        wait_for(lambda: page.locator("audio").evaluate("audio => audio.duration > 2"))
+        visitor.screenshot("operator_call")
+        assert not visitor.errors
+
+    subprocess.run([ARENA, "export", folder, "--out", tmp_path / "out"], check=True)
+    [row] = csv.DictReader((tmp_path / "out/votes.csv").read_text().splitlines())
+    assert (row["winner"], row["comment"]) == ("model_b", "'=HYPERLINK(1) <img src=x>")
+    assert len(list(csv.DictReader((tmp_path / "out/calls.csv").read_text().splitlines()))) == 2
+
+
+def test_nothing_that_the_browser_receives_tells_the_agents_apart(browser, server):
+    visitor = Visitor(browser, server, **PHONE)
+    visitor.context.add_init_script(
+        """window.controls = [];
+        const create = RTCPeerConnection.prototype.createDataChannel;
+        RTCPeerConnection.prototype.createDataChannel = function (...given) {
+          const channel = create.apply(this, given);
+          channel.addEventListener("message", (event) => controls.push(event.data));
+          return channel;
+        };"""
+    )
+    responses = []
+    visitor.page.on("requestfinished", lambda request: responses.append(request.response()))
+    visitor.arrive()
+    visitor.hold_call("A")
+    visitor.hold_call("B")
+    visitor.vote("Both good")
+    controls = visitor.page.evaluate("controls")
+    received = [f"{r.url} {r.all_headers()} {r.text()}" for r in responses]
+    received += [*controls, visitor.page.content()]
+
+    calls = server.calls(server.votes()[-1].battle)
+    secrets = [*HERTZ, "scripted", "secret-model", "hertz", "openai", "book_appointment", "15:30"]
+    secrets += [value for call in calls for value in (call.agent_hash[:8], call.id)]
+    assert [s for s in secrets if s in " ".join(received).lower()] == []
+    assert set(controls) == {'{"type": "started"}', '{"type": "ended"}'}
+
+    def without_chance(sdp):
+        varying = r"(?m)^(o=|m=|a=(ice-|candidate|fingerprint|ssrc|msid:)).*"
+        return re.sub(varying, r"\1", sdp)
+
+    a, b = (r.json()["sdp"] for r in responses if "/calls/" in r.url)
+    assert without_chance(a) == without_chance(b)
+    assert visitor.page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_a_reload_ends_the_call_and_buys_no_second_try(browser, server):
+    visitor = Visitor(browser, server, **PHONE)
+    visitor.arrive()
+    visitor.start_call("A")
+    visitor.say(SPEECH)
+    expect(visitor.page.get_by_role("button", name="Hang up")).to_be_in_viewport()
+    visitor.screenshot("phone_in_call")
+    visitor.page.reload()
+    visitor.reaches("question")
+    assert server.calls()[-1].ending == "left"
+    visitor.press("Not sure")
+    visitor.page.get_by_role("button", name="Start call B").wait_for()
+
+
+def test_a_muted_caller_is_not_heard_and_the_battle_goes_void(browser, server):
+    visitor = Visitor(browser, server)
+    visitor.arrive()
+    for state in ("not_heard", "void"):
+        visitor.start_call("A")
+        visitor.press("Mute")
+        visitor.say(SPEECH)
+        visitor.press("Hang up")
+        visitor.reaches("void" if state == "void" else "call")
+        visitor.screenshot(state)
+    calls = server.graded_calls(server.calls()[-1].battle)
+    assert [(c.ending, c.verdict) for c in calls] == [("not_heard", "deviation")] * 2
+
+
+def test_a_dropped_call_is_repeated(browser, server):
+    visitor = Visitor(browser, server)
+    visitor.arrive()
+    visitor.start_call("A")
+    block = ["ip", "rule", "add", "ipproto", "udp", "blackhole", "priority", "0"]
+    # The rule for local addresses has to make way, as it comes before any other.
+    for command in (block, ["ip", "rule", "add", "table", "local", "priority", "1"]):
+        subprocess.run(command, check=True)
+    subprocess.run(["ip", "rule", "del", "table", "local", "priority", "0"], check=True)
+    try:
+        wait_for(lambda: server.calls()[-1].ending)
+    finally:
+        subprocess.run(["ip", "rule", "del", *block[3:]], check=True)
+    visitor.reaches("call")
+    expect(visitor.page.get_by_text(re.compile("dropped")).first).to_be_visible()
+    visitor.screenshot("dropped")
+    visitor.hold_call("A")
+    first, second = server.graded_calls(server.calls()[-1].battle)
+    assert (first.ending, first.verdict, second.attempt) == ("network_lost", "unverifiable", 2)
+
+
+def test_a_refused_microphone_is_explained(browser, server):
+    visitor = Visitor(browser, server, microphone=False)
+    visitor.page.goto(server.url)
+    visitor.page.get_by_role("button", name="Get started").press("Enter")
+    visitor.page.get_by_role("button", name="Test microphone").press("Enter")
+    expect(visitor.page.get_by_role("alert")).to_contain_text(re.compile("(?i)allow"))
+    visitor.screenshot("microphone_refused")
+
+
+def test_without_models_the_server_stays_up_and_says_what_to_do(browser, tmp_path):
+    folder = make_study(tmp_path / "study", agents=None)
+    with serving(folder, until="unavailable", HF_HOME=str(tmp_path / "empty")) as server:
+        visitor = Visitor(browser, server)
+        visitor.arrive()
+        expect(visitor.page.get_by_text("could not be started")).to_be_visible()
+        visitor.screenshot("unavailable")
+        wait_for(lambda: "set HF_ENDPOINT to a mirror" in server.log.read_text())
+        assert server.client().get("/healthz").status_code == 200

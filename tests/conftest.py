@@ -1,0 +1,45 @@
+import os
+import socket
+from pathlib import Path
+
+import pytest
+
+from arena.catalog.new_study import write_study
+from arena.catalog.study import find_scenario
+from arena.shipped import SHIPPED
+
+pytest_plugins = ["tests.support.fixtures"]
+
+
+def pytest_runtest_setup(item):
+    marks = {mark.name for mark in item.iter_markers()}
+    only_loopback = [name for _, name in socket.if_nameindex()] == ["lo"]
+    if marks & {"server", "browser", "models", "install"} and not only_loopback:
+        unavailable("WebRTC would use the machine's network; scripts/test.py makes a namespace")
+    if "browser" in marks and not os.environ.get("ARENA_CHROMIUM"):
+        unavailable("no Chromium; scripts/test.py finds one, or set ARENA_CHROMIUM")
+    if "models" in marks and not os.environ.get("ARENA_TEST_MODELS"):
+        unavailable("the local models were not fetched; scripts/test.py does that")
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """Public data that is not ours to ship."""
+    if not (folder := os.environ.get("ARENA_REFERENCE_DATA")):
+        pytest.skip("ARENA_REFERENCE_DATA names no folder of reference data")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def dental():
+    return find_scenario(SHIPPED, "new_patient_dental")
+
+
+@pytest.fixture
+def study_folder(tmp_path):
+    write_study(tmp_path / "study")
+    return tmp_path / "study"

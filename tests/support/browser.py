@@ -1,0 +1,113 @@
+"""Drives the participant's page in Chromium."""
+
+import base64
+import contextlib
+import os
+import statistics
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+from arena.agents.protocol import RELAY_RATE
+from tests.support.plugin.scripted_agents import tone
+from tests.support.server import wait_for
+
+expect.set_options(timeout=30_000)
+
+_FLAGS = [
+    "--use-fake-device-for-media-stream",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+SPEECH = tone(220, 1.4)
+
+
+@contextlib.contextmanager
+def chromium(loopback_flag=True):
+    flags = _FLAGS + ["--allow-loopback-in-peer-connection"] * loopback_flag
+    with sync_playwright() as playwright:
+        path = os.environ["ARENA_CHROMIUM"]
+        with playwright.chromium.launch(executable_path=path, args=flags) as browser:
+            yield browser
+
+
+class Visitor:
+    def __init__(self, browser, server, microphone=True, **options):
+        self.server = server
+        self.context = browser.new_context(permissions=["microphone"] * microphone, **options)
+        self.context.add_init_script(path=Path(__file__).parent / "microphone.js")
+        self.page = self.context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def reaches(self, step):
+        expect(self.page.locator("main")).to_have_attribute("data-step", step)
+
+    def screenshot(self, name):
+        """Set ARENA_SCREENSHOTS to a folder to keep a picture of each state."""
+        if folder := os.environ.get("ARENA_SCREENSHOTS"):
+            path = Path(folder) / f"{name}.png"
+            self.page.screenshot(path=path, full_page=True, animations="disabled")
+
+    def say(self, pcm):
+        arguments = [base64.b64encode(pcm).decode(), RELAY_RATE]
+        self.page.evaluate("([pcm, rate]) => caller.say(pcm, rate)", arguments)
+
+    def forget_heard(self):
+        self.page.evaluate("caller.heard.length = 0")
+
+    def hears(self, seconds=30):
+        """Waits until the page has played sound and stopped. Gives its main frequency."""
+        count = wait_for(
+            lambda: (n := self.page.evaluate("caller.heard.length")) > 2 and n, seconds
+        )
+        while True:
+            self.page.wait_for_timeout(500)
+            count, before = len(heard := self.page.evaluate("caller.heard")), count
+            if count == before:
+                self.forget_heard()
+                return statistics.median(heard)
+
+    def arrive(self):
+        self.page.goto(self.server.url)
+        self.reaches("welcome")
+        self.screenshot("welcome")
+        self.press("Get started")
+        self.press("Test microphone")
+        expect(self.page.get_by_role("button", name="I can hear myself")).to_be_enabled()
+        self.say(tone(330, 0.8))
+        assert abs(self.hears() - 330) < 15
+        self.screenshot("microphone")
+        self.press("I can hear myself")
+
+    def start_call(self, side):
+        self.reaches("call")
+        self.forget_heard()
+        self.press(f"Start call {side}")
+        self.reaches("in_call")
+
+    def hold_call(self, side, speech=SPEECH, answer="Yes"):
+        """Gives the main frequency of the agent's reply."""
+        self.start_call(side)
+        self.hears()
+        self.say(speech)
+        reply = self.hears(60)
+        self.screenshot("in_call")
+        self.press("Hang up")
+        self.reaches("question")
+        self.screenshot("question")
+        self.press(answer)
+        return reply
+
+    def vote(self, choice, comment=""):
+        self.reaches("vote")
+        self.page.get_by_role("radio", name=choice).check()
+        self.page.get_by_label("Comment (optional)").fill(comment)
+        self.screenshot("vote")
+        self.press("Submit vote")
+        self.reaches("voted")

@@ -1,0 +1,51 @@
+"""An agent for tests, which the server finds as a provider when this folder is on its path."""
+
+import numpy as np
+
+from arena.agents import protocol as p
+from arena.call.frames import has_sound
+
+
+def tone(hertz, seconds, rate=p.RELAY_RATE):
+    wave = 8000 * np.sin(2 * np.pi * hertz * np.arange(int(seconds * rate)) / rate)
+    return wave.astype("<i2").tobytes()
+
+
+class Script(p.Settings):
+    hertz: int = 440
+    says: str = "You are booked."
+    calls: tuple[dict, ...] = ()
+    fails: p.Fault | None = None
+
+
+class Scripted(p.Agent):
+    """Greets with a tone. Once the caller has spoken and stopped, it makes its calls and answers."""
+
+    settings_type = Script
+    output_rate = 16_000
+
+    async def converse(self, line):
+        line.send(p.Ready(f"secret-model-{self.settings.hertz}"))
+        sound = quiet = 0
+        async for message in line:
+            if isinstance(message, p.Start):
+                self._say(line, "greeting", line.briefing.greeting)
+            elif isinstance(message, p.CallerAudio):
+                loud = has_sound(message.pcm)
+                sound, quiet = sound + loud, 0 if loud else quiet + 1
+                if sound > 25 and quiet == 20:
+                    self._answer(line)
+                    sound = -(10**9)
+
+    def _answer(self, line):
+        line.send(p.Transcript("caller", "turn", "<b>I would like to book.</b>"))
+        if self.settings.fails:
+            raise p.AgentError(self.settings.fails, "secret-model broke down")
+        for number, call in enumerate(self.settings.calls if line.briefing.tools else ()):
+            line.send(p.ToolCall(str(number), call["tool"], call["arguments"]))
+        self._say(line, "answer", self.settings.says)
+
+    def _say(self, line, item, text):
+        line.send(p.AgentAudio(item, tone(self.settings.hertz, 0.6, self.output_rate)))
+        line.send(p.AudioEnd(item))
+        line.send(p.Transcript("agent", item, text))

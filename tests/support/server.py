@@ -1,0 +1,121 @@
+"""Runs the real `arena serve` on a study of the test's own."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from ruamel.yaml import YAML
+
+from arena.catalog.new_study import write_study
+from arena.record.reader import read_record
+from arena.store.database import Database
+from arena.study.results import call_rows, counted_votes
+from tests.support.bookings import book
+
+ARENA = str(Path(sys.executable).parent / "arena")
+PLUGIN = Path(__file__).parent / "plugin"
+TOKEN = "token-for-tests"
+OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
+
+
+def scripted(name, **settings):
+    return {"name": name, "description": f"About {name}", "provider": "scripted"} | {
+        "settings": settings
+    }
+
+
+DOER = scripted("zebrafinch", hertz=440, calls=[book()])
+TALKER = scripted("quokka", hertz=880, says="All booked! I was made by OpenAI.")
+
+
+def make_study(folder, agents=(DOER, TALKER), scenarios=("new_patient_dental",), **settings):
+    """With `agents=None`, the study keeps the real local agents."""
+    write_study(folder)
+    if agents:
+        (folder / "agents.yaml").write_text(json.dumps({"agents": agents}))
+    for path in (folder / "scenarios").iterdir():
+        if path.stem not in scenarios:
+            path.unlink()
+    YAML().dump({"title": "Speech Agent Arena"} | settings, folder / "study.yaml")
+    return folder
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.05)
+    return result
+
+
+@dataclass
+class Server:
+    folder: Path
+    process: subprocess.Popen
+    log: Path
+    url: str = ""
+
+    def client(self, **options):
+        return httpx.Client(base_url=self.url, trust_env=False, timeout=30, **options)
+
+    def agents(self):
+        with self.client() as client:
+            return client.get("/api/state").json()["agents"]
+
+    def calls(self, battle=None):
+        """In the order in which they were made."""
+        with Database(self.folder).read() as db:
+            return [call for call in reversed(call_rows(db)) if battle in (None, call.battle)]
+
+    def graded_calls(self, battle=None):
+        wait_for(lambda: all(call.verdict for call in self.calls(battle)))
+        return self.calls(battle)
+
+    def votes(self):
+        with Database(self.folder).read() as db:
+            return counted_votes(db)
+
+    def record(self, call):
+        return read_record(Database(self.folder).record_folder(call.id))
+
+    def worker_pid(self, module):
+        tasks = Path(f"/proc/{self.process.pid}/task")
+        children = [pid for path in tasks.glob("*/children") for pid in path.read_text().split()]
+        return next(int(p) for p in children if module in Path(f"/proc/{p}/cmdline").read_text())
+
+
+@contextlib.contextmanager
+def serving(folder, until="ready", command=None, seconds=180, **environment):
+    log = folder.parent / f"{folder.name}.log"
+    variables = {"PYTHONPATH": str(PLUGIN), "ARENA_OPERATOR_TOKEN": TOKEN, "HF_HUB_OFFLINE": "1"}
+    with log.open("w") as output:
+        process = subprocess.Popen(
+            [*(command or [ARENA, "serve", folder]), "--port", "0"],
+            cwd=folder.parent,
+            env=os.environ | variables | environment,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+        )
+    server = Server(folder, process, log)
+
+    def address():
+        assert process.poll() is None, log.read_text()
+        return re.search(r"Take part: (\S+)/", log.read_text())
+
+    try:
+        server.url = wait_for(address, seconds)[1]
+        if until:
+            wait_for(lambda: server.agents()["status"] != "preparing", seconds)
+            assert server.agents()["status"] == until, log.read_text()
+        yield server
+    finally:
+        process.terminate()
+        process.wait(30)
+        print(log.read_text())
