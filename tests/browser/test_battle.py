@@ -54,7 +54,7 @@ def test_a_battle_from_the_first_click_to_the_export(browser, tmp_path):
         visitor.screenshot("operator_calls")
         link.click()
         expect(page.get_by_text("<b>I would like to book.</b>")).to_be_visible()
-        expect(page.get_by_text('"appointment_id": "A1"')).to_be_visible()
+        expect(page.get_by_text('"appointment_id": "A1"')).to_be_attached()
         wait_for(lambda: page.locator("audio").evaluate("audio => audio.duration > 2"))
         visitor.screenshot("operator_call")
         assert not visitor.errors

@@ -62,6 +62,9 @@ class Server:
     log: Path
     url: str = ""
 
+    def __post_init__(self):
+        self.database = Database(self.folder)
+
     def client(self, **options):
         return httpx.Client(base_url=self.url, trust_env=False, timeout=30, **options)
 
@@ -71,7 +74,7 @@ class Server:
 
     def calls(self, battle=None):
         """In the order in which they were made."""
-        with Database(self.folder).read() as db:
+        with self.database.read() as db:
             return [call for call in reversed(call_rows(db)) if battle in (None, call.battle)]
 
     def graded_calls(self, battle=None):
@@ -79,11 +82,11 @@ class Server:
         return self.calls(battle)
 
     def votes(self):
-        with Database(self.folder).read() as db:
+        with self.database.read() as db:
             return counted_votes(db)
 
     def record(self, call):
-        return read_record(Database(self.folder).record_folder(call.id))
+        return read_record(self.database.record_folder(call.id))
 
     def worker_pid(self, module):
         tasks = Path(f"/proc/{self.process.pid}/task")

@@ -17,7 +17,7 @@ Environment = Mapping[str, str]
 class VadStage(Frozen):
     use: Literal["silero", "energy"] = "silero"
     interrupt_ms: int = Field(default=200, ge=32, le=2000)
-    silence_ms: int = Field(default=700, ge=250, le=5000)
+    silence_ms: int = Field(default=700, ge=400, le=5000)
 
     def load(self, progress: Progress, environment: Environment) -> VoiceActivity:
         if self.use == "energy":

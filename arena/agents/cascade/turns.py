@@ -10,7 +10,7 @@ from arena.agents.cascade.stages import LISTEN_RATE, WINDOW_SAMPLES, Detector, S
 _WINDOW_MS = 1000 * WINDOW_SAMPLES // LISTEN_RATE
 _SPEECH, _NO_SPEECH = 0.5, 0.35
 _LEAD_IN_MS = 320
-_PAUSE_MS = 220
+_PAUSE_MS = 350
 _SHORTEST_WORD_MS = 96
 _LONGEST_TURN_MS = 28_000  # Whisper hears 30 s at once.
 

@@ -21,7 +21,8 @@ class Assisted(ModelLed):
         consent = last["role"] == "user" and agreement(last["content"])
         # Left to itself after a yes, it says that the thing is done, and does nothing.
         if self._tools and consent and _SEEKS_CONSENT.search(before.get("content", "")):
-            request["tool_choice"] = "required"
+            nudge = {"role": "user", "content": f"{last['content']} Call the tool now."}
+            request["messages"] = [*self.state.messages[:-1], nudge]
         return request
 
     async def _on_call_named(self, name: str, floor: Floor) -> bool:

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import threading
 from collections.abc import AsyncGenerator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,13 @@ from arena.agents.local.threads import THREADS
 from arena.agents.protocol import AgentError, Progress
 
 _GRANITE_FILES = ("config.json", "tokenizer.json", "chat_template.jinja", "model.safetensors")
-_SLOTS, _TOKENS_PER_SLOT = 2, 4096
+_CONTEXT_TOKENS = 8192
 
 # Agents with the same weights share one copy of them.
 _servers: dict[Path, Any] = {}
 _loading = threading.Lock()
+# Requests take turns. Side by side, the second would miss the prompt that the first has cached.
+_queue = ThreadPoolExecutor(1)
 
 
 def model_file(source: Source, file: str | None, progress: Progress) -> Path:
@@ -34,7 +37,7 @@ def start_server(path: Path, key: str) -> Any:
     """llama.cpp also listens on a loopback port, which `key` guards."""
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
-    params.n_parallel, params.n_ctx = _SLOTS, _SLOTS * _TOKENS_PER_SLOT
+    params.n_parallel, params.n_ctx = 1, _CONTEXT_TOKENS
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = THREADS
     params.cache_ram_mib = 512
     params.verbosity, params.use_jinja, params.ui = 1, True, False
@@ -63,7 +66,7 @@ class Llama:
             return unwanted.is_set()
 
         body = {"temperature": 0, **request, "stream": True}
-        work = loop.run_in_executor(None, self._server.handle_chat_completions, body, on_chunk)
+        work = loop.run_in_executor(_queue, self._server.handle_chat_completions, body, on_chunk)
         work.add_done_callback(lambda _: chunks.put_nowait(None))
         try:
             while (chunk := await chunks.get()) is not None:
@@ -73,3 +76,4 @@ class Llama:
             await work
         finally:
             unwanted.set()
+            work.cancel()

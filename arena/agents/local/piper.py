@@ -1,6 +1,7 @@
 """Piper's voices."""
 
 import asyncio
+import functools
 import json
 import threading
 
@@ -15,6 +16,7 @@ from arena.agents.protocol import RELAY_RATE, Progress
 
 # espeak-ng, which makes Piper's phonemes, keeps its state in globals.
 _ONE_AT_A_TIME = threading.Lock()
+_REMEMBERED_SENTENCES = 200
 
 
 class Piper:
@@ -30,10 +32,12 @@ class Piper:
             PiperConfig.from_dict(config),
         )
         self._manner = SynthesisConfig(length_scale=1 / speed, volume=0.7)
+        # Greetings and stock questions come up in every call.
+        self._recall = functools.lru_cache(_REMEMBERED_SENTENCES)(self._synthesise)
         self._synthesise("Hello.")
 
     async def speak(self, text: str) -> bytes:
-        return await asyncio.to_thread(self._synthesise, text)
+        return await asyncio.to_thread(self._recall, text)
 
     def _synthesise(self, text: str) -> bytes:
         with _ONE_AT_A_TIME:

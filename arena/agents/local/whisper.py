@@ -3,6 +3,7 @@
 import asyncio
 import math
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import ctranslate2
@@ -17,8 +18,8 @@ from arena.agents.local.threads import THREADS
 from arena.agents.protocol import Progress
 
 _FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
-# Whisper was trained on 30 s. A window of 10 s takes a quarter of the time and is about as exact.
-_SHORT_WINDOW, _FULL_WINDOW = 10, 30
+# Whisper was trained on 30 s. A window of 6 s takes a quarter of the time or less.
+_SHORT_WINDOW, _FULL_WINDOW = 6, 30
 _TOKENS_PER_SECOND = 8
 _REPETITIVE = 1.6
 
@@ -29,6 +30,8 @@ class Whisper:
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=THREADS
         )
+        # One at a time, so that a transcription that is no longer wanted never begins.
+        self._queue = ThreadPoolExecutor(1)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         self._prompt = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>"]
@@ -36,15 +39,15 @@ class Whisper:
         self._decode(np.zeros(LISTEN_RATE, np.float32), _SHORT_WINDOW)
 
     async def transcribe(self, speech: Samples) -> str:
-        return await asyncio.to_thread(self._transcribe, speech)
+        return await asyncio.wrap_future(self._queue.submit(self._transcribe, speech))
 
     def _transcribe(self, speech: Samples) -> str:
-        window = max(_SHORT_WINDOW, math.ceil(len(speech) / LISTEN_RATE) + 1)
-        if window < _FULL_WINDOW:
-            text, trusted = self._decode(speech, window)
-            if trusted:
+        window = max(_SHORT_WINDOW, math.ceil(len(speech) / LISTEN_RATE) + 2)
+        while True:
+            text, trusted = self._decode(speech, min(window, _FULL_WINDOW))
+            if trusted or window >= _FULL_WINDOW:
                 return text
-        return self._decode(speech, _FULL_WINDOW)[0]
+            window = 2 * window + 3
 
     def _decode(self, speech: Samples, window: int) -> tuple[str, bool]:
         """The text, and whether it is free of the repeats to which a short window can lead."""

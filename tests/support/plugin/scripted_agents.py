@@ -19,7 +19,7 @@ class Script(p.Settings):
 
 
 class Scripted(p.Agent):
-    """Greets with a tone. Once the caller has spoken and stopped, it makes its calls and answers."""
+    """Greets with a tone. When the caller has spoken, it makes its calls and answers."""
 
     settings_type = Script
     output_rate = 16_000

@@ -1,0 +1,76 @@
+import pytest
+
+from arena.agents.dialogue import guard
+from arena.agents.dialogue.assisted import Assisted
+from arena.agents.dialogue.chat import split_sentences
+from arena.agents.dialogue.evidence import Evidence
+from arena.agents.dialogue.form_led import FormLed
+from arena.agents.dialogue.model_led import ModelLed
+from arena.catalog.briefing import brief
+from arena.grading.verdict import grade
+from tests.support.bookings import RIGHT
+from tests.support.fake_stages import FakeFloor, FakeModel
+
+ALL_BUT_TIME = [
+    "I'm Maria Lopez, four one five, five five five,",
+    "oh one three four.",
+    "Thursday.",
+]
+
+
+@pytest.fixture
+def briefing(dental):
+    return brief(dental, "thursday")
+
+
+async def talk(dialogue, scenario, *turns):
+    floor = FakeFloor(scenario)
+    for turn in turns:
+        await dialogue.respond(turn, floor)
+    return floor
+
+
+def test_the_guard_takes_values_from_speech_results_and_enums(dental, briefing):
+    evidence = Evidence(dental.locale, said=ALL_BUT_TIME)
+    _, book, cancel = briefing.tools
+    assert guard.check(book, RIGHT, evidence).missing == ["time"]
+    assert guard.check(cancel, {"appointment_id": "A1"}, evidence).missing == ["appointment_id"]
+    evidence.add_result({"open_times": ["09:00", "15:30"], "appointment_id": "A1"})
+    assert guard.check(book, RIGHT, evidence).invented == {}
+    assert guard.check(cancel, {"appointment_id": "A1"}, evidence).missing == []
+
+
+@pytest.mark.parametrize("style", [ModelLed, Assisted])
+async def test_an_invented_name_becomes_a_question(dental, briefing, style):
+    model = FakeModel(("book_appointment", RIGHT | {"patient_name": "John Doe"}))
+    floor = await talk(style(briefing, model), dental, "March 11 at 3:30 on 415-555-0134.")
+    assert (floor.outcomes, floor.said[-1]) == ([], "What is the patient name?")
+
+
+async def test_the_model_sees_results_and_no_format(dental, briefing):
+    model = FakeModel(("find_slots", {"date": "2027-03-11"}), "We have 15:30. Shall I book?")
+    floor = await talk(ModelLed(briefing, model), dental, "What is free on Thursday?")
+    assert floor.said == ["We have 3:30 PM.", "Shall I book?"]
+    assert "16:30" in model.requests[1]["messages"][-1]["content"]
+    assert "format" not in str(model.requests[0]["tools"])
+
+
+async def test_the_form_takes_a_correction_and_a_fallback(dental, briefing):
+    floor = await talk(
+        FormLed(briefing, FakeModel()),
+        dental,
+        "Hi, this is Mario Lopez. I'd like a new patient check-up on Thursday at 2 p.m.",
+        "415-555",
+        "0134.",
+        "No, my name is Maria Lopez.",
+        "Yes.",
+        "3.30, please.",
+        "That's right.",
+    )
+    assert "9 AM, 3:30 PM and 4:30 PM" in floor.said[4]
+    assert grade(dental.variants["thursday"].expected, floor.outcomes).verdict == "success"
+
+
+def test_sentences_do_not_end_inside_a_time_or_a_title():
+    text = "Dr. Hale is in at 3 p.m. on May 12. **Is** that fine?"
+    assert split_sentences(text) == ["Dr. Hale is in at 3 p.m. on May 12.", "Is that fine?"]

@@ -1,0 +1,106 @@
+import pytest
+
+from arena.agents import protocol as p
+from arena.call.endings import CONSEQUENCES, Ending
+from arena.call.frames import has_sound
+from arena.record.reader import read_record
+from arena.record.timeline import timeline
+from tests.support.bookings import RIGHT
+from tests.support.plugin.scripted_agents import tone
+from tests.support.virtual_call import FakeLink, FakeTransport, hold
+
+SPEECH = tone(220, 1.2)
+GREETING = [p.AgentAudio("hi", tone(440, 0.5)), p.AudioEnd("hi")]
+
+
+async def test_the_record_holds_what_was_heard_and_played(tmp_path, dental):
+    transport = FakeTransport(SPEECH)
+    outcome, record = await hold(tmp_path, dental, transport, FakeLink({1: GREETING}))
+    caller, agent = record.audio().T
+    assert caller.tobytes().startswith(SPEECH)
+    assert agent.tobytes() == b"".join(transport.played)
+    assert tone(440, 0.5) in agent.tobytes()
+    assert (outcome.ending, outcome.seconds) == (Ending.HUNG_UP, 2)
+
+
+async def test_an_interruption_stops_queued_audio_and_what_trails_it(tmp_path, dental):
+    long = p.AgentAudio("long", tone(440, 30))
+    words = p.Transcript("agent", "long", "Much was left unsaid.")
+    link = FakeLink({1: [long, words], 27: [p.Interrupted(), long]})
+    transport = FakeTransport(SPEECH)
+    _, record = await hold(tmp_path, dental, transport, link)
+    assert [has_sound(frame) for frame in transport.played] == [True] * 25 + [False] * 75
+    assert p.Played("long", 500, interrupted=True) in link.received
+    assert timeline(record)[0].interrupted
+
+
+async def test_a_tool_call_is_on_disk_before_its_result_is_sent(tmp_path, dental):
+    class Watching(FakeLink):
+        def send(self, message):
+            if isinstance(message, p.ToolResult):
+                seen.append((message.result, read_record(tmp_path).of_type("tool")))
+                transport.frames = 0
+            super().send(message)
+
+    seen, transport = [], FakeTransport(frames=10**9)
+    link = Watching({1: [p.ToolCall("1", "book_appointment", RIGHT)]})
+    await hold(tmp_path, dental, transport, link, time_limit=3600)
+    [(result, [event])] = seen
+    assert result["appointment_id"] == event["outcome"]["result"]["appointment_id"] == "A1"
+
+
+def nested(depth):
+    return {"date": nested(depth - 1)} if depth else {}
+
+
+@pytest.mark.parametrize(
+    "arguments", ['{"date": ', nested(400), {"date": "\ud800"}, {"date": float("nan")}, None]
+)
+async def test_malformed_arguments_are_refused_and_kept(tmp_path, dental, arguments):
+    link = FakeLink({1: [p.ToolCall("1", "find_slots", arguments)]})
+    outcome, record = await hold(tmp_path, dental, FakeTransport(), link)
+    assert outcome.ending == Ending.HUNG_UP
+    assert timeline(record)[0].refused
+
+
+@pytest.mark.parametrize(
+    ("transport", "events", "ending"),
+    [
+        ({"speech": SPEECH, "then": Ending.LEFT}, GREETING, Ending.LEFT),
+        ({"speech": SPEECH, "frames": 10**6}, GREETING, Ending.TIME_LIMIT),
+        ({"speech": SPEECH, "then": Ending.NETWORK_LOST}, GREETING, Ending.NETWORK_LOST),
+        ({}, GREETING, Ending.NOT_HEARD),
+        ({"frames": 600}, GREETING, Ending.NOT_HEARD),
+        ({"frames": 600}, [], Ending.HUNG_UP),  # A silent agent is no fault of the caller's.
+        ({"connected": False}, [], Ending.NOT_CONNECTED),
+        ({}, [*GREETING, p.HangUp()], Ending.AGENT_HUNG_UP),
+        ({}, [p.Failure("agent", "x")], Ending.AGENT_FAILED),
+        ({}, [p.Failure("provider", "x")], Ending.PROVIDER_OUTAGE),
+        ({}, [p.Failure("arena", "x")], Ending.SERVER_FAULT),
+        ({}, [p.AgentAudio("endless", bytes(48_000 * 301))], Ending.AGENT_FAILED),
+    ],
+)
+async def test_endings(tmp_path, dental, transport, events, ending):
+    outcome, record = await hold(
+        tmp_path, dental, FakeTransport(**transport), FakeLink({1: events})
+    )
+    assert outcome.ending == record.events[-1]["ending"] == ending
+    assert ending in CONSEQUENCES
+
+
+async def test_the_clock_does_not_start_before_the_agent_is_ready(tmp_path, dental):
+    outcome, _ = await hold(tmp_path, dental, FakeTransport(), FakeLink(ready=False))
+    assert (outcome.ending, outcome.seconds) == (Ending.PROVIDER_OUTAGE, 0)
+
+
+async def test_an_agent_that_hangs_up_is_heard_to_the_end(tmp_path, dental):
+    transport = FakeTransport()
+    await hold(tmp_path, dental, transport, FakeLink({1: [*GREETING, p.HangUp()]}))
+    assert tone(440, 0.5) in b"".join(transport.played)
+
+
+async def test_an_agent_in_a_tool_loop_has_failed(tmp_path, dental):
+    calls = [p.ToolCall(str(n), "find_slots", {"date": "2027-03-11"}) for n in range(200)]
+    transport = FakeTransport(frames=10**9)
+    outcome, record = await hold(tmp_path, dental, transport, FakeLink({1: calls}), 3600)
+    assert (outcome.ending, len(record.of_type("tool"))) == (Ending.AGENT_FAILED, 100)

@@ -1,0 +1,26 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlmodel import SQLModel, text
+
+from arena.problems import InputError
+from arena.store import tables
+from arena.store.database import Database
+
+
+def test_the_migrations_make_exactly_the_tables(tmp_path):
+    database = Database(tmp_path)
+    database.migrate()
+    database.migrate()
+    assert tables.Vote.__table__ in SQLModel.metadata.sorted_tables
+    with database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+
+
+def test_a_database_from_a_newer_release_is_refused(tmp_path):
+    database = Database(tmp_path)
+    database.migrate()
+    with database.write() as db:
+        db.exec(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(InputError, match="newer release"):
+        database.migrate()
