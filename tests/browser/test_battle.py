@@ -155,7 +155,7 @@ def test_a_refused_microphone_is_explained(browser, server):
     visitor.page.goto(server.url)
     visitor.page.get_by_role("button", name="Get started").press("Enter")
     visitor.page.get_by_role("button", name="Test microphone").press("Enter")
-    expect(visitor.page.get_by_role("alert")).to_contain_text(re.compile("(?i)allow"))
+    expect(visitor.page.get_by_role("alert")).to_contain_text("Allow it for this site")
     visitor.screenshot("microphone_refused")
 
 

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from tests.support.phone import Participant
-from tests.support.server import ARENA, OPERATOR
+from tests.support.server import ARENA, OPERATOR, PLUGIN
 
 pytestmark = pytest.mark.server
 
@@ -50,5 +50,6 @@ def test_another_site_cannot_post(server):
 
 
 def test_a_study_is_served_once(server):
-    second = subprocess.run([ARENA, "serve", server.folder], capture_output=True, text=True)
+    command, environment = [ARENA, "serve", server.folder], {"PYTHONPATH": PLUGIN}
+    second = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert (second.returncode, "already being served" in second.stderr) == (2, True)

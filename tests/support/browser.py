@@ -67,7 +67,7 @@ class Visitor:
             lambda: (n := self.page.evaluate("caller.heard.length")) > 2 and n, seconds
         )
         while True:
-            self.page.wait_for_timeout(500)
+            self.page.wait_for_timeout(900)
             count, before = len(heard := self.page.evaluate("caller.heard")), count
             if count == before:
                 self.forget_heard()
@@ -96,6 +96,7 @@ class Visitor:
         self.start_call(side)
         self.hears()
         self.say(speech)
+        self.forget_heard()
         reply = self.hears(60)
         self.screenshot("in_call")
         self.press("Hang up")

@@ -29,7 +29,9 @@ HTMLMediaElement.prototype.play = function () {
   const stream = this.srcObject;
   if (stream) {
     const analyser = new AnalyserNode(graph(), { fftSize: 4096, smoothingTimeConstant: 0 });
-    context.createMediaStreamSource(stream).connect(analyser);
+    // Kept on the element, or the node would be collected in mid-call.
+    this.tap = context.createMediaStreamSource(stream);
+    this.tap.connect(analyser);
     const spectrum = new Float32Array(analyser.frequencyBinCount);
     setInterval(() => {
       if (this.paused || this.muted || this.srcObject !== stream) return;

@@ -10,6 +10,7 @@ from arena.agents.cascade.stages import LISTEN_RATE, Stages
 from arena.agents.cascade.turns import TurnDetector
 from arena.agents.dialogue.assisted import Assisted
 from arena.agents.dialogue.base import Dialogue
+from arena.agents.dialogue.chat import split_sentences
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
 
@@ -48,6 +49,9 @@ class Cascade(p.Agent[CascadeSettings]):
         await CascadeCall(line, self._stages, turns, self._dialogue(line.briefing)).run()
 
     async def anticipate(self, briefing: p.Briefing) -> None:
+        if self.settings.tts.use == "piper":  # It is free, and remembers what it has said.
+            for sentence in split_sentences(briefing.greeting):
+                await self._stages.tts.speak(sentence)
         await self._dialogue(briefing).warm_up()
 
     def _dialogue(self, briefing: p.Briefing) -> Dialogue[Any]:

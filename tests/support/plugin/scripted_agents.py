@@ -33,7 +33,7 @@ class Scripted(p.Agent):
             elif isinstance(message, p.CallerAudio):
                 loud = has_sound(message.pcm)
                 sound, quiet = sound + loud, 0 if loud else quiet + 1
-                if sound > 25 and quiet == 20:
+                if sound > 25 and quiet == 30:
                     self._answer(line)
                     sound = -(10**9)
 
