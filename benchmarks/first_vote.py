@@ -44,7 +44,7 @@ def battle(scratch: Path) -> None:
         visitor.hold_call("A", speech, "No")
         visitor.hold_call("B", speech, "No")
         visitor.vote("Both bad")
-        print(f"Microphone check, two calls of one turn and the vote: {time.monotonic() - began:.0f} s")
+        print(f"Microphone check, two short calls and the vote: {time.monotonic() - began:.0f} s")
 
 
 if __name__ == "__main__":
@@ -55,4 +55,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as folder:
             install(Path(folder))
             inside = ["unshare", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
-            subprocess.run([*inside, sys.executable, "-m", "benchmarks.first_vote", folder], check=True)
+            subprocess.run(
+                [*inside, sys.executable, "-m", "benchmarks.first_vote", folder], check=True
+            )

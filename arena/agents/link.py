@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import traceback
 from collections.abc import AsyncIterator
 from typing import Any, Protocol
 
@@ -9,10 +10,12 @@ import numpy as np
 import soxr
 
 from arena.agents import protocol as p
+from arena.agents.keys import Keys
 
 log = logging.getLogger(__name__)
 
 MAX_UNREAD = 3_000  # A minute of audio frames.
+READY_SECONDS = 12
 CLOSE_SECONDS = 3
 
 
@@ -29,8 +32,7 @@ class DirectLink:
     """Runs the agent on this event loop."""
 
     def __init__(self, agent: p.Agent[Any], briefing: p.Briefing) -> None:
-        self._line = _Line(briefing, agent.output_rate)
-        self._resampler = _Resampler(p.RELAY_RATE, agent.input_rate)
+        self._line = _Line(briefing, agent)
         self._task = asyncio.create_task(self._run(agent))
 
     def send(self, message: p.ToAgent) -> None:
@@ -41,7 +43,7 @@ class DirectLink:
             self._task.cancel()
         elif not isinstance(message, p.CallerAudio):
             self._line.inbox.put_nowait(message)
-        elif pcm := self._resampler.convert(message.pcm):
+        elif pcm := self._line.inbound.convert(message.pcm):
             self._line.inbox.put_nowait(p.CallerAudio(pcm))
 
     async def receive(self) -> p.FromAgent:
@@ -53,29 +55,36 @@ class DirectLink:
 
     async def _run(self, agent: p.Agent[Any]) -> None:
         try:
-            await agent.converse(self._line)
+            async with self._line.set_up:
+                self._line.set_up.reschedule(asyncio.get_running_loop().time() + READY_SECONDS)
+                await agent.converse(self._line)
         except Exception as error:
-            self._line.send(failure_from(error))
+            late = p.AgentError("provider", f"The agent was not ready within {READY_SECONDS} s.")
+            self._line.send(
+                failure_from(late if self._line.set_up.expired() else error, agent.keys)
+            )
         else:
             self._line.send(p.HangUp())
 
 
-def failure_from(error: BaseException) -> p.Failure:
+def failure_from(error: BaseException, keys: Keys) -> p.Failure:
     """An error that no adapter foresaw is our fault, so it never counts against the agent."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, p.AgentError):
-        return p.Failure(error.fault, str(error))
-    log.error("An adapter failed", exc_info=error)
-    return p.Failure("arena", f"{type(error).__name__}: {error}")
+        return p.Failure(error.fault, keys.hide(str(error)))
+    log.error("An adapter failed:\n%s", keys.hide("".join(traceback.format_exception(error))))
+    return p.Failure("arena", keys.hide(f"{type(error).__name__}: {error}"))
 
 
 class _Line:
-    def __init__(self, briefing: p.Briefing, rate: int) -> None:
+    def __init__(self, briefing: p.Briefing, agent: p.Agent[Any]) -> None:
         self.briefing = briefing
         self.inbox: asyncio.Queue[p.ToAgent] = asyncio.Queue()
         self.outbox: asyncio.Queue[p.FromAgent] = asyncio.Queue()
-        self._rate = rate
+        self.inbound = _Resampler(p.RELAY_RATE, agent.input_rate)
+        self.set_up = asyncio.timeout(None)
+        self._rate, self._keys = agent.output_rate, agent.keys
         self._resamplers: dict[str, _Resampler] = {}
 
     async def __aiter__(self) -> AsyncIterator[p.ToAgent]:
@@ -90,6 +99,15 @@ class _Line:
         elif isinstance(event, p.AudioEnd) and event.item in self._resamplers:
             tail = self._resamplers.pop(event.item).convert(b"", last=True)
             self.outbox.put_nowait(p.AgentAudio(event.item, tail))
+        elif isinstance(event, p.Ready):
+            self.set_up.reschedule(None)
+            self._rate = event.output_rate or self._rate
+            if event.input_rate:
+                self.inbound = _Resampler(p.RELAY_RATE, event.input_rate)
+        elif isinstance(event, p.Note):
+            event = p.Note(self._keys.hide(event.text))
+        elif isinstance(event, p.Failure):
+            event = p.Failure(event.fault, self._keys.hide(event.message))
         self.outbox.put_nowait(event)
 
 

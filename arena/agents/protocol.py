@@ -1,16 +1,18 @@
 """All that passes between the arena and an agent. Audio is 16-bit little-endian mono."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
+from arena.agents.errors import AgentError as AgentError
+from arena.agents.errors import Fault as Fault
+from arena.agents.keys import Keys
+from arena.agents.keys import VariableName as VariableName
 from arena.frozen import Frozen
 
 RELAY_RATE = 24_000
-
-Fault = Literal["agent", "provider", "arena"]
 
 
 class ToolSpec(Frozen):
@@ -25,6 +27,12 @@ class ToolSpec(Frozen):
     def plain_parameters(self) -> dict[str, Any]:
         """Without `format`, which a model would take for JSON Schema's own, with time zones."""
         return _without_format(self.parameters)
+
+    @property
+    def declaration(self) -> dict[str, Any]:
+        """The tool as most providers want it described."""
+        described = {"name": self.name, "description": self.description}
+        return described | {"parameters": self.plain_parameters}
 
 
 def _without_format(schema: dict[str, Any]) -> dict[str, Any]:
@@ -44,6 +52,11 @@ class Briefing(Frozen):
     tools: tuple[ToolSpec, ...] = ()
     today: date
     region: str = "US"
+
+    @property
+    def prompt_with_greeting(self) -> str:
+        """For a model that cannot be given its first words in any other way."""
+        return f'{self.prompt}\n\nYou speak first. Open the call with exactly: "{self.greeting}"'
 
 
 @dataclass(frozen=True)
@@ -78,9 +91,11 @@ class Played:
 
 @dataclass(frozen=True)
 class Ready:
-    """The agent is set up. `model` is the name that its provider reported, if any."""
+    """The agent is set up. It may name the model that answered, and rates agreed for this call."""
 
     model: str | None = None
+    input_rate: int | None = None
+    output_rate: int | None = None
 
 
 @dataclass(frozen=True)
@@ -177,14 +192,6 @@ class Line(Protocol):
     def send(self, event: FromAgent) -> None: ...
 
 
-class AgentError(Exception):
-    """Ends a call, or makes an agent unavailable. The message tells the operator what to do."""
-
-    def __init__(self, fault: Fault, message: str) -> None:
-        super().__init__(message)
-        self.fault = fault
-
-
 class Settings(Frozen):
     """An agent's `settings` in agents.yaml. Fields with `exclude=True` stay out of its hash."""
 
@@ -205,10 +212,22 @@ class Agent(ABC, Generic[SettingsT]):
 
     def __init__(self, settings: SettingsT, environment: Mapping[str, str]) -> None:
         self.settings = settings
-        self.environment = environment
+        self.keys = Keys(environment)
 
-    async def prepare(self, progress: Progress) -> None:
-        """Gets ready for calls, or raises AgentError."""
+    def key_variables(self) -> list[str]:
+        """The variables that must be set, so that a missing one is named before any call."""
+        return []
+
+    def losses(self, tool: ToolSpec) -> list[str]:
+        """What the provider cannot be told of this tool's schema."""
+        return []
+
+    async def register(self, tools: Sequence[ToolSpec]) -> list[str]:
+        """Sets up a provider that must know the tools beforehand. Gives a line for each change."""
+        return []
+
+    async def prepare(self, tools: Sequence[ToolSpec], progress: Progress) -> None:
+        """Gets ready for calls with any of these tools, or raises AgentError."""
         return
 
     async def anticipate(self, briefing: Briefing) -> None:

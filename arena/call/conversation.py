@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from arena.agents import protocol as p
 from arena.agents.link import Link
 from arena.call.endings import Ending
-from arena.call.frames import FRAME_SECONDS, has_sound
+from arena.call.frames import FRAME_SECONDS, SILENCE, has_sound
 from arena.call.playback import Playback
 from arena.record.writer import Recorder
 from arena.tools.backend import Backend
@@ -19,6 +19,10 @@ log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 15
 SYNC_SECONDS = 0.5
+# An agent hears silence until it begins its greeting, or for this long. An early "Hello?" would
+# make some agents start again, and not others.
+GREETING_WAIT_SECONDS = 3
+PAUSE_SECONDS = 0.7
 # A caller has tried the call after this much sound, or after waiting this long for any.
 TRIED_SPEECH_SECONDS = 1
 TRIED_WAIT_SECONDS = 10
@@ -96,6 +100,8 @@ class Conversation:
         self._ready = self._started = self._agent_hangs_up = self._muted = False
         self._caller_sound = self._agent_sound = self._late_frames = 0
         self._tool_calls = 0
+        self._listening = False
+        self._caller_sounded_at = float("-inf")
 
     def end(self, ending: Ending, detail: str = "") -> None:
         """The first cause stands."""
@@ -163,18 +169,31 @@ class Conversation:
 
     async def _move_frame(self) -> None:
         heard = self._transport.hear()
-        self._agent.send(p.CallerAudio(heard))
+        if not self._listening and self._seconds >= GREETING_WAIT_SECONDS:
+            self._listen()
+        self._agent.send(p.CallerAudio(heard if self._listening else SILENCE))
+        self._follow_caller(heard)
         # Two turns of the loop let an agent that answers at once, like the echo, make this frame.
         await asyncio.sleep(0)
         await asyncio.sleep(0)
         played = self._playback.next_frame()
         self._transport.play(played)
         self._recorder.audio(heard, played)
-        self._caller_sound += has_sound(heard)
         self._agent_sound += has_sound(played)
         if self._transport.muted != self._muted:
             self._muted = self._transport.muted
             self._recorder.event("mute", muted=self._muted)
+
+    def _listen(self) -> None:
+        self._listening = True
+        self._recorder.event("listening")
+
+    def _follow_caller(self, heard: bytes) -> None:
+        if has_sound(heard):
+            if self._seconds - self._caller_sounded_at > PAUSE_SECONDS:
+                self._recorder.event("caller_began")
+            self._caller_sound += 1
+            self._caller_sounded_at = self._seconds
 
     def _look_for_ending(self) -> None:
         if self._transport.ending:
@@ -257,6 +276,8 @@ class Conversation:
 
     def _on_playback_start(self, item: str) -> None:
         self._recorder.event("playback_started", item=item)
+        if not self._listening:
+            self._listen()
 
     def _on_playback_end(self, played: p.Played) -> None:
         self._recorder.event("playback_ended", **asdict(played))

@@ -1,8 +1,13 @@
 """`agents.yaml`: the agents of a study."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
+from pydantic import Field
+
+from arena.agents.protocol import Agent
 from arena.agents.registry import load_provider, provider_names
+from arena.catalog.prices import Prices
 from arena.catalog.yaml_file import Place, YamlFile, suggestion
 from arena.frozen import Frozen, Identifier, Text, content_hash
 from arena.problems import InputError, Problem
@@ -13,6 +18,8 @@ class _Entry(Frozen):
     description: str = ""
     provider: Text
     enabled: bool = True
+    max_concurrent_calls: int | None = Field(default=None, ge=1)
+    prices: Prices = {}
     settings: dict[str, Any] = {}
 
 
@@ -23,6 +30,10 @@ class AgentEntry(_Entry):
     @property
     def hash(self) -> str:
         return content_hash(self.identity)
+
+    def build(self, environment: Mapping[str, str]) -> Agent[Any]:
+        provider = load_provider(self.provider)
+        return provider(provider.settings_type.model_validate(self.settings), environment)
 
 
 class _AgentsFile(Frozen):

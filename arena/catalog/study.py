@@ -8,7 +8,9 @@ from typing import Literal, TypeVar
 
 from pydantic import Field
 
+from arena.agents.protocol import ToolSpec
 from arena.catalog.agent_entry import AgentEntry, parse_agents
+from arena.catalog.briefing import brief
 from arena.catalog.scenario import Scenario, parse_scenario
 from arena.catalog.tool_schema import ToolSchema, parse_tool_schema
 from arena.catalog.yaml_file import YamlFile, read_yaml, suggestion
@@ -29,6 +31,7 @@ class StudySettings(Frozen):
     public_leaderboard: bool = False
     time_limit_seconds: int = Field(300, ge=5, le=3600)
     capacity: int = Field(20, ge=1, le=1000)
+    spending_cap: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 class Study(Frozen):
@@ -40,6 +43,12 @@ class Study(Frozen):
     @property
     def enabled_agents(self) -> list[AgentEntry]:
         return [agent for agent in self.agents if agent.enabled]
+
+    @property
+    def tools(self) -> list[ToolSpec]:
+        """Every tool of every scenario, once."""
+        tools = (tool for s in self.scenarios for tool in brief(s, s.first_variant).tools)
+        return list({tool.model_dump_json(): tool for tool in tools}.values())
 
 
 @dataclass

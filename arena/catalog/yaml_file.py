@@ -134,6 +134,7 @@ def _scalar(node: ScalarNode) -> Any:
 
 def _explain(error: ErrorDetails) -> str:
     key = next((step for step in reversed(error["loc"]) if isinstance(step, str)), None)
+    key = None if key == "[key]" else key
     if error["type"] == "extra_forbidden":
         return f"unknown key `{key}`"
     if error["type"] == "missing":

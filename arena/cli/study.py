@@ -28,13 +28,18 @@ def init(
 def check(folder: StudyFolder, as_json: AsJson = False) -> None:
     """Find the problems in a study, without loading a model or calling a provider."""
     from arena.catalog.study import read_study
+    from arena.catalog.warnings import study_warnings
 
     reading = read_study(folder)
+    warnings = list(study_warnings(reading.study)) if reading.study else []
     if as_json:
         scenarios = [{"id": s.id, "kind": s.kind} for s in reading.scenarios.values()]
-        print_json({"scenarios": scenarios, "problems": [asdict(p) for p in reading.problems]})
+        problems = [asdict(problem) for problem in reading.problems]
+        print_json({"scenarios": scenarios, "problems": problems, "warnings": warnings})
     if reading.study is None:
         raise InputError(*reading.problems)
     if not as_json:
+        for warning in warnings:
+            print(f"Warning: {warning}")
         counts = f"{len(reading.scenarios)}. Enabled agents: {len(reading.study.enabled_agents)}"
         print(f"No problems. Scenarios: {counts}.")

@@ -32,6 +32,13 @@ class Record:
     def of_type(self, kind: str) -> list[Event]:
         return [event for event in self.events if event["type"] == kind]
 
+    def usage(self, seconds: float) -> dict[str, float]:
+        """The totals that the agent reported, and the call's length."""
+        totals = {"minutes": seconds / 60}
+        for event in self.of_type("usage"):
+            totals |= {unit: totals.get(unit, 0) + n for unit, n in event["amounts"].items()}
+        return totals
+
     def audio(self) -> NDArray[np.int16]:
         """One row for each sample: the caller, then the agent."""
         try:

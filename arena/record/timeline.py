@@ -41,14 +41,18 @@ def timeline(record: Record) -> list[Moment]:
 
 
 def _speech(record: Record) -> list[Moment]:
-    began = {event["item"]: event["at"] for event in record.of_type("playback_started")}
-    whole = {e["item"] for e in record.of_type("playback_ended") if not e["interrupted"]}
+    began = {event["item"]: event["at"] for event in reversed(record.of_type("playback_started"))}
+    onsets = [event["at"] for event in record.of_type("caller_began")]
+    cut_off = {event["item"]: event["interrupted"] for event in record.of_type("playback_ended")}
     starts: dict[tuple[str, str], float] = {}
     latest: dict[tuple[str, str], Event] = {}
     for event in record.of_type("transcript"):
         key = (event["speaker"], event["item"])
         latest[key] = event
-        starts.setdefault(key, event["at"] / record.sample_rate)
+        at = event["at"]
+        if event["speaker"] == "caller":  # A transcript can come after the reply to it.
+            at = max((onset for onset in onsets if onset <= at), default=at)
+        starts.setdefault(key, at / record.sample_rate)
         if event["speaker"] == "agent" and event["item"] in began:
             starts[key] = began[event["item"]] / record.sample_rate
         elif event["start_ms"] is not None:
@@ -58,7 +62,7 @@ def _speech(record: Record) -> list[Moment]:
             event["speaker"],
             starts[key],
             event["text"],
-            interrupted=event["speaker"] == "agent" and event["item"] not in whole,
+            interrupted=event["speaker"] == "agent" and cut_off.get(event["item"], True),
         )
         for key, event in latest.items()
         if event["text"].strip()

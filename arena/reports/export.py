@@ -1,6 +1,7 @@
 """Writes a study's votes and calls as CSV."""
 
 import csv
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, fields
 from datetime import datetime
@@ -50,6 +51,8 @@ def _write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]])
 def _cell(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
+    if isinstance(value, dict):
+        return json.dumps(value)
     if isinstance(value, list):
         value = "; ".join(value)
     if isinstance(value, str):

@@ -13,9 +13,9 @@ from arena.agents.protocol import Briefing
 from arena.catalog.briefing import brief
 from arena.server.context import Arena, Context, ParticipantId, VisitorId
 from arena.store.tables import Participant
-from arena.study import battles, leases, participant_view, participants
+from arena.study import battles, leases, limits, participant_view, participants
 from arena.study.assignment import assign
-from arena.study.refusals import Busy, OutOfTurn
+from arena.study.refusals import OutOfTurn
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
 from arena.workers.remote_link import opening
@@ -76,8 +76,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
         _void_if_agent_is_gone(db, arena, participant)
         battle = battles.latest_battle(db, participant)
         if battle is None or battle.closed_at:
-            if len(agents := read_roster(db).ready(arena.study)) < 2:
-                raise Busy("The agents are not ready yet.")
+            agents = limits.agents_for_new_battle(db, arena.study)
             battle = assign(db, participant, arena.study.scenarios, agents, random.SystemRandom())
             briefing = brief(participant_view.scenario_of(db, battle.scenario), battle.variant)
             later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
@@ -103,7 +102,7 @@ def vote(arena: Arena, participant: ParticipantId, battle_id: str, body: Ballot)
 
 def _void_if_agent_is_gone(db: Session, arena: Context, participant: str) -> None:
     if battle := battles.latest_battle(db, participant):
-        battles.void_without(db, battle, {agent.hash for agent in arena.study.enabled_agents})
+        battles.void_without(db, battle, read_roster(db).expected(arena.study))
 
 
 async def _announce(arena: Context, agents: list[str], briefing: Briefing) -> None:

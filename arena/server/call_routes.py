@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from websockets.exceptions import WebSocketException
 
 from arena.server.context import Arena, Context, ParticipantId, VisitorId
-from arena.study import battles, leases
+from arena.study import battles, leases, limits
 from arena.study.refusals import Busy, OutOfTurn
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
@@ -50,9 +50,11 @@ async def call(
     def begin() -> str:
         with arena.database.write() as db:
             battle = battles.own_battle(db, participant, battle_id)
+            battles.void_without(db, battle, read_roster(db).expected(arena.study))
+        with arena.database.write() as db:
+            battle = battles.own_battle(db, participant, battle_id)
             call = battles.begin_call(db, battle, side, arena.study.settings.capacity)
-            if read_roster(db).of(call.agent).status != "ready":
-                raise Busy("The line is not ready. Please try again in a moment.")
+            limits.require_line(db, arena.study, call)
             return call.id
 
     return await _connect(arena, await run_in_threadpool(begin), offer, is_echo=False)

@@ -13,8 +13,9 @@ from arena.record.reader import UnreadableRecord, read_record
 from arena.record.timeline import Moment, timeline
 from arena.server.context import Arena, Context, same_secret
 from arena.server.pages import render
+from arena.study import limits
 from arena.study.results import CallRow, call_rows
-from arena.study.roster import AgentStatus, read_roster
+from arena.study.roster import read_roster
 
 _PAGE_SIZE = 50
 
@@ -50,17 +51,18 @@ def calls_page(
 ) -> HTMLResponse:
     with arena.database.read() as db:
         calls = call_rows(db, offset=(page - 1) * _PAGE_SIZE, limit=_PAGE_SIZE + 1)
-        roster = read_roster(db)
-    off = AgentStatus(status="unavailable", detail="Switched off in agents.yaml.")
+        roster, spent = read_roster(db), limits.spent(db)
     agents = [
-        {"name": agent.name, **(roster.of(agent.hash) if agent.enabled else off).model_dump()}
-        for agent in arena.study.agents
+        {"name": agent.name, **roster.of(agent.hash).model_dump()}
+        for agent in arena.study.enabled_agents
     ]
     return render(
         request,
         "operator_calls.html",
         agents=agents,
         calls=calls[:_PAGE_SIZE],
+        spent=spent,
+        spending_cap=arena.study.settings.spending_cap,
         page=page,
         has_more=len(calls) > _PAGE_SIZE,
     )

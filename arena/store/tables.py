@@ -59,6 +59,7 @@ class Call(SQLModel, table=True):
     ending: str | None = None
     detail: str = ""
     seconds: float | None = None
+    cost: float | None = None
     processed: bool = Field(default=False, index=True)
 
 

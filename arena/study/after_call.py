@@ -3,22 +3,27 @@
 from typing import Any
 
 from arena.call.endings import CONSEQUENCES, Ending
+from arena.catalog.prices import cost_of
 from arena.catalog.scenario import Expected
+from arena.catalog.study import Study
 from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.reader import Record, UnreadableRecord, read_record
 from arena.record.timeline import timeline
 from arena.store.database import Database
-from arena.store.tables import Annotation, Call
+from arena.store.tables import Annotation, Call, Snapshot
 from arena.study import battles, leases
 from arena.study.participant_view import scenario_of
 from arena.tools.backend import ToolOutcome
 
 
-def process(database: Database, call_id: str) -> None:
+def process(database: Database, study: Study, call_id: str) -> None:
     with database.read() as db:
         call = db.get_one(Call, call_id)
         expected = scenario_of(db, call.scenario).variants[call.variant].expected
+        name = db.get_one(Snapshot, call.agent).name
+    prices = next((agent.prices for agent in study.agents if agent.name == name), {})
+    cost = None
     found: dict[str, dict[str, Any]] = {}
     try:
         record = read_record(database.record_folder(call_id))
@@ -28,6 +33,8 @@ def process(database: Database, call_id: str) -> None:
         record.compress()
         spoken = (moment.text for moment in timeline(record) if moment.kind == "agent")
         found["identity_leaks"] = {"names": identity_leaks(spoken)}
+        usage = record.usage(call.seconds or 0)
+        found["usage"], cost = {"amounts": usage, "prices": prices}, cost_of(usage, prices)
         if expected:
             verdict = verdict_of(record, Ending(str(call.ending)), expected)
     if expected:
@@ -35,7 +42,7 @@ def process(database: Database, call_id: str) -> None:
     with database.write() as db:
         call = db.get_one(Call, call_id)
         if not call.processed:
-            call.processed = True
+            call.processed, call.cost = True, cost
             db.add_all(
                 Annotation(
                     call_id=call_id, kind=kind, author="arena", version=GRADER_VERSION, content=body

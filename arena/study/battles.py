@@ -128,7 +128,7 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
 
 
 def void_without(db: Session, battle: Battle, agents: Collection[str]) -> None:
-    """Voids a battle whose next call is with an agent that has been edited or switched off."""
+    """Voids a battle that still needs an agent that was edited, switched off or has failed."""
     step = step_of(db, battle)
     if step.name == "call" and step.side:
         to_come = SIDES[SIDES.index(step.side) :]

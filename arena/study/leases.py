@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sqlmodel import Session, col, select
 
 from arena.store.tables import Lease, new_id
-from arena.study.refusals import Busy
+from arena.study.refusals import ALL_LINES_BUSY, Busy
 
 LEASE_SECONDS = 10
 # A microphone check may still be closing when the next connection opens.
@@ -19,7 +19,7 @@ def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
     if len(own) >= _MAX_PER_PARTICIPANT:
         raise Busy("Your last connection is still closing. Please try again in a moment.")
     if len(live) - len(own) >= capacity:
-        raise Busy("All lines are busy. Please try again in a moment.")
+        raise Busy(ALL_LINES_BUSY)
     for old in own:
         old.leave_requested = True
     lease = Lease(

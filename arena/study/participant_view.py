@@ -8,22 +8,27 @@ from arena.catalog.scenario import Scenario
 from arena.catalog.study import Study
 from arena.store.annotations import standing
 from arena.store.tables import Battle, Participant, Snapshot, Vote
-from arena.study import battles
+from arena.study import battles, limits
 from arena.study.roster import read_roster
 from arena.values.kinds import display
 
 _MESSAGES = {
     "ready": "",
     "preparing": "The agents are getting ready.",
-    "unavailable": "The agents could not be started. If you run this arena, its terminal and "
-    "the operator's page say why, and what to do.",
+    "unavailable": "The agents could not be started, or have stopped. If you run this arena, "
+    "its terminal and the operator's page say why, and what to do.",
 }
 
 
 def state(db: Session, study: Study, participant_id: str | None) -> dict[str, Any]:
     roster = read_roster(db)
+    battle = battles.latest_battle(db, participant_id) if participant_id else None
     status = roster.overall(study)
+    if battle and not battle.closed_at and status == "unavailable":
+        status = "ready"  # Starting the next call shows whether this battle can go on.
     agents = {"status": status, "message": _MESSAGES[status]}
+    if (battle is None or battle.closed_at) and limits.cap_is_reached(db, study):
+        agents = {"status": "unavailable", "message": "This study is not taking new battles."}
     view: dict[str, Any] = {
         "agents": agents | {"done_bytes": roster.done_bytes, "total_bytes": roster.total_bytes},
         "participant": None,
@@ -35,8 +40,7 @@ def state(db: Session, study: Study, participant_id: str | None) -> dict[str, An
             "microphone_checked": db.get_one(Participant, participant_id).microphone_checked,
             "votes": db.exec(votes.where(Battle.participant_id == participant_id)).one(),
         }
-        if battle := battles.latest_battle(db, participant_id):
-            view["battle"] = _battle(db, study, battle)
+        view["battle"] = battle and _battle(db, study, battle)
     return view
 
 

@@ -1,5 +1,7 @@
 """Why a request is turned down. Participants read these, so none may name an agent."""
 
+ALL_LINES_BUSY = "All lines are busy. Please try again in a moment."
+
 
 class Refusal(Exception):
     pass

@@ -52,6 +52,8 @@ class CallRow:
     verdict: str | None
     reasons: list[str]
     identity_leaks: list[str]
+    usage: dict[str, float]
+    cost: float | None
     counted: bool
 
 
@@ -95,7 +97,7 @@ def call_rows(
     found = db.exec(query.order_by(col(Call.started_at).desc()).offset(offset).limit(limit)).all()
     ids = [call.id for call, _, _ in found] if call_id or limit else None
     verdicts, leaks = standing(db, "verdict", ids), standing(db, "identity_leaks", ids)
-    names = labels(db)
+    usages, names = standing(db, "usage", ids), labels(db)
     return [
         CallRow(
             id=call.id,
@@ -116,6 +118,8 @@ def call_rows(
             verdict=verdicts.get(call.id, {}).get("verdict"),
             reasons=verdicts.get(call.id, {}).get("reasons", []),
             identity_leaks=leaks.get(call.id, {}).get("names", []),
+            usage=usages.get(call.id, {}).get("amounts", {}),
+            cost=call.cost,
             counted=_counts(call, battle),
         )
         for call, attempt, battle in found

@@ -32,6 +32,10 @@ class Roster(BaseModel):
     def ready(self, study: Study) -> list[AgentEntry]:
         return [agent for agent in study.enabled_agents if self.of(agent.hash).status == "ready"]
 
+    def expected(self, study: Study) -> set[str]:
+        """The hashes of the agents that are ready, or on their way."""
+        return {a.hash for a in study.enabled_agents if self.of(a.hash).status != "unavailable"}
+
     def overall(self, study: Study) -> Status:
         statuses = [self.of(agent.hash).status for agent in study.enabled_agents]
         if statuses.count("ready") >= 2:

@@ -1,11 +1,11 @@
 """Reads a JSON list of tool calls."""
 
-import contextlib
 import json
 import re
 from pathlib import Path
 from typing import Any
 
+from arena.agents.tool_arguments import parse_arguments
 from arena.problems import InputError
 from arena.textfile import read_text
 
@@ -33,14 +33,7 @@ def read_calls(path: Path) -> list[tuple[str, Any]]:
     for index, call in enumerate(calls):
         if not isinstance(call, dict) or not isinstance(call.get("tool"), str):
             raise InputError.at(path, _line_of(text, index), f"call {index + 1} must be {_SHAPE}")
-    return [(call["tool"], _arguments(call.get("arguments", {}))) for call in calls]
-
-
-def _arguments(given: Any) -> Any:
-    """Providers' logs hold the arguments as JSON text."""
-    with contextlib.suppress(ValueError, RecursionError):
-        return json.loads(given) if isinstance(given, str) else given
-    return given
+    return [(call["tool"], parse_arguments(call.get("arguments"))) for call in calls]
 
 
 def _line_of(text: str, index: int) -> int:

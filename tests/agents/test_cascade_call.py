@@ -61,7 +61,9 @@ async def test_speech_interrupts_the_agent_and_a_click_does_not(start):
     link.send(TURN)
     events = await until(link, p.AudioEnd)
     assert events.count(p.Interrupted()) == 1
-    assert events[1].start_ms == pytest.approx(1030, abs=40)
+    assert next(e for e in events if isinstance(e, p.Transcript)).start_ms == pytest.approx(
+        1030, abs=40
+    )
 
 
 async def test_a_pause_in_mid_thought_gets_one_answer_to_both_halves(start):

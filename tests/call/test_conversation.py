@@ -88,6 +88,21 @@ async def test_endings(tmp_path, dental, transport, events, ending):
     assert ending in CONSEQUENCES
 
 
+async def test_an_early_hello_reaches_no_agent_but_stays_in_the_record(tmp_path, dental):
+    link = FakeLink({21: GREETING})
+    _, record = await hold(tmp_path, dental, FakeTransport(SPEECH), link)
+    heard = [has_sound(m.pcm) for m in link.received if isinstance(m, p.CallerAudio)]
+    assert heard[:60] == [False] * 20 + [True] * 40
+    assert record.audio()[:, 0].tobytes().startswith(SPEECH)
+
+
+async def test_a_late_transcript_is_placed_where_the_caller_spoke(tmp_path, dental):
+    reply = [*GREETING, p.Transcript("agent", "hi", "The reply.")]
+    link = FakeLink({70: reply, 90: [p.Transcript("caller", "late", "The question.")]})
+    _, record = await hold(tmp_path, dental, FakeTransport(SPEECH), link)
+    assert [moment.text for moment in timeline(record)][:2] == ["The question.", "The reply."]
+
+
 async def test_the_clock_does_not_start_before_the_agent_is_ready(tmp_path, dental):
     outcome, _ = await hold(tmp_path, dental, FakeTransport(), FakeLink(ready=False))
     assert (outcome.ending, outcome.seconds) == (Ending.PROVIDER_OUTAGE, 0)

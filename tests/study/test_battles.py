@@ -82,7 +82,7 @@ def test_a_broken_call_is_repeated_once_and_is_no_loss(database, study):
         calls.append(hold(db, battle, "a", Ending.SERVER_FAULT))
         assert battles.step_of(db, battle).name == "void"
     for call in calls:
-        after_call.process(database, call.id)
+        after_call.process(database, study, call.id)
     with database.read() as db:
         [row] = leaderboard(db).rows
     assert (row.eligible, row.left_out, row.success_rate, row.elo) == (0, 2, None, None)
@@ -91,7 +91,7 @@ def test_a_broken_call_is_repeated_once_and_is_no_loss(database, study):
 def test_an_open_battle_does_not_show_on_the_leaderboard(database, study):
     with database.write() as db:
         call = hold(db, new_battle(db, study), "a")
-    after_call.process(database, call.id)
+    after_call.process(database, study, call.id)
     with database.read() as db:
         assert results.call_rows(db)[0].verdict
         assert leaderboard(db).rows == []

@@ -7,7 +7,6 @@ from pathlib import Path
 from arena.agents.protocol import AgentError
 from arena.catalog.new_study import write_study
 from arena.catalog.study import load_study
-from arena.workers.agent_host import build_agent
 from tests.support.voices import caller_voice
 
 if __name__ == "__main__":
@@ -17,7 +16,7 @@ if __name__ == "__main__":
         entries = load_study(Path(folder)).enabled_agents
     try:
         for entry in entries:
-            settings = build_agent(entry, {}).settings
+            settings = entry.build({}).settings
             for stage in (settings.stt, settings.llm, settings.tts):
                 stage.load(lambda *_: None, {})
         caller_voice()

@@ -1,5 +1,9 @@
+import subprocess
+import sys
+
 import pytest
 
+from arena.shipped import SHIPPED
 from tests.support.server import make_study, serving
 
 
@@ -16,3 +20,19 @@ def browser():
 
     with chromium() as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def fake_providers(tmp_path_factory):
+    """Trusts the fakes' certificate, and installs the manual's example adapter as a user would."""
+    from tests.support.providers.gemini import AUTHORITY
+
+    folder = tmp_path_factory.mktemp("providers")
+    AUTHORITY.cert_pem.write_to_path(folder / "authority.pem")
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", folder, SHIPPED / "docs/example_provider"], check=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSL_CERT_FILE", str(folder / "authority.pem"))
+        patch.setenv("no_proxy", "*")
+        patch.syspath_prepend(folder)
+        yield

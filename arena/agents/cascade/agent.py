@@ -1,11 +1,12 @@
 """The provider `cascade`."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Any
 
 from arena.agents import protocol as p
 from arena.agents.cascade.call import CascadeCall
-from arena.agents.cascade.settings import CascadeSettings
+from arena.agents.cascade.settings import CascadeSettings, Endpoint
 from arena.agents.cascade.stages import LISTEN_RATE, Stages
 from arena.agents.cascade.turns import TurnDetector
 from arena.agents.dialogue.assisted import Assisted
@@ -28,10 +29,14 @@ class Cascade(p.Agent[CascadeSettings]):
 
     _stages: Stages
 
-    async def prepare(self, progress: p.Progress) -> None:
+    def key_variables(self) -> list[str]:
+        stages = (self.settings.stt, self.settings.llm, self.settings.tts)
+        return [s.api_key_env for s in stages if isinstance(s, Endpoint) and s.api_key_env]
+
+    async def prepare(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> None:
         s = self.settings
         loads: list[Any] = [
-            asyncio.to_thread(stage.load, progress, self.environment)
+            asyncio.to_thread(stage.load, progress, self.keys)
             for stage in (s.vad, s.stt, s.llm, s.tts)
         ]
         try:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from typing import Any
 
 from arena.agents import protocol as p
-from arena.agents.cascade.stages import Stages
+from arena.agents.cascade.stages import LISTEN_RATE, Stages
 from arena.agents.cascade.turns import Finished, Paused, Speaking, TurnDetector
 from arena.agents.dialogue.base import Dialogue
 from arena.agents.dialogue.chat import split_sentences
@@ -59,6 +59,8 @@ class CascadeCall:
                 if self._transcription:
                     self._transcription.cancel()
                 self._transcription = self._tasks.create_task(self._stt.transcribe(event.speech))
+                minutes = len(event.speech) / LISTEN_RATE / 60
+                self.line.send(p.Usage({"transcribed_minutes": minutes}))
             case Finished() if self._transcription:
                 # A short "mm" while the agent has the floor is no turn.
                 if event.deliberate or not (self.playing or self._unanswered):
@@ -147,6 +149,7 @@ class Reply:
             self._spoken.append(sentence)
             self._call.playing.add(self._item)
             line.send(p.Transcript("agent", self._item, " ".join(self._spoken)))
+            self.count({"spoken_characters": len(sentence)})
 
     async def use_tool(self, name: str, arguments: Any) -> dict[str, Any]:
         self._used_tool = True

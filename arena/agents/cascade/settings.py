@@ -1,17 +1,16 @@
 """A cascade's `settings` in agents.yaml. Each stage imports its runtime only when it is loaded."""
 
-from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from arena.agents.cascade.stages import Detector, Source, Transcriber, Voice, VoiceActivity
 from arena.agents.dialogue.chat import ChatModel
+from arena.agents.hosted.addresses import BaseUrl
+from arena.agents.keys import Keys, VariableName
 from arena.agents.protocol import Progress, Settings
 from arena.frozen import Frozen, Text
-
-Environment = Mapping[str, str]
 
 
 class VadStage(Frozen):
@@ -19,7 +18,7 @@ class VadStage(Frozen):
     interrupt_ms: int = Field(default=200, ge=32, le=2000)
     silence_ms: int = Field(default=700, ge=400, le=5000)
 
-    def load(self, progress: Progress, environment: Environment) -> VoiceActivity:
+    def load(self, progress: Progress, keys: Keys) -> VoiceActivity:
         if self.use == "energy":
             return _Energy()
         from arena.agents.local.silero import Silero
@@ -38,7 +37,7 @@ class WhisperStage(Source):
     use: Literal["whisper"]
     language: str = Field("en", pattern="^[a-z]{2,3}$")
 
-    def load(self, progress: Progress, environment: Environment) -> Transcriber:
+    def load(self, progress: Progress, keys: Keys) -> Transcriber:
         from arena.agents.local.whisper import Whisper
 
         return Whisper(self, self.language, progress)
@@ -50,7 +49,7 @@ class LlamaStage(Source):
     use: Literal["llama_cpp"]
     file: Text | None = None
 
-    def load(self, progress: Progress, environment: Environment) -> ChatModel:
+    def load(self, progress: Progress, keys: Keys) -> ChatModel:
         from arena.agents.local.llama import Llama
 
         return Llama(self, self.file, progress)
@@ -61,15 +60,48 @@ class PiperStage(Source):
     file: Text
     speed: float = Field(1, ge=0.5, le=2)
 
-    def load(self, progress: Progress, environment: Environment) -> Voice:
+    def load(self, progress: Progress, keys: Keys) -> Voice:
         from arena.agents.local.piper import Piper
 
         return Piper(self, self.file, self.speed, progress)
 
 
+class Endpoint(Frozen):
+    """Any server that speaks OpenAI's HTTP API. `options` are added to each request."""
+
+    use: Literal["openai"]
+    base_url: BaseUrl
+    model: Text
+    api_key_env: VariableName | None = Field(default=None, exclude=True)
+    options: dict[str, Any] = {}
+
+
+class TranscriptionEndpoint(Endpoint):
+    def load(self, progress: Progress, keys: Keys) -> Transcriber:
+        from arena.agents.hosted.endpoints import HostedTranscriber
+
+        return HostedTranscriber(self, keys)
+
+
+class ChatEndpoint(Endpoint):
+    def load(self, progress: Progress, keys: Keys) -> ChatModel:
+        from arena.agents.hosted.endpoints import HostedChat
+
+        return HostedChat(self, keys)
+
+
+class SpeechEndpoint(Endpoint):
+    voice: Text
+
+    def load(self, progress: Progress, keys: Keys) -> Voice:
+        from arena.agents.hosted.endpoints import HostedVoice
+
+        return HostedVoice(self, keys)
+
+
 class CascadeSettings(Settings):
     vad: VadStage = VadStage()
-    stt: WhisperStage
-    llm: LlamaStage
-    tts: PiperStage
+    stt: Annotated[WhisperStage | TranscriptionEndpoint, Field(discriminator="use")]
+    llm: Annotated[LlamaStage | ChatEndpoint, Field(discriminator="use")]
+    tts: Annotated[PiperStage | SpeechEndpoint, Field(discriminator="use")]
     dialogue: Literal["model_led", "assisted", "form_led"] = "model_led"

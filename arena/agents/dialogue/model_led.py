@@ -1,6 +1,5 @@
 """The language model leads, with its own tool calling. Code only checks the arguments."""
 
-import contextlib
 import json
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from arena.agents.dialogue import chat, guard, phrases
 from arena.agents.dialogue.base import Dialogue, Floor
 from arena.agents.dialogue.evidence import Evidence
 from arena.agents.protocol import Briefing, ToolSpec
+from arena.agents.tool_arguments import parse_arguments
 from arena.values.kinds import Locale
 
 _MAX_ROUNDS = 5
@@ -49,15 +49,7 @@ class ModelLed(Dialogue[_State]):
         request: dict[str, Any] = {"messages": self.state.messages, "max_tokens": self.max_tokens}
         if self._tools:
             request["tools"] = [
-                {
-                    "type": "function",
-                    "function": {
-                        "name": tool.name,
-                        "description": tool.description,
-                        "parameters": tool.plain_parameters,
-                    },
-                }
-                for tool in self._tools.values()
+                {"type": "function", "function": tool.declaration} for tool in self._tools.values()
             ]
         return request
 
@@ -79,9 +71,7 @@ class ModelLed(Dialogue[_State]):
         return True
 
     async def _use_tool(self, call: chat.ProposedCall, floor: Floor) -> bool:
-        arguments: Any = call.arguments or "{}"
-        with contextlib.suppress(ValueError, RecursionError):
-            arguments = json.loads(arguments)
+        arguments = parse_arguments(call.arguments)
         if (tool := self._tools.get(call.name)) and isinstance(arguments, dict):
             checked = guard.check(tool, arguments, self.state.evidence)
             if checked.invented:

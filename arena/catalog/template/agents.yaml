@@ -1,6 +1,6 @@
-# Both agents run on this machine and need no key. They are weak, and share one language model.
 version: 1
 agents:
+  # These two run on this machine and need no key. They are weak, and share one language model.
   - name: local-model-led
     description: Whisper base, Granite 350M calling the tools itself, and Piper's John
     provider: cascade
@@ -35,3 +35,94 @@ agents:
         repo: rhasspy/piper-voices
         revision: 787e2bde51f316fdd6727dbe37b765f37c766413
         file: en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx
+
+  # Hosted agents, switched off. Put the key in the environment or in .env beside this file, run
+  # `arena agents check NAME`, and then set `enabled: true`. Any entry may also have:
+  #   max_concurrent_calls: 5
+  #   prices: {audio_input_tokens: 32, audio_output_tokens: 64}   # per million; or `minutes`
+
+  # OPENAI_API_KEY. Also gpt-realtime-2, and without `reasoning_effort` gpt-realtime-1.5 and
+  # gpt-realtime.
+  - name: gpt-realtime-2.1
+    enabled: false
+    provider: realtime
+    settings: {model: gpt-realtime-2.1, voice: marin, reasoning_effort: low}
+
+  # AZURE_OPENAI_API_KEY. Both models are the names of your deployments.
+  - name: azure-realtime
+    enabled: false
+    provider: realtime
+    settings:
+      dialect: azure
+      base_url: https://YOUR-RESOURCE.openai.azure.com/openai/v1
+      model: gpt-realtime-1.5
+      transcription_model: gpt-transcribe
+      voice: marin
+
+  # XAI_API_KEY
+  - name: grok-think-fast-2.0-high
+    enabled: false
+    provider: realtime
+    settings: {dialect: xai, model: grok-voice-think-fast-2.0, voice: eve, reasoning_effort: high}
+
+  # Your own /v1/realtime server. For one with the beta's settings, use `compatible_beta`.
+  - name: self-hosted
+    enabled: false
+    provider: realtime
+    settings: {dialect: compatible, base_url: "http://localhost:8765/v1", model: your-model}
+
+  # GEMINI_API_KEY
+  - name: gemini-3.1-flash-live-minimal
+    enabled: false
+    provider: gemini
+    settings: {model: gemini-3.1-flash-live-preview, voice: Kore, thinking_level: minimal}
+
+  - name: gemini-3.1-flash-live-high
+    enabled: false
+    provider: gemini
+    settings: {model: gemini-3.1-flash-live-preview, voice: Kore, thinking_level: high}
+
+  # This model takes no `thinking_level`, and waits for tools only if it is told to.
+  - name: gemini-3.8-live
+    enabled: false
+    provider: gemini
+    settings: {model: gemini-3.8-live, voice: Kore, blocking_tools: true}
+
+  # Google's application default credentials.
+  - name: gemini-3.8-live-vertex
+    enabled: false
+    provider: gemini
+    settings:
+      model: gemini-3.8-live
+      voice: Kore
+      blocking_tools: true
+      vertex: {project: your-project, location: us-central1}
+
+  # ELEVENLABS_API_KEY. Create an agent there, then run `arena agents register elevenlabs`.
+  - name: elevenlabs
+    enabled: false
+    provider: elevenlabs
+    settings: {agent_id: your-agent-id}
+
+  # Each stage can be on another server. This one has its language model on Ollama.
+  - name: hosted-cascade
+    enabled: false
+    provider: cascade
+    settings:
+      stt:
+        use: openai
+        base_url: https://api.openai.com/v1
+        api_key_env: OPENAI_API_KEY
+        model: gpt-transcribe
+      llm: {use: openai, base_url: "http://localhost:11434/v1", model: granite4}
+      tts:
+        use: openai
+        base_url: https://api.openai.com/v1
+        api_key_env: OPENAI_API_KEY
+        model: gpt-4o-mini-tts
+        voice: marin
+
+  # Any other provider is a small Python package, which the manual's "Hosted agents" describes.
+  # - name: mine
+  #   provider: example
+  #   settings: {url: "ws://localhost:9000"}

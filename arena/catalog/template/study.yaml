@@ -9,3 +9,5 @@ public_leaderboard: false
 time_limit_seconds: 300
 # Calls at one time, microphone checks included.
 capacity: 20
+# No new battle starts once calls have cost this much, by the `prices` in agents.yaml.
+spending_cap: null

@@ -67,6 +67,7 @@ def upgrade() -> None:
         sa.Column("ending", sa.String(), nullable=True),
         sa.Column("detail", sa.String(), nullable=False),
         sa.Column("seconds", sa.Float(), nullable=True),
+        sa.Column("cost", sa.Float(), nullable=True),
         sa.Column("processed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["agent"], ["snapshot.hash"], name=op.f("fk_call_agent")),
         sa.ForeignKeyConstraint(["scenario"], ["snapshot.hash"], name=op.f("fk_call_scenario")),

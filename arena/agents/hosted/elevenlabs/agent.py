@@ -1,0 +1,52 @@
+"""The provider `elevenlabs`. It uses no SDK, because that one changes tool results."""
+
+import json
+from collections.abc import Sequence
+from urllib.parse import parse_qs, urlsplit
+
+from websockets.asyncio.client import connect
+
+from arena.agents import protocol as p
+from arena.agents.hosted import faults
+from arena.agents.hosted.elevenlabs.call import ElevenLabsCall
+from arena.agents.hosted.elevenlabs.settings import ElevenLabsSettings
+from arena.agents.hosted.elevenlabs.workspace import Workspace
+from arena.agents.hosted.schemas import ELEVENLABS
+
+
+class ElevenLabs(p.Agent[ElevenLabsSettings]):
+    settings_type = ElevenLabsSettings
+    takes_text = True
+
+    def key_variables(self) -> list[str]:
+        return [self.settings.api_key_env]
+
+    def losses(self, tool: p.ToolSpec) -> list[str]:
+        return ELEVENLABS.losses(tool)
+
+    async def register(self, tools: Sequence[p.ToolSpec]) -> list[str]:
+        return await self._open_workspace().register(tools)
+
+    async def prepare(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> None:
+        self._workspace = self._open_workspace()
+        await self._workspace.verify(tools)
+
+    def _open_workspace(self) -> Workspace:
+        return Workspace(self.settings, self.keys.get(self.settings.api_key_env))
+
+    async def converse(self, line: p.Line) -> None:
+        briefing = line.briefing
+        tool_ids = await self._workspace.tool_ids(briefing.tools)
+        # There, {{name}} stands for a variable, and a missing one closes the call.
+        prompt, greeting = (t.replace("{{", "{ {") for t in (briefing.prompt, briefing.greeting))
+        opening = {
+            "type": "conversation_initiation_client_data",
+            "conversation_config_override": self.settings.overrides(prompt, greeting, tool_ids),
+        }
+        url = await self._workspace.signed_url()
+        for secret in (url, *parse_qs(urlsplit(url).query).get("conversation_signature", ())):
+            self.keys.protect(secret)
+        with faults.socket_faults():
+            async with connect(url, max_size=2**25, compression=None) as socket:
+                await socket.send(json.dumps(opening))
+                await ElevenLabsCall(line, socket).run()

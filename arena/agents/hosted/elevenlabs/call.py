@@ -1,0 +1,137 @@
+"""One call with an ElevenLabs agent."""
+
+import asyncio
+import base64
+import contextlib
+import itertools
+import json
+from typing import Any
+
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosedOK
+
+from arena.agents import protocol as p
+from arena.agents.hosted import faults
+from arena.agents.hosted.duplex import until_one_ends
+
+# No event marks the end of every reply, so a gap this long in its audio does.
+_END_OF_AUDIO_SECONDS = 1
+
+
+class ElevenLabsCall:
+    def __init__(self, line: p.Line, socket: ClientConnection) -> None:
+        self._line, self._socket = line, socket
+        self._numbers = itertools.count(1)
+        self._item = "agent-0"
+        self._texts: dict[str, str] = {}
+        self._first_wanted_event = 0
+        self._seen_calls: set[str] = set()
+        self._ending_audio: asyncio.TimerHandle | None = None
+
+    async def run(self) -> None:
+        try:
+            await until_one_ends(self._follow_provider(), self._follow_arena())
+        except ConnectionClosedOK as closed:
+            # Only 1000 is the agent's own hanging up.
+            if not (closed.rcvd and closed.rcvd.code == 1000):
+                raise
+            self._next_item()
+
+    async def _send(self, **message: Any) -> None:
+        await self._socket.send(json.dumps(message))
+
+    async def _follow_arena(self) -> None:
+        async for message in self._line:
+            # The reading side still has the last words to deliver, and then reports the close.
+            with contextlib.suppress(ConnectionClosedOK):
+                await self._forward(message)
+
+    async def _forward(self, message: p.ToAgent) -> None:
+        match message:
+            case p.CallerAudio():
+                await self._send(user_audio_chunk=base64.b64encode(message.pcm).decode())
+            case p.CallerText():
+                self._next_item()
+                await self._send(type="user_message", text=message.text)
+            case p.ToolResult():
+                await self._send(
+                    type="client_tool_result",
+                    tool_call_id=message.call_id,
+                    result=json.dumps(message.result, ensure_ascii=False),
+                    is_error="error" in message.result,
+                )
+
+    async def _follow_provider(self) -> None:
+        while True:
+            match json.loads(await self._socket.recv()):
+                case {"ping_event": {"event_id": number}}:
+                    await self._send(type="pong", event_id=number)
+                case {"conversation_initiation_metadata_event": agreed}:
+                    rates = (agreed["user_input_audio_format"], agreed["agent_output_audio_format"])
+                    self._line.send(p.Ready(None, *map(_rate, rates)))
+                case {"queue_status_event": {"status": "waiting" | "timed_out"}}:
+                    # Hold music would follow, as if the agent were making it.
+                    raise faults.outage("all its lines are taken; lower `max_concurrent_calls`")
+                case {"type": "error" | "client_error"} as event:
+                    error = event.get("error_event") or event
+                    raise faults.from_close(error.get("code") or 1011, json.dumps(error))
+                case event:
+                    self._on_conversation(event)
+
+    def _on_conversation(self, event: dict[str, Any]) -> None:
+        match event:
+            # The reply after an interruption has the interruption's own id.
+            case {"audio_event": audio} if int(audio["event_id"]) >= self._first_wanted_event:
+                self._on_audio(base64.b64decode(audio["audio_base_64"]))
+            case {"interruption_event": {"event_id": number}}:
+                self._first_wanted_event = int(number)
+                self._line.send(p.Interrupted())
+                self._next_item()
+            case {"user_transcription_event": {"user_transcript": text}}:
+                self._line.send(p.Transcript("caller", f"caller-{next(self._numbers)}", text))
+                if self._item in self._texts:
+                    self._next_item()
+            case {"agent_response_event": {"agent_response": text}}:
+                self._transcribe(self._item, f"{self._texts.get(self._item, '')} {text}".strip())
+            case {"agent_response_correction_event": change}:
+                self._correct(change["original_agent_response"], change["corrected_agent_response"])
+            case {"type": "agent_response_complete"}:
+                self._line.send(p.AudioEnd(self._item))
+            case {"client_tool_call": call} if call["tool_call_id"] not in self._seen_calls:
+                self._seen_calls.add(call["tool_call_id"])
+                self._next_item()
+                arguments = call.get("parameters") or {}
+                self._line.send(p.ToolCall(call["tool_call_id"], call["tool_name"], arguments))
+
+    def _on_audio(self, pcm: bytes) -> None:
+        self._line.send(p.AgentAudio(self._item, pcm))
+        if self._ending_audio:
+            self._ending_audio.cancel()
+        self._ending_audio = asyncio.get_running_loop().call_later(
+            _END_OF_AUDIO_SECONDS, self._line.send, p.AudioEnd(self._item)
+        )
+
+    def _next_item(self) -> None:
+        if self._ending_audio:
+            self._ending_audio.cancel()
+            self._ending_audio = None
+            self._line.send(p.AudioEnd(self._item))
+        self._item = f"agent-{next(self._numbers)}"
+
+    def _transcribe(self, item: str, text: str) -> None:
+        self._texts[item] = text
+        self._line.send(p.Transcript("agent", item, text))
+
+    def _correct(self, planned: str, spoken: str) -> None:
+        for item, text in reversed(self._texts.items()):
+            if planned.strip() in text:
+                self._transcribe(item, text.replace(planned.strip(), spoken))
+                return
+
+
+def _rate(audio_format: str) -> int:
+    codec, _, rate = audio_format.partition("_")
+    if codec != "pcm":
+        advice = "Choose a PCM format in the agent's settings at ElevenLabs."
+        raise p.AgentError("arena", f"The agent's audio is {audio_format}. {advice}")
+    return int(rate)

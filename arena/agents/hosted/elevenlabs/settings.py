@@ -1,0 +1,28 @@
+"""The `elevenlabs` provider's settings, and the overrides that they lead to."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, StringConstraints
+
+from arena.agents.hosted.addresses import BaseUrl
+from arena.agents.protocol import Settings, VariableName
+from arena.frozen import Text
+
+
+class ElevenLabsSettings(Settings):
+    agent_id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")]
+    llm: Text | None = None
+    reasoning_effort: Text | None = None
+    voice_id: Text | None = None
+    tts_model: Text | None = None
+    base_url: BaseUrl = "https://api.elevenlabs.io"
+    api_key_env: VariableName = Field(default="ELEVENLABS_API_KEY", exclude=True)
+
+    def overrides(self, prompt: str, greeting: str, tool_ids: list[str]) -> dict[str, Any]:
+        # A prompt that comes without `tool_ids` leaves the agent with no tools.
+        model: dict[str, Any] = {"prompt": prompt, "tool_ids": tool_ids}
+        model |= self.model_dump(include={"llm", "reasoning_effort"}, exclude_none=True)
+        voice = {"voice_id": self.voice_id, "model_id": self.tts_model}
+        voice = {name: value for name, value in voice.items() if value}
+        agent = {"agent": {"prompt": model, "first_message": greeting}}
+        return agent | ({"tts": voice} if voice else {})

@@ -1,0 +1,1 @@
+"""OpenAI's Realtime API, and the dialects of it that others speak."""

@@ -1,0 +1,223 @@
+"""One call on a Realtime connection."""
+
+import asyncio
+import base64
+import json
+from collections import Counter
+from typing import Any, Literal, Protocol
+
+from arena.agents import protocol as p
+from arena.agents.hosted import faults
+from arena.agents.hosted.duplex import until_one_ends
+from arena.agents.hosted.realtime.settings import RealtimeSettings
+from arena.agents.hosted.realtime.usage import UsageMeter
+from arena.agents.tool_arguments import parse_arguments
+
+Event = dict[str, Any]
+
+RETRY_SECONDS = 0.5
+_MAX_RETRIES = 2
+_BYTES_PER_MS = 2 * p.RELAY_RATE // 1000
+_TIME_IS_UP = ("session_expired", "max_duration")
+_SERVER_FAULTS = ("server_error", "session_limit_reached", "rate_limit", "model_load_error")
+_HEARD = "conversation.item.input_audio_transcription"
+_CREATE = "arena_create"
+
+
+class Connection(Protocol):
+    async def send_raw(self, data: str) -> None: ...
+
+    async def recv_bytes(self) -> bytes: ...
+
+
+class RealtimeCall:
+    def __init__(self, settings: RealtimeSettings, line: p.Line, connection: Connection) -> None:
+        self._settings, self._line, self._connection = settings, line, connection
+        self._meter = UsageMeter()
+        self._ready = self._caller_speaks = False
+        # Only one response may be active, and it is from the moment at which we ask for it.
+        self._responding = self._response_wanted = False
+        self._response: str | None = None
+        self._failures = 0
+        self._dropped_responses: set[str] = set()
+        self._seen_calls: set[str] = set()
+        self._unanswered_calls: set[str] = set()
+        self._audio_bytes: Counter[str] = Counter()
+        self._texts: dict[str, str] = {}
+        self._speech_starts: dict[str, int] = {}
+
+    async def run(self) -> None:
+        await self._send("session.update", session=self._settings.session(self._line.briefing))
+        await until_one_ends(self._follow_provider(), self._follow_arena())
+
+    async def _send(self, kind: str, **fields: Any) -> None:
+        await self._connection.send_raw(json.dumps({"type": kind, **fields}))
+
+    async def _follow_arena(self) -> None:
+        async for message in self._line:
+            match message:
+                case p.CallerAudio():
+                    audio = base64.b64encode(message.pcm).decode()
+                    await self._send("input_audio_buffer.append", audio=audio)
+                case p.Start():
+                    self._response_wanted = True
+                case p.CallerText():
+                    content = [{"type": "input_text", "text": message.text}]
+                    await self._add({"type": "message", "role": "user", "content": content})
+                case p.ToolResult():
+                    output = json.dumps(message.result, ensure_ascii=False)
+                    call = {"type": "function_call_output", "call_id": message.call_id}
+                    await self._add(call | {"output": output})
+                    self._unanswered_calls.discard(message.call_id)
+                case p.Played(interrupted=True) if self._settings.truncates:
+                    await self._trim(message)
+            await self._respond_if_due()
+
+    async def _add(self, item: Event) -> None:
+        await self._send("conversation.item.create", item=item)
+        self._response_wanted = True
+
+    async def _respond_if_due(self) -> None:
+        blocked = self._responding or self._unanswered_calls or self._caller_speaks
+        if self._response_wanted and not blocked:
+            self._responding, self._response_wanted = True, False
+            await self._send("response.create", event_id=_CREATE)
+
+    async def _trim(self, played: p.Played) -> None:
+        """Takes what the caller never heard out of the model's history."""
+        if heard := min(played.milliseconds, self._audio_bytes[played.item] // _BYTES_PER_MS):
+            cut = {"item_id": played.item, "content_index": 0, "audio_end_ms": heard}
+            await self._send("conversation.item.truncate", **cut)
+        elif self._settings.dialect != "xai":
+            await self._send("conversation.item.delete", item_id=played.item)
+
+    async def _follow_provider(self) -> None:
+        while True:
+            event = json.loads(await self._connection.recv_bytes())
+            # The beta's names lack "output_", and are otherwise the same.
+            kind = event.get("type", "").replace("response.audio", "response.output_audio")
+            if kind.startswith("response.output_audio"):
+                self._on_speech(kind.removeprefix("response.output_audio"), event)
+            elif kind.startswith(_HEARD):
+                self._on_transcription(kind.removeprefix(_HEARD), event)
+            else:
+                await self._on_control(kind, event)
+                await self._respond_if_due()
+
+    async def _on_control(self, kind: str, event: Event) -> None:
+        match kind:
+            case "session.updated" if not self._ready:
+                self._ready = True
+                self._line.send(p.Ready(event.get("session", {}).get("model")))
+            case "input_audio_buffer.speech_started":
+                self._on_barge_in(event)
+            case "input_audio_buffer.speech_stopped":
+                # The server now responds by itself, to all that it has been sent.
+                self._caller_speaks = self._response_wanted = False
+            case "response.created":
+                self._responding, self._response = True, event["response"].get("id")
+            case "response.output_item.done":
+                self._on_item(event["item"])
+            case "response.done":
+                await self._on_response_done(event)
+            case "error":
+                self._on_error(event.get("error") or {})
+
+    def _on_barge_in(self, event: Event) -> None:
+        self._caller_speaks = True
+        if event.get("audio_start_ms") is not None:
+            self._speech_starts.setdefault(event.get("item_id", ""), event["audio_start_ms"])
+        if self._settings.turn_detection.get("interrupt_response", True):
+            self._line.send(p.Interrupted())
+            if self._response:
+                self._dropped_responses.add(self._response)
+        if self._settings.dialect == "xai":  # It may never finish a response that was cut short.
+            self._responding = False
+
+    def _on_speech(self, part: str, event: Event) -> None:
+        item = event.get("item_id") or event.get("response_id") or "agent"
+        if event.get("response_id") in self._dropped_responses:
+            return
+        if part == ".delta":
+            pcm = base64.b64decode(event["delta"])
+            self._audio_bytes[item] += len(pcm)
+            self._line.send(p.AgentAudio(item, pcm))
+        elif part == ".done":
+            self._line.send(p.AudioEnd(item))
+        else:
+            self._transcribe("agent", item, event)
+
+    def _on_transcription(self, part: str, event: Event) -> None:
+        if part == ".failed":
+            cause = (event.get("error") or {}).get("message")
+            self._line.send(p.Note(f"The caller's words were not transcribed: {cause}"))
+        elif part in (".delta", ".updated", ".completed"):
+            self._transcribe("caller", event["item_id"], event)
+            usage = event.get("usage") or {}
+            if usage.get("seconds"):
+                self._line.send(p.Usage({"transcribed_minutes": usage["seconds"] / 60}))
+            elif usage.get("total_tokens"):
+                self._line.send(p.Usage({"transcription_tokens": usage["total_tokens"]}))
+
+    def _transcribe(self, speaker: Literal["caller", "agent"], item: str, event: Event) -> None:
+        so_far = self._texts.get(item, "") + (event.get("delta") or "")
+        self._texts[item] = event.get("transcript") or so_far
+        self._line.send(
+            p.Transcript(speaker, item, self._texts[item], self._speech_starts.get(item))
+        )
+
+    def _on_item(self, item: Event) -> None:
+        if item.get("type") == "message" and item.get("id"):
+            self._line.send(p.AudioEnd(item["id"]))
+        if item.get("type") != "function_call" or item["call_id"] in self._seen_calls:
+            return
+        self._seen_calls.add(item["call_id"])
+        if item.get("status") in ("completed", None):
+            self._unanswered_calls.add(item["call_id"])
+            arguments = parse_arguments(item.get("arguments"))
+            self._line.send(p.ToolCall(item["call_id"], item.get("name") or "", arguments))
+        else:
+            self._line.send(p.ToolCancelled(item["call_id"]))
+
+    async def _on_response_done(self, event: Event) -> None:
+        response = event["response"]
+        for item in response.get("output") or ():
+            self._on_item(item)
+        if amounts := self._meter.amounts(response.get("usage") or event.get("usage") or {}):
+            self._line.send(p.Usage(amounts))
+        details = json.dumps(response.get("status_details"))
+        if response.get("status") == "failed":
+            await self._retry(details)
+        elif response.get("status") == "incomplete":
+            self._line.send(p.Note(f"The reply was cut short: {details}"))
+        elif response.get("status") == "completed":
+            self._failures = 0
+        if self._response in (None, response.get("id")):
+            self._responding, self._response = False, None
+
+    async def _retry(self, cause: str) -> None:
+        self._failures += 1
+        if faults.is_account_problem(cause):
+            raise faults.refusal(cause)
+        if self._failures > _MAX_RETRIES:
+            raise faults.outage(cause)
+        self._line.send(p.Note(f"A reply failed, and is asked for again: {cause}"))
+        await asyncio.sleep(RETRY_SECONDS * self._failures)
+        self._response_wanted = True
+
+    def _on_error(self, error: Event) -> None:
+        cause = " ".join(str(error[key]) for key in ("type", "code", "message") if error.get(key))
+        if faults.is_account_problem(cause):
+            raise faults.refusal(cause)
+        is_servers = any(name in cause for name in _SERVER_FAULTS)
+        if any(name in cause for name in _TIME_IS_UP) or (is_servers and not self._ready):
+            raise faults.outage(cause)
+        if not self._ready:
+            raise faults.refusal(cause)
+        if "active_response" in cause or "active response" in cause:
+            # The server began one first, which may not know of our tool results.
+            self._response_wanted = self._response_wanted or "already" in cause
+        elif error.get("event_id") == _CREATE:
+            raise faults.outage(cause) if is_servers else faults.refusal(cause)
+        else:
+            self._line.send(p.Note(f"The provider reported: {cause}"))

@@ -1,0 +1,1 @@
+"""Callers that are programs. Their calls never count in the results."""

@@ -1,0 +1,98 @@
+"""`arena agents check` and `arena agents register`."""
+
+import asyncio
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import AsJson, print_json
+from arena.cli.serve import DEMO
+from arena.problems import InputError
+
+if TYPE_CHECKING:
+    from arena.callers.agent_check import AgentReport
+    from arena.catalog.agent_entry import AgentEntry
+    from arena.catalog.study import Study
+
+app = typer.Typer(help="Prove an agent, or set up its provider.", no_args_is_help=True)
+
+AgentName = Annotated[
+    str | None,
+    typer.Argument(metavar="[AGENT]", help="It may be switched off. Default: all that are on."),
+]
+StudyOption = Annotated[
+    Path | None,
+    typer.Option("--study", metavar="DIR", help="Default: the current folder, or else the demo."),
+]
+
+
+@app.command()
+def check(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = False) -> None:
+    """Hold a short real call with each agent. Status 1 if any step fails."""
+    from arena.callers.agent_check import check_agent
+    from arena.catalog.environment import read_environment
+
+    study, entries = _choose(name, folder)
+    reports = []
+    for entry in entries:
+        if not as_json:
+            print(f"Calling {entry.name}...", flush=True)
+        reports.append(asyncio.run(check_agent(entry, read_environment(study.folder), study.tools)))
+        if not as_json:
+            _show(reports[-1])
+    if as_json:
+        print_json({"agents": [asdict(report) | {"passed": report.passed} for report in reports]})
+    raise typer.Exit(0 if all(report.passed for report in reports) else 1)
+
+
+@app.command()
+def register(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = False) -> None:
+    """Give the study's tools to providers that need them beforehand. Safe to repeat."""
+    from arena.agents.link import failure_from
+    from arena.callers.agent_check import check_briefing
+    from arena.catalog.environment import read_environment
+
+    study, entries = _choose(name, folder)
+    tools = [*study.tools, *check_briefing().tools]
+    results = []
+    for entry in entries:
+        agent = entry.build(read_environment(study.folder))
+        changes, problem = [], None
+        try:
+            changes = asyncio.run(agent.register(tools))
+        except Exception as error:
+            problem = failure_from(error, agent.keys).message
+        results.append({"agent": entry.name, "changes": changes, "problem": problem})
+        if not as_json:
+            print(f"{entry.name}:", *(changes or [problem or "Nothing to change."]), sep="\n  ")
+    if as_json:
+        print_json({"agents": results})
+    raise typer.Exit(1 if any(result["problem"] for result in results) else 0)
+
+
+def _choose(name: str | None, folder: Path | None) -> tuple["Study", list["AgentEntry"]]:
+    from arena.catalog.study import load_study
+    from arena.catalog.yaml_file import suggestion
+
+    in_demo = not any(Path().glob("study.y*ml")) and DEMO.is_dir()
+    study = load_study(folder or (DEMO if in_demo else Path()))
+    if name is None:
+        return study, study.enabled_agents
+    if entries := [agent for agent in study.agents if agent.name == name]:
+        return study, entries
+    hint = suggestion(name, [agent.name for agent in study.agents])
+    raise InputError.at(study.folder / "agents.yaml", None, f"has no agent `{name}`; {hint}")
+
+
+def _show(report: "AgentReport") -> None:
+    lines = [f"{'ok' if f.passed else 'FAILED':7}{f.step:18}{f.detail}" for f in report.findings]
+    if report.latency_ms is not None:
+        lines.append(f"Latency: {report.latency_ms} ms from the end of speech to the first audio")
+    if report.usage:
+        used = ", ".join(f"{round(amount, 2):g} {unit}" for unit, amount in report.usage.items())
+        lines.append(f"Usage: {used}{'' if report.cost is None else f'. Cost: {report.cost:.4f}'}")
+    for line in lines + [f"Note: {note}" for note in report.notes]:
+        # An agent's words must not steer the terminal.
+        print(" ", "".join(c if c.isprintable() else " " for c in line))

@@ -1,0 +1,39 @@
+"""The study's spending cap, and each agent's limit of calls at one time."""
+
+from collections import Counter
+
+from sqlmodel import Session, col, func, select
+
+from arena.catalog.agent_entry import AgentEntry
+from arena.catalog.study import Study
+from arena.store.tables import Call, Lease
+from arena.study.refusals import ALL_LINES_BUSY, Busy
+from arena.study.roster import read_roster
+
+
+def spent(db: Session) -> float:
+    return db.exec(select(func.sum(Call.cost))).one() or 0
+
+
+def cap_is_reached(db: Session, study: Study) -> bool:
+    cap = study.settings.spending_cap
+    return cap is not None and spent(db) >= cap
+
+
+def agents_for_new_battle(db: Session, study: Study) -> list[AgentEntry]:
+    """Busy agents are not passed over: that would give popular hours to some agents only."""
+    if cap_is_reached(db, study):
+        raise Busy("This study is not taking new battles at the moment.")
+    if len(agents := read_roster(db).ready(study)) < 2:
+        raise Busy("The agents are not ready yet.")
+    return agents
+
+
+def require_line(db: Session, study: Study, call: Call) -> None:
+    """Raises Busy, in words that do not tell why, unless the new call's agent can take it."""
+    entry = next(
+        (agent for agent in read_roster(db).ready(study) if agent.hash == call.agent), None
+    )
+    live = Counter(db.exec(select(Call.agent).join(Lease, col(Lease.id) == Call.id)))
+    if entry is None or live[call.agent] > (entry.max_concurrent_calls or live[call.agent]):
+        raise Busy(ALL_LINES_BUSY)

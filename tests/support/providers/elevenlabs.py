@@ -1,0 +1,156 @@
+"""ElevenLabs Agents. Its SDK has types for only some frames, and those are checked."""
+
+import base64
+import contextlib
+import itertools
+import json
+from urllib.parse import parse_qs, urlsplit
+
+from elevenlabs import types
+
+from tests.support.providers.base import (
+    KEY,
+    FakeProvider,
+    Reply,
+    as_json,
+    assert_no_extra_keys,
+    http_server,
+    walk_schema,
+)
+
+SIGNATURE = "signature-that-is-secret"
+
+
+class FakeElevenLabs(FakeProvider):
+    provider, input_rate, output_rate = "elevenlabs", 16_000, 22_050
+
+    def __init__(self, *replies, **options):
+        super().__init__(*replies, **options)
+        self.workspace, self.writes, self.pongs = {}, 0, []
+        self.agent = {
+            "conversation_config": {"conversation": {"client_events": ["audio", "vad_score"]}},
+            "platform_settings": {"overrides": {"conversation_config_override": {}}},
+        }
+
+    @property
+    def settings(self):
+        return {"agent_id": "agent_1", "voice_id": "v", "base_url": self.url, "api_key_env": "KEY"}
+
+    @contextlib.asynccontextmanager
+    async def running(self):
+        with http_server(self) as self.url:
+            async with super().running():
+                yield self
+
+    def on_http(self, method, path, headers, body):
+        if headers["xi-api-key"] != KEY:
+            return as_json({"detail": f"Invalid API key {headers['xi-api-key']}"}, 401)
+        query = parse_qs(urlsplit(path).query)
+        self.writes += method != "GET"
+        match method, urlsplit(path).path.removeprefix("/v1/convai/"):
+            case "GET", "conversation/get-signed-url":
+                url = f"ws://127.0.0.1:{self.port}/?conversation_signature={SIGNATURE}"
+                return as_json({"signed_url": url})
+            case "GET", "tools":
+                tools = [{"id": i, "tool_config": tool} for i, tool in self.workspace.items()]
+                end = int(query.get("cursor", [0])[0]) + 2
+                page = {"has_more": end < len(tools), "next_cursor": str(end)}
+                return as_json({"tools": tools[end - 2 : end], **page})
+            case "POST", "tools":
+                return as_json({"id": self.create_tool(json.loads(body))})
+            case "PATCH", "agents/agent_1":
+                self.agent = json.loads(body)
+                assert_no_extra_keys(
+                    types.ConversationalConfig(**self.agent["conversation_config"])
+                )
+                platform = types.AgentPlatformSettingsRequestModel(
+                    **self.agent["platform_settings"]
+                )
+                assert_no_extra_keys(platform)
+        return as_json(self.agent)
+
+    def create_tool(self, request):
+        parsed = types.ToolRequestModel.model_validate(request)
+        assert_no_extra_keys(parsed)
+        for schema in list(walk_schema(request["tool_config"].get("parameters", {})))[1:]:
+            assert set(schema) <= {"type", "description", "enum", "items", "properties", "required"}
+            assert schema["description"]
+        tool_id = f"tool_{len(self.workspace)}"
+        self.workspace[tool_id] = parsed.tool_config.model_dump(mode="json")  # With defaults added.
+        return tool_id
+
+    def admit(self, connection, request):
+        return None if SIGNATURE in request.path else connection.respond(403, "")
+
+    async def emit(self, kind, key, **fields):
+        if kind in self.agent["conversation_config"]["conversation"]["client_events"]:
+            await self.send({"type": kind, key: fields})
+
+    async def on_frame(self, frame):
+        match frame:
+            case {"type": "conversation_initiation_client_data"}:
+                await self.on_initiation(frame)
+            case {"user_audio_chunk": audio}:
+                assert len(frame) == 1
+                await self.listen(base64.b64decode(audio, validate=True))
+            case {"type": "client_tool_result", **fields}:
+                assert_no_extra_keys(types.ClientToolResultItem(**fields))
+                self.open_calls.remove(fields["tool_call_id"])
+                self.results.append(json.loads(fields["result"]))
+                if not self.open_calls:
+                    await self.respond()
+            case {"type": "pong", "event_id": number}:
+                self.pongs.append(number)
+            case _:
+                assert frame["type"] == "user_message"
+                await self.respond()
+
+    async def on_initiation(self, frame):
+        data = {key: value for key, value in frame.items() if key != "type"}
+        assert_no_extra_keys(types.ConversationInitiationClientDataRequestInput(**data))
+        override = frame["conversation_config_override"]
+        allowed = self.agent["platform_settings"]["overrides"]["conversation_config_override"]
+        assert all(allowed["agent"]["prompt"][name] for name in override["agent"]["prompt"])
+        assert allowed["agent"]["first_message"] and allowed["tts"]["voice_id"]
+        self.prompt = override["agent"]["prompt"]["prompt"]
+        assert "{{" not in self.prompt, "missing_dynamic_variable"
+        self.tools = [self.workspace[i] for i in override["agent"]["prompt"].get("tool_ids", [])]
+        self.event, self.open_calls, self.ids = 1, set(), itertools.count()
+        await self.emit(
+            "conversation_initiation_metadata",
+            "conversation_initiation_metadata_event",
+            user_input_audio_format="pcm_16000",
+            agent_output_audio_format="pcm_22050",
+        )
+        await self.emit("ping", "ping_event", event_id=7, ping_ms=None)
+        await self.respond(Reply(override["agent"]["first_message"]))
+
+    async def emit_audio(self, pcm, event_id):
+        audio = base64.b64encode(pcm).decode()
+        await self.emit("audio", "audio_event", audio_base_64=audio, event_id=event_id)
+
+    async def on_speech_start(self):
+        self.event += 1
+        await self.emit("interruption", "interruption_event", event_id=self.event)
+        await self.emit_audio(b"\x7f\x7f" * 4800, self.event - 1)  # It trails the interruption.
+
+    async def on_speech_end(self):
+        await self.emit("user_transcript", "user_transcription_event", user_transcript=self.hears)
+        await self.respond()
+
+    async def respond(self, reply=None):
+        if not (reply or self.replies):
+            return
+        reply = reply or self.replies.pop(0)
+        if reply.says:
+            await self.emit_audio(self.sound(reply), self.event)
+            await self.emit("agent_response", "agent_response_event", agent_response=reply.says)
+            if not reply.unfinished:
+                await self.emit("agent_response_complete", "event", event_id=self.event)
+        for name, arguments in reply.tools:
+            call = {"tool_name": name, "tool_call_id": f"call_{next(self.ids)}"}
+            call |= {"parameters": arguments if isinstance(arguments, dict) else {}}
+            call |= {"event_id": self.event, "expects_response": True}
+            types.ClientToolCallClientEventData(**call)
+            self.open_calls.add(call["tool_call_id"])
+            await self.emit("client_tool_call", "client_tool_call", **call)
