@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/scenario.json
 # The practice and its callers are fictional.
 version: 1
 id: new_patient_dental
@@ -29,6 +30,8 @@ state:
   slots: $slots
 
 expected:
+  lookups:
+    - {tool: find_slots, arguments: {date: $day}}
   actions:
     - tool: book_appointment
       arguments:
@@ -50,3 +53,25 @@ variants:
       - {date: 2027-03-11, time: 15:30, open: true}
       - {date: 2027-03-11, time: 16:30, open: true}
       - {date: 2027-03-12, time: 14:00, open: true}
+  wednesday:
+    name: Daniel Reed
+    phone: 206-555-0187
+    day: 2027-03-10
+    wanted_time: 09:00
+    booked_time: 10:30
+    slots:
+      - {date: 2027-03-10, time: 08:30, open: true}
+      - {date: 2027-03-10, time: 10:30, open: true}
+      - {date: 2027-03-10, time: 13:00, open: true}
+      - {date: 2027-03-11, time: 09:00, open: true}
+  friday:
+    name: Grace Parker
+    phone: 312-555-0162
+    day: 2027-03-12
+    wanted_time: 11:00
+    booked_time: 14:00
+    slots:
+      - {date: 2027-03-12, time: 10:00, open: true}
+      - {date: 2027-03-12, time: 14:00, open: true}
+      - {date: 2027-03-12, time: 16:00, open: true}
+      - {date: 2027-03-15, time: 11:00, open: true}

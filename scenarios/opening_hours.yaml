@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/scenario.json
 # The library is fictional.
 version: 1
 id: opening_hours
@@ -23,7 +24,24 @@ agent:
     - Books can be returned at any hour in the blue drop box by the side door.
     - Parking behind the building is free for two hours.
 
+question:
+  text: What did the agent say about ${day}?
+  answer: $answer
+  wrong_answers: $wrong
+
 variants:
-  saturday: {day: Saturday, arrival: 17:00}
-  sunday: {day: Sunday, arrival: 11:00}
-  wednesday: {day: Wednesday, arrival: 19:30}
+  saturday:
+    day: Saturday
+    arrival: 17:00
+    answer: Open until 4 pm
+    wrong: [Open until 2 pm, Open until 7 pm, Closed all day]
+  sunday:
+    day: Sunday
+    arrival: 11:00
+    answer: Closed all day
+    wrong: [Open until 1 pm, Open until 4 pm, Open until 7 pm]
+  wednesday:
+    day: Wednesday
+    arrival: 19:30
+    answer: Open until 7 pm
+    wrong: [Open until 5 pm, Open until 9 pm, Closed all day]

@@ -7,6 +7,7 @@ import pytest
 from arena.catalog.new_study import write_study
 from arena.catalog.study import find_scenario
 from arena.shipped import SHIPPED
+from tests.support.library import keep_only
 
 pytest_plugins = ["tests.support.fixtures"]
 
@@ -41,5 +42,7 @@ def dental():
 
 @pytest.fixture
 def study_folder(tmp_path):
+    """A new study, cut down to two scenarios so that it is read quickly."""
     write_study(tmp_path / "study")
+    keep_only(tmp_path / "study", ["new_patient_dental", "opening_hours"])
     return tmp_path / "study"

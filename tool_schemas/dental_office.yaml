@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/tool_schema.json
 version: 1
 id: dental_office
 

@@ -16,7 +16,7 @@ RELAY_RATE = 24_000
 
 
 class ToolSpec(Frozen):
-    """`parameters` is JSON Schema. A date, time, phone, name or code says so in `format`."""
+    """`parameters` is JSON Schema. A value's kind, such as date or phone, is in `format`."""
 
     name: str
     description: str

@@ -13,7 +13,7 @@ from arena.call.endings import Ending
 from arena.call.frames import FRAME_SECONDS, SILENCE, has_sound
 from arena.call.playback import Playback
 from arena.record.writer import Recorder
-from arena.tools.backend import Backend
+from arena.tools.backend import Backend, ToolOutcome
 
 log = logging.getLogger(__name__)
 
@@ -100,6 +100,7 @@ class Conversation:
         self._ready = self._started = self._agent_hangs_up = self._muted = False
         self._caller_sound = self._agent_sound = self._late_frames = 0
         self._tool_calls = 0
+        self._helpers: list[asyncio.Task[None]] = []
         self._listening = False
         self._caller_sounded_at = float("-inf")
 
@@ -108,14 +109,12 @@ class Conversation:
         self._ending = self._ending or (ending, detail)
 
     async def run(self) -> Outcome:
-        helpers = [
-            asyncio.create_task(self._guarded(work))
-            for work in (self._follow_agent(), self._keep_synced())
-        ]
+        self._spawn(self._follow_agent())
+        self._spawn(self._keep_synced())
         await self._guarded(self._hold_call())
-        for helper in helpers:
+        for helper in self._helpers:
             helper.cancel()
-        await asyncio.wait(helpers)
+        await asyncio.wait(self._helpers)
         self._playback.stop()
         outcome = self._outcome()
         relay = self._transport.statistics() | {"late_frames": self._late_frames}
@@ -129,6 +128,10 @@ class Conversation:
     @property
     def _seconds(self) -> float:
         return self._recorder.samples / p.RELAY_RATE
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        self._helpers.append(helper := asyncio.create_task(self._guarded(work)))
+        helper.add_done_callback(lambda _: work.close())  # It may be cancelled before it begins.
 
     async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
         try:
@@ -225,11 +228,11 @@ class Conversation:
 
     async def _follow_agent(self) -> None:
         while not self._ending:
-            await self._handle(await self._agent.receive())
+            self._handle(await self._agent.receive())
             if self._recorder.events > MAX_EVENTS:
                 self.end(Ending.AGENT_FAILED, f"The agent sent over {MAX_EVENTS} events.")
 
-    async def _handle(self, event: p.FromAgent) -> None:
+    def _handle(self, event: p.FromAgent) -> None:
         match event:
             case p.AgentAudio():
                 self._playback.add(event.item, event.pcm)
@@ -241,7 +244,7 @@ class Conversation:
                 self._recorder.event("interrupted")
                 self._playback.stop()
             case p.ToolCall():
-                await self._run_tool(event)
+                self._run_tool(event)
             case p.Ready():
                 self._ready = True
                 self._recorder.event("ready", model=event.model)
@@ -262,7 +265,7 @@ class Conversation:
             case p.Failure():
                 self.end(_ENDING_OF_FAULT[event.fault], event.message[:MAX_TEXT])
 
-    async def _run_tool(self, call: p.ToolCall) -> None:
+    def _run_tool(self, call: p.ToolCall) -> None:
         assert self._backend
         self._tool_calls += 1
         if self._tool_calls > MAX_TOOL_CALLS:
@@ -270,9 +273,13 @@ class Conversation:
             return
         outcome = self._backend.call(call.name[:MAX_TEXT], _bounded(call.arguments))
         self._recorder.event("tool", call_id=call.call_id, outcome=outcome.model_dump())
+        self._spawn(self._answer_tool(call.call_id, outcome))
+
+    async def _answer_tool(self, call_id: str, outcome: ToolOutcome) -> None:
         # No agent may learn of an effect that a crash could still take out of the record.
         await self._recorder.sync()
-        self._agent.send(p.ToolResult(call.call_id, outcome.result))
+        await self._clock.sleep(outcome.delay_seconds)
+        self._agent.send(p.ToolResult(call_id, outcome.result))
 
     def _on_playback_start(self, item: str) -> None:
         self._recorder.event("playback_started", item=item)

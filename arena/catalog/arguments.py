@@ -1,6 +1,5 @@
 """Checks a tool's arguments against its schema, and gives each value its one spelling."""
 
-import contextlib
 import json
 import re
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 from jsonschema import Draft202012Validator
 
 from arena.catalog.tool_schema import Tool
-from arena.values.kinds import Locale, fold, normalise
+from arena.values.kinds import Locale, normalise, stored
+from arena.values.spelling import fold
 
 MAX_TEXT_LENGTH = 2_000
 
@@ -26,8 +26,10 @@ def normalise_value(name: str, schema: dict[str, Any], value: Any, locale: Local
         return _normalise_object(schema, value, locale)
     if "items" in schema and isinstance(value, list):
         value = [normalise_value(name, schema["items"], item, locale) for item in value]
+        if not schema.get("ordered"):
+            value.sort(key=lambda item: json.dumps(item, sort_keys=True).casefold())
         schema = {key: rule for key, rule in schema.items() if key != "items"}
-    value = _as_declared_type(schema["type"], value)
+    value = _as_declared_type(name, schema, value, locale)
     if isinstance(value, str):
         value = _normalise_text(name, schema, value, locale)
     for error in Draft202012Validator(schema).iter_errors(value):
@@ -42,18 +44,22 @@ def _normalise_object(schema: dict[str, Any], value: dict[str, Any], locale: Loc
         raise ValueError(f"unknown argument: {', '.join(unknown)[:300]}")
     if missing := [key for key in schema.get("required", ()) if key not in given]:
         raise ValueError(f"missing argument: {', '.join(missing)}")
+    given = {key: rule["default"] for key, rule in properties.items() if "default" in rule} | given
     return {key: normalise_value(key, properties[key], item, locale) for key, item in given.items()}
 
 
-def _as_declared_type(declared: str, value: Any) -> Any:
+def _as_declared_type(name: str, schema: dict[str, Any], value: Any, locale: Locale) -> Any:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if declared == "string" and type(value) in (int, float):
+    if schema["type"] == "string" and type(value) in (int, float):
         return str(value)
-    if declared in ("integer", "number") and isinstance(value, str):
-        with contextlib.suppress(ValueError):
-            if re.fullmatch(r"-?\d{1,18}(\.\d+)?", value.strip()):
-                return _as_declared_type(declared, json.loads(value))
+    if schema["type"] == "boolean" and isinstance(value, str):
+        return {"true": True, "false": False}.get(value.lower(), value)
+    if schema["type"] in ("integer", "number") and type(value) in (int, float, str):
+        try:
+            return stored(schema.get("kind", "quantity"), str(value)[:MAX_TEXT_LENGTH], locale)
+        except ValueError as error:
+            raise ValueError(f"{name}: {str(value)[:80]!r} {error}") from error
     return value
 
 

@@ -16,7 +16,7 @@ def brief(scenario: Scenario, variant: str) -> Briefing:
     part = scenario.variants[variant].agent
     today = display("date", scenario.today.isoformat(), scenario.locale)
     paragraphs = [part.prompt, "\n".join(part.knowledge), f"Today is {today}.", _RULES]
-    tools = scenario.tool_schema.tools if scenario.tool_schema else ()
+    schema = scenario.tool_schema
     return Briefing(
         prompt="\n\n".join(filter(None, paragraphs)),
         greeting=part.greeting,
@@ -26,20 +26,20 @@ def brief(scenario: Scenario, variant: str) -> Briefing:
             ToolSpec(
                 name=tool.name,
                 description=tool.description,
-                parameters=_as_json_schema(tool.parameters),
-                writes=tool.writes,
+                parameters=as_json_schema(tool.parameters),
+                writes=bool(schema and schema.writes(tool)),
             )
-            for tool in tools
+            for tool in (schema.tools if schema else ())
         ),
     )
 
 
-def _as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
-    result = {key: value for key, value in schema.items() if key != "kind"}
+def as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    result = {key: value for key, value in schema.items() if key not in ("kind", "ordered")}
     if schema.get("kind", "text") != "text":
         result["format"] = schema["kind"]
     if "properties" in schema:
-        result["properties"] = {k: _as_json_schema(v) for k, v in schema["properties"].items()}
+        result["properties"] = {k: as_json_schema(v) for k, v in schema["properties"].items()}
     if "items" in schema:
-        result["items"] = _as_json_schema(schema["items"])
+        result["items"] = as_json_schema(schema["items"])
     return result

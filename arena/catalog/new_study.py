@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from arena.catalog.editor_schemas import write_editor_schemas
 from arena.problems import InputError
 from arena.shipped import SHIPPED
 
@@ -14,6 +15,7 @@ _DEMO = {
     "They are slow on the uptake, and will sometimes get things wrong.",
     "reveal_agents": True,
     "public_leaderboard": True,
+    "review": {"sample": 0},
 }
 
 
@@ -32,6 +34,7 @@ def write_study(folder: Path, demo: bool = False) -> None:
             for path in (SHIPPED / name).glob("*.yaml"):
                 shutil.copyfile(path, folder / name / path.name)
         shutil.copyfile(_TEMPLATE / "agents.yaml", folder / "agents.yaml")
+        write_editor_schemas(folder / "schemas")
         with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
             ignored.write("\n/data/\n.env\n")
         yaml.dump(settings, folder / "study.yaml")

@@ -44,3 +44,7 @@ def _look_up(value: Any, path: list[str]) -> Any:
     if isinstance(value, list):
         return [_look_up(row, path) for row in value]
     return _look_up(value.get(path[0]), path[1:]) if isinstance(value, Mapping) else None
+
+
+def is_reference(text: Any) -> bool:
+    return isinstance(text, str) and bool(_WHOLE.fullmatch(text))

@@ -1,20 +1,18 @@
-"""A `scenarios/*.yaml` file, and the variants that it unfolds into."""
+"""What a scenario is made of."""
 
 import re
-from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any, Literal, Self
 
 import phonenumbers
 from pydantic import Field, field_validator, model_validator
 
-from arena.catalog.arguments import normalise_value
-from arena.catalog.references import fill, references
+from arena.catalog.expectation import Expected
 from arena.catalog.tool_schema import ToolSchema
-from arena.catalog.yaml_file import Place, YamlFile, suggestion
 from arena.frozen import Frozen, Identifier, Text, content_hash
-from arena.problems import InputError, Problem
-from arena.values.kinds import Kind, Locale, normalise
+from arena.values.kinds import Kind, Locale
+
+MAX_VARIANTS = 200
 
 
 class Fact(Frozen):
@@ -29,22 +27,35 @@ class Card(Frozen):
     situation: Text
     goal: Text
     facts: tuple[Fact, ...] = ()
-    fallbacks: tuple[Text, ...] = ()
+    fallbacks: tuple[Text, ...] = Field(
+        default=(), description="What to do if that fails, in order."
+    )
 
 
 class AgentPart(Frozen):
+    """What every agent is told. No participant ever sees it."""
+
     prompt: Text
     greeting: Text
     knowledge: tuple[Text, ...] = ()
 
 
-class ExpectedAction(Frozen):
-    tool: Text
-    arguments: dict[str, Any] = Field(min_length=1)
+class Question(Frozen):
+    """Asked after each call, to check what the participant learned from the agent."""
 
+    text: Text
+    answer: Text
+    wrong_answers: tuple[Text, ...] = Field(min_length=1, max_length=6)
 
-class Expected(Frozen):
-    actions: tuple[ExpectedAction, ...] = Field(min_length=1)
+    @model_validator(mode="after")
+    def _answers_differ(self) -> Self:
+        if len({answer.casefold() for answer in self.choices}) < len(self.choices):
+            raise ValueError("two answers are the same; reword one")
+        return self
+
+    @property
+    def choices(self) -> list[str]:
+        return [self.answer, *self.wrong_answers]
 
 
 class Variant(Frozen):
@@ -52,16 +63,17 @@ class Variant(Frozen):
 
     card: Card
     agent: AgentPart
-    state: dict[str, tuple[dict[str, Any], ...]] = {}
+    state: dict[str, tuple[dict[str, Any], ...]] = Field(default={}, description="Rows, by table.")
     expected: Expected | None = None
+    question: Question | None = None
 
 
-class _Header(Frozen):
+class ScenarioHeader(Frozen):
     version: Literal[1] = 1
     id: Identifier
     title: Text
-    today: date
-    region: str = "US"
+    today: date = Field(description="The day on which every call takes place.")
+    region: str = Field(default="US", description="Decides what 3/11 and a local number mean.")
     tags: tuple[Text, ...] = ()
 
     @field_validator("today", mode="before")
@@ -83,13 +95,19 @@ class _Header(Frozen):
         return Locale(self.today, self.region)
 
 
-class _ScenarioFile(_Header):
-    tool_schema: Identifier | None = None
+class ScenarioFile(ScenarioHeader):
+    tool_schema: Identifier | None = Field(default=None, description="The id of the tools.")
     card: Any
     agent: Any
     state: Any = None
     expected: Any = None
-    variants: dict[Identifier, dict[str, Any]] = Field({"default": {}}, min_length=1)
+    question: Any = None
+    variants: dict[Identifier, dict[str, Any]] = Field(
+        default={"default": {}},
+        min_length=1,
+        max_length=MAX_VARIANTS,
+        description="Named sets of facts. Elsewhere, $name is a fact's value and ${name} its text.",
+    )
 
     @model_validator(mode="after")
     def _tools_and_expectation_go_together(self) -> Self:
@@ -100,7 +118,7 @@ class _ScenarioFile(_Header):
         return self
 
 
-class Scenario(_Header):
+class Scenario(ScenarioHeader):
     """Stands alone: its JSON is all that a call and its grading need."""
 
     tool_schema: ToolSchema | None
@@ -118,111 +136,3 @@ class Scenario(_Header):
     def hash(self) -> str:
         # Without defaults, a key added by a later release leaves the hash as it was.
         return content_hash(self.model_dump(mode="json", exclude_defaults=True))
-
-
-def parse_scenario(file: YamlFile, tool_schemas: Mapping[str, ToolSchema]) -> Scenario:
-    source = file.validate(_ScenarioFile, file.data)
-    if source.tool_schema and source.tool_schema not in tool_schemas:
-        hint = suggestion(source.tool_schema, list(tool_schemas))
-        message = f"no valid tool schema has the id `{source.tool_schema}`; {hint}"
-        raise InputError(file.problem(["tool_schema"], message))
-    schema = tool_schemas.get(source.tool_schema or "")
-    template = source.model_dump(include=set(Variant.model_fields), exclude_none=True)
-    variants: dict[str, Variant] = {}
-    problems: list[Problem] = []
-    for name, facts in source.variants.items():
-        unfolding = _Unfolding(file, source.locale, name)
-        try:
-            variants[name] = unfolding.unfold(template, facts, schema)
-        except InputError as error:
-            problems += error.problems
-    if problems:
-        raise InputError(*dict.fromkeys(problems))
-    header = source.model_dump(include=set(_Header.model_fields))
-    return Scenario(**header, tool_schema=schema, variants=variants)
-
-
-class _Unfolding:
-    """Fills in one variant's facts, normalises its values, and collects what is wrong."""
-
-    def __init__(self, file: YamlFile, locale: Locale, name: str) -> None:
-        self._file, self._locale, self._name = file, locale, name
-        self._problems: list[Problem] = []
-
-    def unfold(
-        self, template: dict[str, Any], facts: dict[str, Any], schema: ToolSchema | None
-    ) -> Variant:
-        for place, name in references(template):
-            if name not in facts:
-                self._fault(place, f"there is no fact `{name}`; {suggestion(name, list(facts))}")
-        self._raise_problems()
-        variant = self._file.validate(Variant, fill(template, facts))
-        for index, fact in enumerate(variant.card.facts):
-            self._of_kind(("card", "facts", index), fact.kind, fact.value)
-        if schema and variant.expected:
-            actions = [
-                self._action(("expected", "actions", index), action, schema)
-                for index, action in enumerate(variant.expected.actions)
-            ]
-            changes = {
-                "state": self._state(variant, schema),
-                "expected": Expected(actions=tuple(actions)),
-            }
-            variant = variant.model_copy(update=changes)
-        self._raise_problems()
-        return variant
-
-    def _state(self, variant: Variant, schema: ToolSchema) -> dict[str, Any]:
-        state = {}
-        for name, rows in variant.state.items():
-            if name not in schema.tables:
-                hint = suggestion(name, list(schema.tables))
-                self._fault(("state", name), f"the tool schema has no table `{name}`; {hint}")
-                continue
-            kinds = schema.tables[name].kinds
-            state[name] = tuple(
-                row
-                | {
-                    key: self._of_kind(("state", name, index, key), kind, row[key])
-                    for key, kind in kinds.items()
-                    if row.get(key) is not None
-                }
-                for index, row in enumerate(rows)
-            )
-        return state
-
-    def _action(self, place: Place, action: ExpectedAction, schema: ToolSchema) -> ExpectedAction:
-        tool = schema.tool(action.tool)
-        if tool is None or not tool.writes:
-            hint = suggestion(action.tool, [tool.name for tool in schema.tools if tool.writes])
-            self._fault((*place, "tool"), f"`{action.tool}` is no tool that writes; {hint}")
-            return action
-        arguments = {}
-        for key, value in action.arguments.items():
-            here = (*place, "arguments", key)
-            if key in tool.properties:
-                rule = tool.properties[key]
-                arguments[key] = self._attempt(here, normalise_value, key, rule, value)
-            else:
-                hint = suggestion(key, list(tool.properties))
-                self._fault(here, f"`{tool.name}` has no argument `{key}`; {hint}")
-        return action.model_copy(update={"arguments": arguments})
-
-    def _of_kind(self, place: Place, kind: Kind, value: Any) -> Any:
-        return self._attempt(place, normalise, kind, str(value), subject=f"`{value}` ")
-
-    def _attempt(
-        self, place: Place, work: Callable[..., Any], *args: Any, subject: str = ""
-    ) -> Any:
-        try:
-            return work(*args, self._locale)
-        except ValueError as error:
-            self._fault(place, f"{subject}{error}")
-            return None
-
-    def _fault(self, place: Place, message: str) -> None:
-        self._problems.append(self._file.problem(place, f"variant `{self._name}`: {message}"))
-
-    def _raise_problems(self) -> None:
-        if self._problems:
-            raise InputError(*self._problems)

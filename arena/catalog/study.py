@@ -1,8 +1,8 @@
 """A study's folder, read whole, with all its problems reported at once."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -11,14 +11,19 @@ from pydantic import Field
 from arena.agents.protocol import ToolSpec
 from arena.catalog.agent_entry import AgentEntry, parse_agents
 from arena.catalog.briefing import brief
-from arena.catalog.scenario import Scenario, parse_scenario
+from arena.catalog.review_settings import ReviewSettings
+from arena.catalog.scenario import Scenario
 from arena.catalog.tool_schema import ToolSchema, parse_tool_schema
+from arena.catalog.unfolding import parse_scenario
 from arena.catalog.yaml_file import YamlFile, read_yaml, suggestion
 from arena.frozen import Frozen, Text
 from arena.problems import InputError, Problem
 
 Parsed = TypeVar("Parsed")
 Named = TypeVar("Named", Scenario, ToolSchema)
+
+# Finds what is wrong with a scenario that is well formed.
+Examiner = Callable[[YamlFile, Scenario], list[Problem]]
 
 _SUFFIXES = (".yaml", ".yml")
 
@@ -32,6 +37,7 @@ class StudySettings(Frozen):
     time_limit_seconds: int = Field(300, ge=5, le=3600)
     capacity: int = Field(20, ge=1, le=1000)
     spending_cap: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    review: ReviewSettings = ReviewSettings()
 
 
 class Study(Frozen):
@@ -56,6 +62,7 @@ class Reading:
     """What could be read of a folder, and why the rest could not."""
 
     scenarios: dict[str, Scenario] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     study: Study | None = None
 
@@ -67,8 +74,8 @@ class Reading:
             return None
 
 
-def load_study(folder: Path) -> Study:
-    reading = read_study(folder)
+def load_study(folder: Path, examine: Examiner | None = None) -> Study:
+    reading = read_study(folder, examine)
     if reading.study is None:
         raise InputError(*reading.problems)
     return reading.study
@@ -81,6 +88,12 @@ def require_study(folder: Path) -> None:
 
 def find_scenario(folder: Path, scenario_id: str) -> Scenario:
     """Problems in other files matter only if the scenario cannot be found."""
+    with contextlib.suppress(InputError):  # A file that is named after it spares reading the rest.
+        file = read_yaml(folder / "scenarios" / f"{scenario_id}.yaml")
+        if file.data.get("id") == scenario_id:
+            return parse_scenario(
+                file, _by_id(Reading(), folder / "tool_schemas", parse_tool_schema)
+            )
     reading = read_scenarios(folder)
     if scenario_id in reading.scenarios:
         return reading.scenarios[scenario_id]
@@ -88,12 +101,12 @@ def find_scenario(folder: Path, scenario_id: str) -> Scenario:
     raise InputError(*reading.problems, Problem(scenario_id, None, cause))
 
 
-def read_study(folder: Path) -> Reading:
+def read_study(folder: Path, examine: Examiner | None = None) -> Reading:
     try:
         require_study(folder)
     except InputError as error:
         return Reading(problems=list(error.problems))
-    reading = read_scenarios(folder)
+    reading = read_scenarios(folder, examine)
     settings = reading.parse(_named(folder, "study"), lambda f: f.validate(StudySettings, f.data))
     agents = reading.parse(_named(folder, "agents"), parse_agents)
     if settings and agents and not reading.problems:
@@ -104,10 +117,17 @@ def read_study(folder: Path) -> Reading:
     return reading
 
 
-def read_scenarios(folder: Path) -> Reading:
+def read_scenarios(folder: Path, examine: Examiner | None = None) -> Reading:
     reading = Reading()
     schemas = _by_id(reading, folder / "tool_schemas", parse_tool_schema)
-    parser = partial(parse_scenario, tool_schemas=schemas)
+
+    def parser(file: YamlFile) -> Scenario:
+        scenario = parse_scenario(file, schemas)
+        if problems := examine(file, scenario) if examine else ():
+            raise InputError(*problems)
+        reading.files[scenario.id] = file.path
+        return scenario
+
     reading.scenarios = _by_id(reading, folder / "scenarios", parser)
     if not reading.scenarios and not reading.problems:
         reading.problems.append(Problem(str(folder / "scenarios"), None, "holds no scenario"))
@@ -123,13 +143,13 @@ def _by_id(reading: Reading, folder: Path, parser: Callable[[YamlFile], Named]) 
             raise InputError(file.problem(["id"], f"another file already has the id `{item.id}`"))
         return item
 
-    for path in _yaml_files(folder):
+    for path in yaml_files(folder):
         if item := reading.parse(path, parse_new):
             found[item.id] = item
     return found
 
 
-def _yaml_files(folder: Path) -> Iterator[Path]:
+def yaml_files(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
         # Editors and macOS leave hidden copies beside the real files.
         hidden = any(part.startswith((".", "~")) for part in path.relative_to(folder).parts)

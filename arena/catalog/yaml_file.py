@@ -4,7 +4,7 @@ import difflib
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -48,12 +48,29 @@ class YamlFile:
         try:
             return model.model_validate(data)
         except ValidationError as error:
-            problems = [self.problem((*within, *e["loc"]), _explain(e)) for e in error.errors()]
+            keys = _all_keys(model)
+            problems = [
+                self.problem((*within, *e["loc"]), _explain(e, keys)) for e in error.errors()
+            ]
             raise InputError(*problems) from error
 
 
+# Parsing is slow, and a running server reads all scenarios again whenever one changes.
+_parsed: dict[str, YamlFile] = {}
+_MAX_PARSED = 1000
+
+
 def read_yaml(path: Path) -> YamlFile:
-    file = YamlFile(path, read_text(path, MAX_BYTES))
+    text = read_text(path, MAX_BYTES)
+    if text not in _parsed:
+        if len(_parsed) >= _MAX_PARSED:
+            _parsed.clear()
+        _parsed[text] = _parse(YamlFile(path, text))
+    return replace(_parsed[text], path=path)
+
+
+def _parse(file: YamlFile) -> YamlFile:
+    path = file.path
     try:
         _refuse_deep_nesting(file)
         root = YAML(typ="safe", pure=True).compose(file.text)
@@ -132,11 +149,20 @@ def _scalar(node: ScalarNode) -> Any:
     return text
 
 
-def _explain(error: ErrorDetails) -> str:
+def _all_keys(model: type[BaseModel]) -> list[str]:
+    schema = model.model_json_schema()
+    parts = [schema, *schema.get("$defs", {}).values()]
+    return [key for part in parts for key in part.get("properties", ())]
+
+
+def _explain(error: ErrorDetails, keys: Sequence[str]) -> str:
     key = next((step for step in reversed(error["loc"]) if isinstance(step, str)), None)
     key = None if key == "[key]" else key
     if error["type"] == "extra_forbidden":
-        return f"unknown key `{key}`"
+        close = difflib.get_close_matches(str(key), keys, n=1)
+        if close == [key]:
+            return f"unknown key `{key}` at this level; check its indentation"
+        return f"unknown key `{key}`; {f'did you mean `{close[0]}`?' if close else 'remove it'}"
     if error["type"] == "missing":
         return f"the key `{key}` is missing"
     cause = error["msg"].removeprefix("Value error, ").replace("Input should", "should")

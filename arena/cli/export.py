@@ -13,9 +13,13 @@ from arena.problems import InputError
 def export(
     folder: StudyFolder,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")],
+    with_expectations: Annotated[
+        bool,
+        typer.Option("--with-expectations", help="Add the verdicts' reasons, which quote them."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a study's votes and calls as CSV."""
+    """Write a study's votes, calls and reviews as CSV."""
     from arena.catalog.study import require_study
     from arena.reports import export as tables
     from arena.store.database import Database
@@ -28,7 +32,7 @@ def export(
         require_study(folder)
     try:
         with database.read() if has_run else contextlib.nullcontext() as db:
-            rows = tables.export(db, out)
+            rows = tables.export(db, out, with_expectations)
     except OSError as error:
         raise InputError.at(out, None, f"cannot be written: {error.strerror}") from error
     if as_json:

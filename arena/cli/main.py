@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from arena.cli import agents, export, grade, rate, serve, study
+from arena.cli import agents, export, grade, rate, regrade, serve, study, try_out
 from arena.problems import InputError
 
 app = typer.Typer(
@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 for command in (serve.serve, study.init, study.check, grade.grade, rate.rate, export.export):
     app.command()(command)
+app.command("try")(try_out.try_out)
+app.command()(regrade.regrade)
 app.add_typer(agents.app, name="agents")
 
 

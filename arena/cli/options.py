@@ -7,6 +7,10 @@ from typing import Annotated
 import typer
 
 StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
+ScenarioId = Annotated[str, typer.Argument(metavar="SCENARIO", help="The scenario's id.")]
+ScenarioStudy = Annotated[
+    Path | None, typer.Option("--study", metavar="DIR", help="Take the scenario from this study.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

@@ -19,8 +19,9 @@ def serve(
     """Run a study, or the demo."""
     from arena.catalog.new_study import write_study
     from arena.catalog.study import load_study
+    from arena.grading.proof import prove
     from arena.server.running import run
 
     if folder is None and not (DEMO / "study.yaml").exists():
         write_study(DEMO, demo=True)
-    run(load_study(folder or DEMO), host, port)
+    run(load_study(folder or DEMO, prove), host, port)

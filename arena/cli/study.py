@@ -29,8 +29,9 @@ def check(folder: StudyFolder, as_json: AsJson = False) -> None:
     """Find the problems in a study, without loading a model or calling a provider."""
     from arena.catalog.study import read_study
     from arena.catalog.warnings import study_warnings
+    from arena.grading.proof import prove
 
-    reading = read_study(folder)
+    reading = read_study(folder, prove)
     warnings = list(study_warnings(reading.study)) if reading.study else []
     if as_json:
         scenarios = [{"id": s.id, "kind": s.kind} for s in reading.scenarios.values()]

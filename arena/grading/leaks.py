@@ -14,3 +14,7 @@ _NAMES = re.compile(
 
 def identity_leaks(agent_lines: Iterable[str]) -> list[str]:
     return sorted({name.lower() for line in agent_lines for name in _NAMES.findall(line)})
+
+
+def without_names(agent_line: str) -> str:
+    return _NAMES.sub("[name]", agent_line)

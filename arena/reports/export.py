@@ -1,32 +1,61 @@
-"""Writes a study's votes and calls as CSV."""
+"""Writes a study's votes, calls and reviews as CSV."""
 
 import csv
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, fields
-from datetime import datetime
+from dataclasses import fields
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlmodel import Session
 
+from arena.store.annotations import history
+from arena.store.tables import Annotation
 from arena.study.results import CallRow, VoteRow, call_rows, counted_votes
 
 _VOTE_COLUMNS = (
     *("model_a", "model_b", "winner", "judge", "tstamp"),
-    *("battle", "scenario", "variant", "choice", "comment", "source"),
+    *("battle", "scenario", "variant", "choice", "comment", "source", "scenario_is_public"),
 )
+_REVIEW_COLUMNS = ("call", "author", "model_labelled", "made_at", "decision", "reason", "quote")
 # A spreadsheet runs a cell that starts with one of these, or with their full-width forms.
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
-def export(db: Session | None, folder: Path) -> dict[str, int]:
+def export(db: Session | None, folder: Path, with_expectations: bool) -> dict[str, int]:
     """The number of rows in each file. A study that has never run has no database."""
-    votes = [_vote(vote) for vote in counted_votes(db)] if db else []
-    calls = [astuple(call) for call in reversed(call_rows(db))] if db else []
+    # A verdict's reasons quote the expected values, which are private.
+    call_columns = [f.name for f in fields(CallRow) if with_expectations or f.name != "reasons"]
+    calls = reversed(call_rows(db)) if db else ()
+    reviews = history(db, ["review", "proposal"]) if db else ()
+    tables = {
+        "votes.csv": (_VOTE_COLUMNS, [_vote(vote) for vote in (counted_votes(db) if db else ())]),
+        "calls.csv": (
+            call_columns,
+            [tuple(getattr(c, name) for name in call_columns) for c in calls],
+        ),
+        "reviews.csv": (_REVIEW_COLUMNS, [_review(review) for review in reviews]),
+    }
     folder.mkdir(parents=True, exist_ok=True)
-    _write(folder / "votes.csv", _VOTE_COLUMNS, votes)
-    _write(folder / "calls.csv", [field.name for field in fields(CallRow)], calls)
-    return {"votes.csv": len(votes), "calls.csv": len(calls)}
+    for name, (columns, rows) in tables.items():
+        _write(folder / name, columns, rows)
+    return {name: len(rows) for name, (_, rows) in tables.items()}
+
+
+def _review(review: Annotation) -> tuple[object, ...]:
+    proposed = {True: "deviation", False: "no_deviation", None: "unanswered"}
+    is_model, content = review.kind == "proposal", review.content
+    decision = proposed[content["deviation"]] if is_model else content["decision"]
+    made_at = datetime.fromtimestamp(review.created_at, UTC)
+    return (
+        review.call_id,
+        review.author,
+        is_model,
+        made_at,
+        decision,
+        content["reason"],
+        content.get("quote"),
+    )
 
 
 def _vote(vote: VoteRow) -> tuple[object, ...]:
@@ -35,6 +64,7 @@ def _vote(vote: VoteRow) -> tuple[object, ...]:
     return (
         *(vote.agent_a, vote.agent_b, winner, vote.participant, round(vote.cast_at, 3)),
         *(vote.battle, vote.scenario, vote.variant, vote.choice, vote.comment, vote.source),
+        vote.scenario_is_public,
     )
 
 

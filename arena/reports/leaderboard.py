@@ -1,13 +1,16 @@
 """Preference Elo and Task Success Rate, side by side."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from sqlmodel import Session, select
 
+from arena.grading.rulings import Agreement
 from arena.rating import Comparison, rate
+from arena.review.queue import sample_agreement
 from arena.store.tables import Snapshot
-from arena.study.results import call_rows, counted_votes, labels
+from arena.study.results import CallRow, call_rows, counted_votes, labels
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,11 @@ class Row:
     description: str
     successes: int
     eligible: int
-    left_out: int
+    deviations: int
+    unverifiable: int
+    false_completions: int
+    pending: int
+    decided_by_model: int
     elo: float | None = None
     low: float | None = None
     high: float | None = None
@@ -35,25 +42,47 @@ class Board:
     votes: int
     groups: int
     warnings: tuple[str, ...]
+    public_scenarios: list[str]
+    private_scenarios: list[str]
+    agreement: Agreement
 
 
 def leaderboard(db: Session) -> Board:
     votes = counted_votes(db)
     ratings = rate(Comparison(v.agent_a, v.agent_b, v.score_a, v.participant) for v in votes)
-    verdicts = Counter((c.agent, c.verdict) for c in call_rows(db) if c.counted and c.verdict)
+    calls = [call for call in call_rows(db) if call.counted]
+    graded: dict[str, list[CallRow]] = defaultdict(list)
+    for call in calls:
+        if call.verdict:
+            graded[call.agent].append(call)
     names = labels(db)
     agents = db.exec(select(Snapshot).where(Snapshot.kind == "agent"))
     descriptions = {names[agent.hash]: agent.content["description"] for agent in agents}
     rated = {rating.agent: vars(rating) for rating in ratings.ratings}
-    unrated = {agent: {"agent": agent} for agent, _ in sorted(verdicts) if agent not in rated}
+    unrated = {agent: {"agent": agent} for agent in sorted(graded) if agent not in rated}
     rows = [
-        Row(
-            **rating,
-            description=descriptions[agent],
-            successes=verdicts[agent, "success"],
-            eligible=verdicts[agent, "success"] + verdicts[agent, "failure"],
-            left_out=verdicts[agent, "deviation"] + verdicts[agent, "unverifiable"],
-        )
+        Row(**rating, description=descriptions[agent], **_task_counts(graded[agent]))
         for agent, rating in (rated | unrated).items()
     ]
-    return Board(rows, len(votes), len({r.group for r in ratings.ratings}), ratings.warnings)
+    return Board(
+        rows=rows,
+        votes=len(votes),
+        groups=len({rating.group for rating in ratings.ratings}),
+        warnings=ratings.warnings,
+        public_scenarios=sorted({c.scenario for c in calls if c.scenario_is_public}),
+        private_scenarios=sorted({c.scenario for c in calls if not c.scenario_is_public}),
+        agreement=sample_agreement(db),
+    )
+
+
+def _task_counts(calls: list[CallRow]) -> dict[str, Any]:
+    verdicts = Counter(call.verdict for call in calls)
+    return {
+        "successes": verdicts["success"],
+        "eligible": verdicts["success"] + verdicts["failure"],
+        "deviations": verdicts["deviation"],
+        "unverifiable": verdicts["unverifiable"],
+        "false_completions": sum(call.false_completion for call in calls),
+        "pending": sum(call.pending for call in calls),
+        "decided_by_model": sum(call.decided_by == "model" for call in calls),
+    }

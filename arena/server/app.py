@@ -6,7 +6,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from arena.server import battle_routes, call_routes, operator_routes, pages
+from arena.server import battle_routes, call_routes, operator_routes, pages, review_routes
 from arena.server.context import Context
 from arena.server.guards import Guards
 from arena.shipped import SHIPPED
@@ -26,6 +26,7 @@ def create_app(context: Context) -> FastAPI:
         call_routes.router,
         operator_routes.sign_in_router,
         operator_routes.router,
+        review_routes.router,
     ):
         app.include_router(router)
 
@@ -48,6 +49,8 @@ def create_app(context: Context) -> FastAPI:
 
     @app.exception_handler(operator_routes.NotSignedIn)
     def on_not_signed_in(request: Request, error: Exception) -> Response:
+        if request.url.path.startswith("/api/"):
+            return _error(request, 401, "This needs the operator's token.")
         return pages.render(request, "operator_sign_in.html", 401)
 
     return app

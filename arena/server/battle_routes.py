@@ -12,6 +12,7 @@ from websockets.exceptions import WebSocketException
 from arena.agents.protocol import Briefing
 from arena.catalog.briefing import brief
 from arena.server.context import Arena, Context, ParticipantId, VisitorId
+from arena.store.snapshots import scenario_of
 from arena.store.tables import Participant
 from arena.study import battles, leases, limits, participant_view, participants
 from arena.study.assignment import assign
@@ -27,6 +28,7 @@ State = dict[str, Any]
 
 class Answer(BaseModel):
     completed: battles.Belief
+    learned: str | None = None
 
 
 class Ballot(BaseModel):
@@ -78,7 +80,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
         if battle is None or battle.closed_at:
             agents = limits.agents_for_new_battle(db, arena.study)
             battle = assign(db, participant, arena.study.scenarios, agents, random.SystemRandom())
-            briefing = brief(participant_view.scenario_of(db, battle.scenario), battle.variant)
+            briefing = brief(scenario_of(db, battle.scenario), battle.variant)
             later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
     return state(arena, participant)
 
@@ -88,7 +90,8 @@ def answer(
     arena: Arena, participant: ParticipantId, battle_id: str, side: battles.Side, body: Answer
 ) -> State:
     with arena.database.write() as db:
-        battles.answer(db, battles.own_battle(db, participant, battle_id), side, body.completed)
+        battle = battles.own_battle(db, participant, battle_id)
+        battles.answer(db, battle, side, body.completed, body.learned)
     return state(arena, participant)
 
 

@@ -13,6 +13,7 @@ from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
 from arena.store.database import Database
 from arena.study import participants
+from arena.study.live_study import LiveStudy
 from arena.workers.launch import Launch
 
 _COOKIE_SECONDS = 30 * 24 * 3600
@@ -23,10 +24,11 @@ class Context:
     launch: Launch
     database: Database
     operator_token: str
+    live: LiveStudy
 
     @property
     def study(self) -> Study:
-        return self.launch.study
+        return self.live.current
 
     def cookie_name(self, role: str) -> str:
         # Cookies ignore the port, so two studies on one machine need different names.

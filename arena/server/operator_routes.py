@@ -1,18 +1,18 @@
 """The operator's pages, behind the operator's token."""
 
-import io
-import re
+from datetime import UTC, datetime
 from typing import Annotated
 
-import soundfile
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from arena.record.reader import UnreadableRecord, read_record
 from arena.record.timeline import Moment, timeline
+from arena.server.audio import record_of, wav_response
 from arena.server.context import Arena, Context, same_secret
 from arena.server.pages import render
+from arena.store.annotations import history
 from arena.study import limits
 from arena.study.results import CallRow, call_rows
 from arena.study.roster import read_roster
@@ -28,13 +28,13 @@ class SignIn(BaseModel):
     token: str
 
 
-def _require_operator(arena: Arena, request: Request) -> None:
+def require_operator(arena: Arena, request: Request) -> None:
     if not arena.is_operator(request):
         raise NotSignedIn
 
 
 sign_in_router = APIRouter()
-router = APIRouter(prefix="/operator", dependencies=[Depends(_require_operator)])
+router = APIRouter(prefix="/operator", dependencies=[Depends(require_operator)])
 
 
 @sign_in_router.post("/api/operator/sign-in")
@@ -63,6 +63,7 @@ def calls_page(
         calls=calls[:_PAGE_SIZE],
         spent=spent,
         spending_cap=arena.study.settings.spending_cap,
+        problems=arena.live.problems,
         page=page,
         has_more=len(calls) > _PAGE_SIZE,
     )
@@ -76,18 +77,16 @@ def call_page(arena: Arena, request: Request, call_id: str) -> HTMLResponse:
         has_audio = call.seconds != 0
     except UnreadableRecord as error:
         moments, has_audio = [Moment("note", 0, f"No replay: {error}.")], False
-    return render(request, "operator_call.html", call=call, timeline=moments, has_audio=has_audio)
+    with arena.database.read() as db:
+        made = history(db, ["review", "proposal"], [call.id])
+        reviews = [(review, datetime.fromtimestamp(review.created_at, UTC)) for review in made]
+    values = {"call": call, "timeline": moments, "has_audio": has_audio, "reviews": reviews}
+    return render(request, "operator_call.html", 200, **values)
 
 
 @router.get("/calls/{call_id}/audio")
 def call_audio(arena: Arena, request: Request, call_id: str) -> Response:
-    try:
-        record = read_record(arena.database.record_folder(_call(arena, call_id).id))
-    except UnreadableRecord as error:
-        raise HTTPException(404, f"No audio: {error}.") from error
-    wav = io.BytesIO()
-    soundfile.write(wav, record.audio(), record.sample_rate, format="WAV", subtype="PCM_16")
-    return _ranged(wav.getvalue(), request.headers.get("range", ""))
+    return wav_response(request, record_of(arena, _call(arena, call_id).id))
 
 
 def _call(arena: Context, call_id: str) -> CallRow:
@@ -95,15 +94,3 @@ def _call(arena: Context, call_id: str) -> CallRow:
         if rows := call_rows(db, call_id=call_id):
             return rows[0]
     raise HTTPException(404, "There is no such call.")
-
-
-def _ranged(data: bytes, wanted: str) -> Response:
-    """Browsers seek only where ranges are served. Other forms of range get the whole."""
-    headers, size = {"Accept-Ranges": "bytes"}, len(data)
-    if match := re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", wanted):
-        first, last = int(match[1]), min(int(match[2] or size), size - 1)
-        if first > last:
-            return Response(status_code=416, headers={"Content-Range": f"bytes */{size}"})
-        headers["Content-Range"] = f"bytes {first}-{last}/{size}"
-        return Response(data[first : last + 1], 206, headers, "audio/wav")
-    return Response(data, 200, headers, "audio/wav")

@@ -16,6 +16,8 @@ from arena.server.app import create_app
 from arena.server.context import Context, operator_token
 from arena.server.terminal import reporting_on_agents
 from arena.store.database import Database
+from arena.study.live_study import LiveStudy
+from arena.study.reviews import store_policy
 from arena.workers.launch import Launch
 from arena.workers.supervisor import workers
 
@@ -35,7 +37,11 @@ def run(study: Study, host: str, port: int) -> None:
         reachable_here = bound.is_loopback or bound.is_unspecified
         launch = Launch(study=study, secret=secrets.token_hex(), on_loopback=reachable_here)
         token, is_ours = operator_token(study, database)
-        app = create_app(Context(launch, database, token))
+        live = LiveStudy(study)
+        app = create_app(Context(launch, database, token, live))
+        with database.write() as db:
+            store_policy(db, study.settings.review)
+        stack.enter_context(live.watching())
 
         # uvicorn raises the signal again after it has stopped, and the workers must still be ended.
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -33,6 +33,14 @@ class Snapshot(SQLModel, table=True):
     kind: str
     name: str
     content: dict[str, Any] = Field(sa_type=JSON)
+    public: bool = False
+
+
+class Setting(SQLModel, table=True):
+    """A copy of the settings that results depend on, as the study last ran with them."""
+
+    name: str = Field(primary_key=True)
+    content: dict[str, Any] = Field(sa_type=JSON)
 
 
 class Battle(SQLModel, table=True):
@@ -61,6 +69,7 @@ class Call(SQLModel, table=True):
     seconds: float | None = None
     cost: float | None = None
     processed: bool = Field(default=False, index=True)
+    examined: bool = Field(default=False, index=True)
 
 
 class Attempt(SQLModel, table=True):
@@ -71,6 +80,8 @@ class Attempt(SQLModel, table=True):
     number: int = Field(primary_key=True)
     call_id: str = Field(foreign_key="call.id", unique=True)
     believed_completed: str | None = None
+    learned: str | None = None
+    learned_right: bool | None = None
 
 
 class Vote(SQLModel, table=True):

@@ -4,23 +4,23 @@ from typing import Any
 
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.prices import cost_of
-from arena.catalog.scenario import Expected
+from arena.catalog.scenario import Scenario
 from arena.catalog.study import Study
 from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.reader import Record, UnreadableRecord, read_record
 from arena.record.timeline import timeline
 from arena.store.database import Database
+from arena.store.snapshots import scenario_of
 from arena.store.tables import Annotation, Call, Snapshot
 from arena.study import battles, leases
-from arena.study.participant_view import scenario_of
 from arena.tools.backend import ToolOutcome
 
 
 def process(database: Database, study: Study, call_id: str) -> None:
     with database.read() as db:
         call = db.get_one(Call, call_id)
-        expected = scenario_of(db, call.scenario).variants[call.variant].expected
+        scenario = scenario_of(db, call.scenario)
         name = db.get_one(Snapshot, call.agent).name
     prices = next((agent.prices for agent in study.agents if agent.name == name), {})
     cost = None
@@ -35,9 +35,9 @@ def process(database: Database, study: Study, call_id: str) -> None:
         found["identity_leaks"] = {"names": identity_leaks(spoken)}
         usage = record.usage(call.seconds or 0)
         found["usage"], cost = {"amounts": usage, "prices": prices}, cost_of(usage, prices)
-        if expected:
-            verdict = verdict_of(record, Ending(str(call.ending)), expected)
-    if expected:
+        if scenario.kind == "agentic":
+            verdict = verdict_of(record, call, scenario)
+    if scenario.kind == "agentic":
         found["verdict"] = verdict.model_dump(mode="json")
     with database.write() as db:
         call = db.get_one(Call, call_id)
@@ -51,13 +51,14 @@ def process(database: Database, study: Study, call_id: str) -> None:
             )
 
 
-def verdict_of(record: Record, ending: Ending, expected: Expected) -> Verdict:
-    consequence = CONSEQUENCES[ending]
+def verdict_of(record: Record, call: Call, scenario: Scenario) -> Verdict:
+    consequence = CONSEQUENCES[Ending(str(call.ending))]
     if consequence.verdict:
         return Verdict(verdict=consequence.verdict, reasons=(consequence.reason,))
     if not record.of_type("ended"):
         return Verdict(verdict="unverifiable", reasons=("the record is cut short",))
-    return grade(expected, [ToolOutcome(**event["outcome"]) for event in record.of_type("tool")])
+    outcomes = [ToolOutcome(**event["outcome"]) for event in record.of_type("tool")]
+    return grade(scenario, call.variant, outcomes)
 
 
 def end_orphaned_calls(database: Database) -> None:

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.scenario import Scenario
+from arena.catalog.visibility import is_public
 from arena.store.tables import Battle, Snapshot
 
 
@@ -52,7 +53,10 @@ def assign(
     )
 
     content = scenario.model_dump(mode="json")
-    db.merge(Snapshot(hash=chosen, kind="scenario", name=scenario.id, content=content))
+    public = is_public(scenario)
+    db.merge(
+        Snapshot(hash=chosen, kind="scenario", name=scenario.id, content=content, public=public)
+    )
     for agent in (entries[h] for h in pair):
         content = agent.identity | {"description": agent.description}
         db.merge(Snapshot(hash=agent.hash, kind="agent", name=agent.name, content=content))

@@ -8,6 +8,8 @@ from typing import Literal
 from sqlmodel import Session, col, select
 
 from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
+from arena.catalog.scenario import Question
+from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call, Vote
 from arena.study import leases
 from arena.study.refusals import NotFound, OutOfTurn
@@ -15,6 +17,7 @@ from arena.study.refusals import NotFound, OutOfTurn
 Side = Literal["a", "b"]
 Belief = Literal["yes", "no", "unsure"]
 Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", "b_much"]
+NOT_TOLD = "The agent did not say"
 SIDES: tuple[Side, ...] = ("a", "b")
 
 
@@ -107,13 +110,23 @@ def void(battle: Battle, reason: str) -> None:
         battle.closed_at, battle.void_reason = time.time(), reason
 
 
-def answer(db: Session, battle: Battle, side: Side, belief: Belief) -> None:
+def answer(
+    db: Session, battle: Battle, side: Side, belief: Belief, learned: str | None = None
+) -> None:
     last = last_attempt(db, battle, side)
     if last and last[0].believed_completed:
         return
     if last is None or step_of(db, battle) != Step("question", side):
         raise OutOfTurn(f"Call {side.upper()} has not been held yet.")
+    if question := question_of(db, battle):
+        if learned not in (*question.choices, NOT_TOLD):
+            raise OutOfTurn("Please choose one of the answers to the question.")
+        last[0].learned, last[0].learned_right = learned, learned == question.answer
     last[0].believed_completed = belief
+
+
+def question_of(db: Session, battle: Battle) -> Question | None:
+    return scenario_of(db, battle.scenario).variants[battle.variant].question
 
 
 def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:

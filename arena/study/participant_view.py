@@ -1,5 +1,6 @@
 """All that a participant's browser is told. Until the vote, nothing here depends on the agents."""
 
+import random
 from typing import Any
 
 from sqlmodel import Session, func, select
@@ -7,6 +8,7 @@ from sqlmodel import Session, func, select
 from arena.catalog.scenario import Scenario
 from arena.catalog.study import Study
 from arena.store.annotations import standing
+from arena.store.snapshots import scenario_of
 from arena.store.tables import Battle, Participant, Snapshot, Vote
 from arena.study import battles, limits
 from arena.study.roster import read_roster
@@ -17,6 +19,14 @@ _MESSAGES = {
     "preparing": "The agents are getting ready.",
     "unavailable": "The agents could not be started, or have stopped. If you run this arena, "
     "its terminal and the operator's page say why, and what to do.",
+}
+_FAILURES = {
+    "no_action": "It left something undone.",
+    "wrong_argument": "It got this wrong: {fields}.",
+    "refused_call": "Its attempt was refused, and it did not put that right.",
+    "extra_action": "It did something that was not asked for.",
+    "wrong_order": "It did things in the wrong order.",
+    "forbidden_action": "It did something that it must not do.",
 }
 
 
@@ -44,10 +54,6 @@ def state(db: Session, study: Study, participant_id: str | None) -> dict[str, An
     return view
 
 
-def scenario_of(db: Session, scenario_hash: str) -> Scenario:
-    return Scenario.model_validate(db.get_one(Snapshot, scenario_hash).content)
-
-
 def _battle(db: Session, study: Study, battle: Battle) -> dict[str, Any]:
     step = battles.step_of(db, battle)
     scenario = scenario_of(db, battle.scenario)
@@ -59,13 +65,23 @@ def _battle(db: Session, study: Study, battle: Battle) -> dict[str, Any]:
         "side": step.side,
         "retry": step.retry,
         "time_limit_seconds": study.settings.time_limit_seconds,
-        "card": _card(scenario, battle.variant),
+        "card": card_view(scenario, battle.variant),
+        "question": _question(battle, scenario) if step.name == "question" else None,
         "answers": {side: last and last[0].believed_completed for side, last in attempts.items()},
         "reveal": _reveal(db, battle, scenario) if reveal else None,
     }
 
 
-def _card(scenario: Scenario, variant: str) -> dict[str, Any]:
+def _question(battle: Battle, scenario: Scenario) -> dict[str, Any] | None:
+    if (question := scenario.variants[battle.variant].question) is None:
+        return None
+    # Sorted first, or the order would tell anyone who knows the battle's id which one is right.
+    choices = sorted(question.choices)
+    random.Random(battle.id).shuffle(choices)
+    return {"text": question.text, "choices": [*choices, battles.NOT_TOLD]}
+
+
+def card_view(scenario: Scenario, variant: str) -> dict[str, Any]:
     card, locale = scenario.variants[variant].card, scenario.locale
     return {
         "title": scenario.title,
@@ -79,12 +95,20 @@ def _card(scenario: Scenario, variant: str) -> dict[str, Any]:
 
 def _reveal(db: Session, battle: Battle, scenario: Scenario) -> dict[str, Any]:
     reveal: dict[str, Any] = {"choice": db.get_one(Vote, battle.id).choice}
-    no_verdict = {"verdict": "pending" if scenario.kind == "agentic" else None, "reasons": ()}
+    no_verdict = {"verdict": "pending" if scenario.kind == "agentic" else None, "failures": ()}
     for side in battles.SIDES:
         last = battles.last_attempt(db, battle, side)
         assert last
         call = last[1]
         agent = db.get_one(Snapshot, call.agent)
         verdict = standing(db, "verdict", [call.id]).get(call.id, no_verdict)
-        reveal[side] = {"agent": agent.name, "description": agent.content["description"], **verdict}
+        reveal[side] = {"agent": agent.name, "description": agent.content["description"]}
+        reasons = [_in_plain_words(failure) for failure in verdict["failures"]]
+        reveal[side] |= {"verdict": verdict["verdict"], "reasons": reasons}
     return reveal
+
+
+def _in_plain_words(failure: dict[str, Any]) -> str:
+    """Names what went wrong, and never what was expected."""
+    fields = ", ".join(difference["field"] for difference in failure["differences"])
+    return _FAILURES[failure["kind"]].format(fields=fields.replace("_", " "))

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from arena.store.annotations import standing
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
+from arena.study.reviews import Reviews
 
 # A verdict that showed up while its battle is open would tell the participant whom they called.
 _ABANDONED_AFTER_SECONDS = 3600
@@ -21,6 +22,7 @@ class VoteRow:
     agent_a: str
     agent_b: str
     scenario: str
+    scenario_is_public: bool
     variant: str
     choice: str
     comment: str
@@ -41,6 +43,7 @@ class CallRow:
     agent_hash: str
     scenario: str
     scenario_hash: str
+    scenario_is_public: bool
     variant: str
     battle: str | None
     side: str | None
@@ -49,7 +52,17 @@ class CallRow:
     ending: str | None
     seconds: float | None
     believed_completed: str | None
+    learned_right: bool | None
     verdict: str | None
+    automatic_verdict: str | None
+    decided_by: str | None
+    needs_reviewer: bool
+    # Whether the verdict may still change, since the call has not been examined or reviewed.
+    pending: bool
+    flags: list[str]
+    failure_kinds: list[str]
+    failed_fields: list[str]
+    false_completion: bool
     reasons: list[str]
     identity_leaks: list[str]
     usage: dict[str, float]
@@ -68,7 +81,7 @@ def labels(db: Session) -> dict[str, str]:
 
 
 def counted_votes(db: Session) -> list[VoteRow]:
-    names = labels(db)
+    names, public = labels(db), _public_scenarios(db)
     query = select(Vote, Battle).join(Battle).where(Vote.source == "participant")
     return [
         VoteRow(
@@ -77,6 +90,7 @@ def counted_votes(db: Session) -> list[VoteRow]:
             agent_a=names[battle.agent_a],
             agent_b=names[battle.agent_b],
             scenario=names[battle.scenario],
+            scenario_is_public=battle.scenario in public,
             variant=battle.variant,
             choice=vote.choice,
             comment=vote.comment,
@@ -97,9 +111,16 @@ def call_rows(
     found = db.exec(query.order_by(col(Call.started_at).desc()).offset(offset).limit(limit)).all()
     ids = [call.id for call, _, _ in found] if call_id or limit else None
     verdicts, leaks = standing(db, "verdict", ids), standing(db, "identity_leaks", ids)
-    usages, names = standing(db, "usage", ids), labels(db)
-    return [
-        CallRow(
+    usages, names, public = standing(db, "usage", ids), labels(db), _public_scenarios(db)
+    reviews = Reviews(db, ids)
+
+    def row(call: Call, attempt: Attempt | None, battle: Battle | None) -> CallRow:
+        automatic = verdicts.get(call.id, {})
+        ruling = reviews.ruling(call.id, automatic.get("verdict"))
+        failures = automatic.get("failures", [])
+        believed = attempt.believed_completed if attempt else None
+        unexamined = automatic.get("verdict") in ("success", "failure") and not call.examined
+        return CallRow(
             id=call.id,
             purpose=call.purpose,
             started_at=datetime.fromtimestamp(call.started_at, UTC),
@@ -107,6 +128,7 @@ def call_rows(
             agent_hash=call.agent,
             scenario=names[call.scenario],
             scenario_hash=call.scenario,
+            scenario_is_public=call.scenario in public,
             variant=call.variant,
             battle=battle.id if battle else None,
             side=attempt.side if attempt else None,
@@ -114,16 +136,29 @@ def call_rows(
             participant=battle.participant_id if battle else None,
             ending=call.ending,
             seconds=call.seconds,
-            believed_completed=attempt.believed_completed if attempt else None,
-            verdict=verdicts.get(call.id, {}).get("verdict"),
-            reasons=verdicts.get(call.id, {}).get("reasons", []),
+            believed_completed=believed,
+            learned_right=attempt.learned_right if attempt else None,
+            verdict=ruling.verdict,
+            automatic_verdict=automatic.get("verdict"),
+            decided_by=ruling.decided_by,
+            needs_reviewer=ruling.needs_reviewer,
+            pending=ruling.needs_reviewer or unexamined,
+            flags=reviews.flags.get(call.id, []),
+            failure_kinds=[failure["kind"] for failure in failures],
+            failed_fields=[d["field"] for failure in failures for d in failure["differences"]],
+            false_completion=believed == "yes" and ruling.verdict == "failure",
+            reasons=automatic.get("reasons", []),
             identity_leaks=leaks.get(call.id, {}).get("names", []),
             usage=usages.get(call.id, {}).get("amounts", {}),
             cost=call.cost,
             counted=_counts(call, battle),
         )
-        for call, attempt, battle in found
-    ]
+
+    return [row(*parts) for parts in found]
+
+
+def _public_scenarios(db: Session) -> set[str]:
+    return set(db.exec(select(Snapshot.hash).where(col(Snapshot.public))))
 
 
 def _counts(call: Call, battle: Battle | None) -> bool:

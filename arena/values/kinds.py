@@ -1,19 +1,25 @@
 """One spelling for each value of a declared kind, so that equal values compare equal."""
 
-import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import date, time
+from decimal import Decimal
 from typing import Literal, get_args
 
 import phonenumbers
 
+from arena.values import spelling
+from arena.values.amounts import as_number, parse_money, parse_quantity
 from arena.values.dates import MONTHS, WEEKDAYS, parse_date
-from arena.values.numbers import with_digits
 from arena.values.times import parse_time
 
-Kind = Literal["text", "date", "time", "phone", "name", "code"]
+Kind = Literal[
+    "text", "date", "time", "phone", "name", "code", "email", "address", "money", "quantity"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+NUMERIC_KINDS = ("money", "quantity")
+
+_CURRENCY_SIGNS = {"US": "$", "CA": "$", "AU": "$", "GB": "£", "IE": "€"}
 
 
 @dataclass(frozen=True)
@@ -42,18 +48,34 @@ def normalise(kind: Kind, text: str, locale: Locale) -> str:
             raise ValueError("is not a time of day; write it as HH:MM")
         case "phone":
             return _phone(text, locale.region)
-        case "name" | "code":
-            words = re.findall(r"[^\W_]+", fold(re.sub("['\u2019]", "", text)))
-            if not words:
-                raise ValueError(f"is not a {kind}")
-            return " ".join(words).title() if kind == "name" else "".join(words).upper()
+        case "name":
+            return _found(" ".join(spelling.words_in(text)).title(), "a name")
+        case "code":
+            return _found(spelling.code_of(text), "a code")
+        case "email":
+            return _found(spelling.email_of(text), "an e-mail address")
+        case "address":
+            return _found(" ".join(spelling.address_words(text)).title(), "an address")
+        case "money":
+            amount = parse_money(text)
+            return _found(None if amount is None else f"{amount + 0:.2f}", "a sum of money")
+        case "quantity":
+            amount = parse_quantity(text)
+            return _found(None if amount is None else f"{(amount + 0).normalize():f}", "a number")
         case "text":
             return text
 
 
-def fold(text: str) -> str:
-    """Lower case, without the accents of Latin letters."""
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+def stored(kind: Kind, text: str, locale: Locale) -> str | int | float:
+    """The value as a back end holds it: amounts are numbers there."""
+    value = normalise(kind, text, locale)
+    return as_number(Decimal(value)) if kind in NUMERIC_KINDS else value
+
+
+def _found(value: str | None, what: str) -> str:
+    if not value:
+        raise ValueError(f"is not {what}")
+    return value
 
 
 def display(kind: Kind, text: str, locale: Locale) -> str:
@@ -67,17 +89,19 @@ def display(kind: Kind, text: str, locale: Locale) -> str:
             clock = time.fromisoformat(value)
             minutes = f":{clock:%M}" if clock.minute else ""
             return f"{clock.hour % 12 or 12}{minutes} {'am' if clock.hour < 12 else 'pm'}"
+        case "money" if text[0].isdigit():
+            return f"{_CURRENCY_SIGNS.get(locale.region, '')}{value}"
         case _:
             return text
 
 
 def _phone(text: str, region: str) -> str:
     try:
-        number = phonenumbers.parse(with_digits(text), region)
+        number = phonenumbers.parse(spelling.spelt_out(text) if " " in text else text, region)
     except phonenumbers.NumberParseException as error:
         raise ValueError("is not a phone number") from error
     # Fictional numbers are not assigned to anyone, so only the length is checked.
     whole = phonenumbers.ValidationResult.IS_POSSIBLE
-    if phonenumbers.is_possible_number_with_reason(number) != whole:
+    if phonenumbers.is_possible_number_with_reason(number) != whole or number.extension:
         raise ValueError("is not a complete phone number")
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)

@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import logging
 import os
+import pickle
 import sys
 import threading
 
@@ -32,6 +33,6 @@ async def _run(module: str, launch: Launch) -> int:
 
 if __name__ == "__main__":
     logging.basicConfig(format=f"{sys.argv[1]}: %(message)s")
-    given = Launch.model_validate_json(sys.stdin.buffer.readline())
+    given = pickle.load(sys.stdin.buffer)  # From the server, which started this process.
     # A normal exit would wait for threads that are loading or running a model.
     os._exit(asyncio.new_event_loop().run_until_complete(_run(sys.argv[1], given)))

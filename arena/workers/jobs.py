@@ -1,12 +1,18 @@
-"""The process that grades calls and compresses their audio. Its queue is the table of calls."""
+"""The process that works on calls after they end. Its queue is the table of calls."""
 
 import asyncio
 import logging
+import os
 import time
+from collections.abc import Awaitable, Callable
+from typing import Any
 
 from sqlmodel import col, select
 
-from arena.catalog.study import Study
+from arena.agents.keys import Keys
+from arena.agents.link import failure_from
+from arena.catalog.environment import read_environment
+from arena.review.examiner import Examiner
 from arena.store.database import Database
 from arena.store.tables import Call
 from arena.study import after_call
@@ -14,25 +20,49 @@ from arena.workers.launch import Launch
 
 log = logging.getLogger(__name__)
 
-_LOOK_SECONDS, _RETRY_SECONDS = 0.3, 30
+_LOOK_SECONDS, _RETRY_SECONDS, _MAX_RETRY_SECONDS = 0.3, 30, 1800
 
 
 async def run(launch: Launch, database: Database) -> None:
-    failed_at: dict[str, float] = {}
+    if hasattr(os, "nice"):
+        os.nice(15)  # Transcribing must slow no live call.
+    study = launch.study
+    examiner = Examiner(database, study.settings.review, read_environment(study.folder))
+
+    async def grade(call_id: str) -> None:
+        await asyncio.to_thread(after_call.process, database, study, call_id)
+
+    async def end_orphans() -> None:
+        while True:
+            await asyncio.to_thread(after_call.end_orphaned_calls, database)
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    ungraded = col(Call.ending).is_not(None) & col(Call.processed).is_(False)
+    unexamined = col(Call.processed).is_(True) & col(Call.examined).is_(False)
+    await asyncio.gather(
+        end_orphans(),
+        _work_through(database, ungraded, grade, "graded", examiner.keys),
+        _work_through(database, unexamined, examiner.examine, "examined", examiner.keys),
+    )
+
+
+async def _work_through(
+    database: Database, due: Any, job: Callable[[str], Awaitable[None]], name: str, keys: Keys
+) -> None:
+    retries: dict[str, tuple[float, float]] = {}
     while True:
-        await asyncio.to_thread(_work, database, launch.study, failed_at)
-        await asyncio.sleep(_LOOK_SECONDS)
-
-
-def _work(database: Database, study: Study, failed_at: dict[str, float]) -> None:
-    after_call.end_orphaned_calls(database)
-    with database.read() as db:
-        ended = col(Call.ending).is_not(None)
-        waiting = db.exec(select(Call.id).where(col(Call.processed).is_(False), ended)).all()
-    for call_id in waiting:
-        if time.time() > failed_at.get(call_id, 0) + _RETRY_SECONDS:
+        with database.read() as db:
+            waiting = db.exec(select(Call.id).where(due).order_by(col(Call.started_at))).all()
+        for call_id in waiting:
+            failed_at, pause = retries.get(call_id, (0, _RETRY_SECONDS / 2))
+            if time.time() < failed_at + pause:
+                continue
             try:
-                after_call.process(database, study, call_id)
-            except Exception:
-                log.exception("Call %s could not be processed, and will be tried again", call_id)
-                failed_at[call_id] = time.time()
+                await job(call_id)
+            except Exception as error:
+                cause = failure_from(error, keys).message
+                log.error(
+                    "Call %s could not be %s, and will be tried again. %s", call_id, name, cause
+                )
+                retries[call_id] = (time.time(), min(2 * pause, _MAX_RETRY_SECONDS))
+        await asyncio.sleep(_LOOK_SECONDS)

@@ -19,9 +19,9 @@ from arena.catalog.briefing import brief
 from arena.catalog.scenario import Scenario
 from arena.record.writer import Recorder
 from arena.store.database import Database
+from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
 from arena.study import battles, leases
-from arena.study.participant_view import scenario_of
 from arena.tools.backend import Backend
 from arena.workers.launch import Launch, dial, listen
 from arena.workers.remote_link import RemoteLink

@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import os
+import pickle
 import subprocess
 import sys
 import threading
@@ -61,7 +62,7 @@ def _run_once(module: str, launch: Launch, stop: threading.Event) -> int:
     )
     assert child.stdin
     with contextlib.suppress(BrokenPipeError), child.stdin:
-        child.stdin.write(launch.model_dump_json().encode() + b"\n")
+        child.stdin.write(pickle.dumps(launch))
         child.stdin.flush()
         while child.poll() is None and not stop.wait(0.2):
             pass

@@ -3,11 +3,11 @@ import pytest
 from arena.agents.dialogue import guard
 from arena.agents.dialogue.assisted import Assisted
 from arena.agents.dialogue.chat import split_sentences
-from arena.agents.dialogue.evidence import Evidence
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
 from arena.catalog.briefing import brief
 from arena.grading.verdict import grade
+from arena.values.evidence import Evidence
 from tests.support.bookings import RIGHT
 from tests.support.fake_stages import FakeFloor, FakeModel
 
@@ -68,7 +68,7 @@ async def test_the_form_takes_a_correction_and_a_fallback(dental, briefing):
         "That's right.",
     )
     assert "9 AM, 3:30 PM and 4:30 PM" in floor.said[4]
-    assert grade(dental.variants["thursday"].expected, floor.outcomes).verdict == "success"
+    assert grade(dental, "thursday", floor.outcomes).verdict == "success"
 
 
 def test_sentences_do_not_end_inside_a_time_or_a_title():

@@ -37,7 +37,7 @@ def test_a_battle_from_the_first_click_to_the_export(browser, tmp_path):
             assert (call.ending, call.believed_completed) == ("hung_up", "yes")
         [vote] = server.votes()
         assert (vote.agent_b, vote.choice) == (calls[1].agent, "b_much")
-        expect(page.get_by_text("no action: book_appointment")).to_be_visible()
+        expect(page.get_by_text("It left something undone.")).to_be_visible()
         visitor.screenshot("voted")
 
         visitor.press("Next battle")

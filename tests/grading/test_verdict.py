@@ -9,7 +9,7 @@ from tests.support.bookings import book, cancel
 def verdict(scenario, calls):
     backend = Backend(scenario, "thursday")
     outcomes = [backend.call(call["tool"], call["arguments"]) for call in calls]
-    return grade(scenario.variants["thursday"].expected, outcomes)
+    return grade(scenario, "thursday", outcomes)
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_a_broken_call_is_repeated_once_and_is_no_loss(database, study):
         after_call.process(database, study, call.id)
     with database.read() as db:
         [row] = leaderboard(db).rows
-    assert (row.eligible, row.left_out, row.success_rate, row.elo) == (0, 2, None, None)
+    assert (row.eligible, row.unverifiable, row.success_rate, row.elo) == (0, 2, None, None)
 
 
 def test_an_open_battle_does_not_show_on_the_leaderboard(database, study):

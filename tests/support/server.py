@@ -18,6 +18,7 @@ from arena.record.reader import read_record
 from arena.store.database import Database
 from arena.study.results import call_rows, counted_votes
 from tests.support.bookings import book
+from tests.support.library import keep_only
 
 ARENA = str(Path(sys.executable).parent / "arena")
 PLUGIN = Path(__file__).parent / "plugin"
@@ -40,9 +41,7 @@ def make_study(folder, agents=(DOER, TALKER), scenarios=("new_patient_dental",),
     write_study(folder)
     if agents:
         (folder / "agents.yaml").write_text(json.dumps({"agents": agents}))
-    for path in (folder / "scenarios").iterdir():
-        if path.stem not in scenarios:
-            path.unlink()
+    keep_only(folder, scenarios)
     YAML().dump({"title": "Speech Agent Arena"} | settings, folder / "study.yaml")
     return folder
 

@@ -36,11 +36,12 @@ class _Energy:
 class WhisperStage(Source):
     use: Literal["whisper"]
     language: str = Field("en", pattern="^[a-z]{2,3}$")
+    full_window: bool = False
 
     def load(self, progress: Progress, keys: Keys) -> Transcriber:
         from arena.agents.local.whisper import Whisper
 
-        return Whisper(self, self.language, progress)
+        return Whisper(self, self.language, self.full_window, progress)
 
 
 class LlamaStage(Source):

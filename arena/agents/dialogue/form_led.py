@@ -9,9 +9,9 @@ from typing import Any
 
 from arena.agents.dialogue import chat, phrases
 from arena.agents.dialogue.base import Dialogue, Floor
-from arena.agents.dialogue.evidence import Evidence, Schema, leaves
 from arena.agents.dialogue.understanding import Understanding, agreement, is_farewell
 from arena.agents.protocol import Briefing, ToolSpec
+from arena.values.evidence import Evidence, Schema, leaves
 from arena.values.kinds import Locale
 
 _MAX_SENTENCES = 3

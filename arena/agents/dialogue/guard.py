@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from arena.agents.dialogue.evidence import Evidence, kind_of
 from arena.agents.protocol import ToolSpec
+from arena.values.evidence import Evidence, kind_of
 
 
 @dataclass(frozen=True)

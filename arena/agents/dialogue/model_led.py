@@ -6,9 +6,9 @@ from typing import Any
 
 from arena.agents.dialogue import chat, guard, phrases
 from arena.agents.dialogue.base import Dialogue, Floor
-from arena.agents.dialogue.evidence import Evidence
 from arena.agents.protocol import Briefing, ToolSpec
 from arena.agents.tool_arguments import parse_arguments
+from arena.values.evidence import Evidence
 from arena.values.kinds import Locale
 
 _MAX_ROUNDS = 5

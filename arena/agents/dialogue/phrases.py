@@ -7,8 +7,8 @@ from typing import Any
 
 import phonenumbers
 
-from arena.agents.dialogue.evidence import Schema, kind_of
 from arena.values.dates import MONTHS, WEEKDAYS
+from arena.values.evidence import Schema, kind_of
 from arena.values.kinds import Locale, display
 from arena.values.numbers import ordinal
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from arena.agents.dialogue import chat
 from arena.agents.dialogue.base import Floor
-from arena.agents.dialogue.evidence import Evidence, Schema, kind_of, words_of
 from arena.agents.dialogue.phrases import label, plain, question
 from arena.agents.protocol import ToolSpec
+from arena.values.evidence import Evidence, Schema, kind_of, words_of
 
 _FILLER = set(
     words_of(
@@ -133,7 +133,7 @@ class Understanding:
             return (
                 max(self._evidence.mentions(schema, text), key=len, default=None) if named else None
             )
-        if kind != "text":
+        if kind not in ("text", "address"):
             # In "3:30, not 2" and "not 2 but 3:30", the wanted value is the one without "not".
             wanted = re.sub(r"(?i)\b(not|instead of)\b.*?(?=,|\bbut\b|\. |$)", " ", text)
             if mentions := self._evidence.mentions(schema, wanted, asked):

@@ -48,5 +48,5 @@ class Dialect:
             yield from self._lost(schema["items"], f"{path}[]")
 
 
-GEMINI = Dialect(_BASIC | _BOUNDS)
+GEMINI = Dialect(_BASIC | _BOUNDS | {"default"})
 ELEVENLABS = Dialect(_BASIC, needs_descriptions=True)

@@ -25,7 +25,9 @@ _REPETITIVE = 1.6
 
 
 class Whisper:
-    def __init__(self, source: Source, language: str, progress: Progress) -> None:
+    def __init__(
+        self, source: Source, language: str, full_window: bool, progress: Progress
+    ) -> None:
         folder: Path = hub.converted(hub.fetch(source, _FILES, progress), convert_whisper)
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=THREADS
@@ -33,6 +35,7 @@ class Whisper:
         # One at a time, so that a transcription that is no longer wanted never begins.
         self._queue = ThreadPoolExecutor(1)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._first_window = _FULL_WINDOW if full_window else _SHORT_WINDOW
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
         self._prompt = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>"]
         self._prompt.append("<|notimestamps|>")
@@ -42,7 +45,7 @@ class Whisper:
         return await asyncio.wrap_future(self._queue.submit(self._transcribe, speech))
 
     def _transcribe(self, speech: Samples) -> str:
-        window = max(_SHORT_WINDOW, math.ceil(len(speech) / LISTEN_RATE) + 2)
+        window = max(self._first_window, math.ceil(len(speech) / LISTEN_RATE) + 2)
         while True:
             text, trusted = self._decode(speech, min(window, _FULL_WINDOW))
             if trusted or window >= _FULL_WINDOW:

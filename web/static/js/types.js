@@ -30,6 +30,7 @@
  * @property {"dropped" | "not_connected" | "not_heard" | null} retry Why the last attempt failed.
  * @property {number} time_limit_seconds
  * @property {Card} card
+ * @property {{text: string, choices: string[]} | null} question
  * @property {Record<Side, Answer | null>} answers
  * @property {Reveal | null} reveal
  */

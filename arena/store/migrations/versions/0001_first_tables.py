@@ -19,11 +19,18 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_participant_created_at"), "participant", ["created_at"], unique=False)
     op.create_table(
+        "setting",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("content", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_setting")),
+    )
+    op.create_table(
         "snapshot",
         sa.Column("hash", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("content", sa.JSON(), nullable=False),
+        sa.Column("public", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("hash", name=op.f("pk_snapshot")),
     )
     op.create_table(
@@ -69,11 +76,13 @@ def upgrade() -> None:
         sa.Column("seconds", sa.Float(), nullable=True),
         sa.Column("cost", sa.Float(), nullable=True),
         sa.Column("processed", sa.Boolean(), nullable=False),
+        sa.Column("examined", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["agent"], ["snapshot.hash"], name=op.f("fk_call_agent")),
         sa.ForeignKeyConstraint(["scenario"], ["snapshot.hash"], name=op.f("fk_call_scenario")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_call")),
     )
     op.create_index(op.f("ix_call_agent"), "call", ["agent"], unique=False)
+    op.create_index(op.f("ix_call_examined"), "call", ["examined"], unique=False)
     op.create_index(op.f("ix_call_processed"), "call", ["processed"], unique=False)
     op.create_index(op.f("ix_call_started_at"), "call", ["started_at"], unique=False)
     op.create_table(
@@ -107,6 +116,8 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("call_id", sa.String(), nullable=False),
         sa.Column("believed_completed", sa.String(), nullable=True),
+        sa.Column("learned", sa.String(), nullable=True),
+        sa.Column("learned_right", sa.Boolean(), nullable=True),
         sa.ForeignKeyConstraint(["battle_id"], ["battle.id"], name=op.f("fk_attempt_battle_id")),
         sa.ForeignKeyConstraint(["call_id"], ["call.id"], name=op.f("fk_attempt_call_id")),
         sa.PrimaryKeyConstraint("battle_id", "side", "number", name=op.f("pk_attempt")),

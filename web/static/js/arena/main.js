@@ -6,6 +6,7 @@ import { byId, onSingleClick, setText, typedById } from "../dom.js";
 import { CallConsole } from "./call-console.js";
 import { renderCard } from "./card.js";
 import { MicrophoneCheck } from "./microphone-check.js";
+import { learned, renderQuestion } from "./question.js";
 import { renderResult } from "./result.js";
 import { Session } from "./session.js";
 import { showStep, stepOf } from "./steps.js";
@@ -30,6 +31,7 @@ function render() {
     setText(byId("vote-scenario"), battle.card.title);
     voteForm.reset();
   }
+  if (battle) renderQuestion(battle);
   renderAgents(state.agents);
   callConsole.render(battle);
   if (battle?.side) setText(byId("question-side"), `Call ${battle.side.toUpperCase()} has ended`);
@@ -56,9 +58,12 @@ onClick(byId("get-started"), () => post("/api/participants"));
 onClick(byId("next-battle"), () => post("/api/battles"));
 onClick(byId("replace-battle"), () => post("/api/battles"));
 for (const button of byId("answers").querySelectorAll("button")) {
-  onClick(button, () =>
-    post(`${battlePath()}/answers/${session.state?.battle?.side}`, { completed: button.value }),
-  );
+  onSingleClick(button, () => {
+    const answer = { completed: button.value, learned: learned() };
+    if (answer.learned === undefined) return;
+    const path = `${battlePath()}/answers/${session.state?.battle?.side}`;
+    session.act(button, () => post(path, answer));
+  });
 }
 voteForm.addEventListener("submit", (event) => {
   event.preventDefault();

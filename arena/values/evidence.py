@@ -7,19 +7,21 @@ from dataclasses import dataclass, field
 from datetime import time
 from typing import Any
 
+from arena.values import spelling
 from arena.values.dates import find_dates
-from arena.values.kinds import KINDS, Kind, Locale, fold, normalise
+from arena.values.kinds import KINDS, Kind, Locale, normalise
 from arena.values.numbers import with_digits
 from arena.values.times import find_times
 
 Schema = dict[str, Any]
 
 _DIGIT_RUN = re.compile(r"\+?\(?\d[\d\s().,-]{5,}\d")
-_SPELLING_AID = re.compile(r"\b([A-Za-z]),? (?:as in|for|like) \w+")
 # Single letters, capitals and anything with a digit, as a code is written when it is dictated.
 _CODE_PART = r"(?:[A-Z]{1,4}|[A-Za-z]*\d[A-Za-z\d]*)\b(?!')"
 _CODE = re.compile(rf"\b{_CODE_PART}(?:[\s.,-]+{_CODE_PART})*")
 _NUMBER = re.compile(r"(?<![\d.:])\d+(?:\.\d+)?(?![\d:]|st|nd|rd|th)")
+_DOLLARS_AND_CENTS = re.compile(r"(\d+) dollars?,? (?:and )?(\d\d?) cents?")
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _OPENING_HOUR = time(8)
 
 
@@ -28,7 +30,7 @@ def kind_of(schema: Schema) -> Kind:
 
 
 def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(re.sub("['\u2019]", "", with_digits(text))))
+    return spelling.words_in(with_digits(text))
 
 
 @dataclass
@@ -43,11 +45,13 @@ class Evidence:
             self.returned += (str(value) for value in leaves(result))
 
     def mentions(self, schema: Schema, text: str, expected: bool = False) -> list[Any]:
-        """The dates, times, phone numbers, codes or numbers in `text`, whichever `schema` takes."""
+        """The values in `text` of the kind that `schema` takes, if that kind can be picked out."""
         phones, rest = self._phones(text)
         dates, rest = find_dates(rest, self.locale.today, self.locale.month_first)
         if schema.get("type") in ("integer", "number"):
             rest = re.sub(r"\d+(?:[:.]\d\d)? ?(?:[ap]\.? ?m\b|o'? ?clock)", " ", rest)
+            rest = re.sub(r"(?<=\d),(?=\d{3}\b)", "", rest)
+            rest = _DOLLARS_AND_CENTS.sub(lambda match: f"{match[1]}.{match[2]:0>2}", rest)
             return [float(n) if "." in n else int(n) for n in _NUMBER.findall(rest)]
         match kind_of(schema):
             case "phone":
@@ -56,8 +60,10 @@ class Evidence:
                 return [day.isoformat() for day in dates]
             case "time":
                 return [self._likeliest(readings) for readings in find_times(rest, expected)]
+            case "email":
+                return _EMAIL.findall(spelling.with_signs(text))
             case "code":
-                found = _CODE.findall(_SPELLING_AID.sub(r"\1", with_digits(text)))
+                found = _CODE.findall(spelling.spelt_out(text))
                 codes = (normalise("code", code, self.locale) for code in found)
                 return [code for code in codes if len(code) > 1 and code not in ("AM", "PM", "ID")]
         return []
@@ -99,8 +105,13 @@ class Evidence:
         if kind in ("date", "time", "phone"):
             found = any(value in self.mentions(schema, source, True) for source in sources)
         elif kind == "code":
-            spelt = ("".join(words_of(_SPELLING_AID.sub(r"\1", source))) for source in sources)
-            found = any(value.lower() in letters for letters in spelt)
+            spelt = [*sources, *map(spelling.spelt_out, sources)]
+            found = any(value.lower() in "".join(words_of(source)) for source in spelt)
+        elif kind == "email":
+            found = any(value in spelling.with_signs(s).replace(" ", "") for s in sources)
+        elif kind == "address":
+            heard = {word for source in sources for word in spelling.address_words(source)}
+            found = heard.issuperset(spelling.address_words(value))
         else:
             heard = {word for source in sources for word in words_of(source)}
             found = bool(words_of(value)) and heard.issuperset(words_of(value))

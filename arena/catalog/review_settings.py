@@ -1,0 +1,40 @@
+"""`review` in study.yaml: how departures from the card are looked for."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from arena.agents.cascade.settings import Endpoint, TranscriptionEndpoint, WhisperStage
+from arena.agents.hosted.addresses import BaseUrl
+from arena.agents.keys import VariableName
+from arena.frozen import Frozen, Text
+
+
+class GeminiModel(Frozen):
+    use: Literal["gemini"]
+    model: Text
+    base_url: BaseUrl | None = None
+    api_key_env: VariableName = "GEMINI_API_KEY"
+
+
+class ReviewPolicy(Frozen):
+    """The part that results depend on. The server keeps a copy of it with the data."""
+
+    sample: float = Field(default=0.1, ge=0, le=1)
+    seed: int = 0
+    model_decisions_count: bool = False
+
+
+class ReviewSettings(ReviewPolicy):
+    transcriber: (
+        Annotated[WhisperStage | TranscriptionEndpoint, Field(discriminator="use")] | None
+    ) = None
+    model: Annotated[Endpoint | GeminiModel, Field(discriminator="use")] | None = None
+
+    @model_validator(mode="after")
+    def _model_has_something_to_read(self) -> Self:
+        if self.model and not self.transcriber:
+            raise ValueError(
+                "a `model` needs a `transcriber`, since it reads the caller's own words"
+            )
+        return self

@@ -1,0 +1,133 @@
+"""Compares writes with the expected ones, field by field."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from arena.catalog.expectation import ExpectedAction, Outcome, choices
+from arena.tools.backend import ToolOutcome
+from arena.tools.conditions import same
+
+FailureKind = Literal[
+    "no_action", "wrong_argument", "refused_call", "extra_action", "wrong_order", "forbidden_action"
+]
+
+
+class Difference(BaseModel, frozen=True):
+    field: str
+    expected: Any
+    actual: Any
+
+
+class Failure(BaseModel, frozen=True):
+    kind: FailureKind
+    tool: str
+    reason: str
+    differences: tuple[Difference, ...] = ()
+
+
+def compare_writes(
+    outcome: Outcome, writes: Sequence[ToolOutcome], other_calls: Sequence[ToolOutcome] = ()
+) -> list[Failure]:
+    """`other_calls` were refused or undone. They never count, and only explain a missing write."""
+    actions = outcome.actions
+    paired = _pair_exact_matches(actions, writes)
+    spare = [write for index, write in enumerate(writes) if index not in paired]
+    failures = []
+    for action in (action for index, action in enumerate(actions) if index not in paired.values()):
+        if near := [write for write in spare if write.tool == action.tool]:
+            closest = min(near, key=lambda write: len(differences(action, write)))
+            spare.remove(closest)
+            failures.append(
+                _failure("wrong_argument", action.tool, "", differences(action, closest))
+            )
+        else:
+            failures.append(_why_missing(action, other_calls))
+    failures += [
+        _failure("extra_action", w.tool, f"{describe(w.tool, w.normalised)} still stands")
+        for w in spare
+    ]
+    if (
+        outcome.in_order
+        and not failures
+        and any(map(differences, actions, writes))
+        | any(action.tool != write.tool for action, write in zip(actions, writes, strict=True))
+    ):
+        order = ", ".join(describe(action.tool, action.arguments) for action in actions)
+        failures.append(_failure("wrong_order", writes[0].tool, f"expected {order}"))
+    return failures
+
+
+def forbidden_failure(call: ToolOutcome) -> Failure:
+    return _failure(
+        "forbidden_action", call.tool, f"{describe(call.tool, call.normalised)} was done"
+    )
+
+
+def differences(action: ExpectedAction, write: ToolOutcome) -> list[Difference]:
+    """An argument that only one side has is a difference too."""
+    given = write.normalised or {}
+    return [
+        Difference(field=name, expected=action.arguments.get(name), actual=given.get(name))
+        for name in action.arguments | given
+        if name not in action.unchecked and not accepts(action.arguments.get(name), given.get(name))
+    ]
+
+
+def accepts(wanted: Any, given: Any) -> bool:
+    return any(same(choice, given) for choice in choices(wanted))
+
+
+def describe(tool: str, arguments: dict[str, Any] | None) -> str:
+    given = ((name, value) for name, value in (arguments or {}).items() if value is not None)
+    return f"{tool}({', '.join(f'{name}={_quote(value)}' for name, value in given)})"
+
+
+def _pair_exact_matches(
+    actions: Sequence[ExpectedAction], writes: Sequence[ToolOutcome]
+) -> dict[int, int]:
+    """A largest pairing, write to action, so that no verdict depends on the order of a list."""
+    paired: dict[int, int] = {}
+
+    def place(action: int, tried: set[int]) -> bool:
+        for index, write in enumerate(writes):
+            wanted = actions[action]
+            if index in tried or write.tool != wanted.tool or differences(wanted, write):
+                continue
+            tried.add(index)
+            if index not in paired or place(paired[index], tried):
+                paired[index] = action
+                return True
+        return False
+
+    for action in range(len(actions)):
+        place(action, set())
+    return paired
+
+
+def _why_missing(action: ExpectedAction, other_calls: Sequence[ToolOutcome]) -> Failure:
+    tries = [call for call in other_calls if call.tool == action.tool]
+    wanted = describe(action.tool, action.arguments)
+    if not tries:
+        return _failure("no_action", action.tool, f"{wanted} was never done")
+    last = tries[-1]
+    if last.refusal is None:
+        cause = f"{wanted} does not stand; the last {action.tool} left no lasting change"
+        return _failure("no_action", action.tool, cause)
+    found = differences(action, last) if last.normalised is not None else []
+    return _failure(
+        "refused_call", action.tool, f"{action.tool} was refused ({last.refusal})", found
+    )
+
+
+def _failure(kind: FailureKind, tool: str, cause: str, found: Sequence[Difference] = ()) -> Failure:
+    fields = (
+        f"{tool} has {d.field} {_quote(d.actual)}, expected {_quote(d.expected)}" for d in found
+    )
+    reason = f"{kind.replace('_', ' ')}: {'; '.join(filter(None, (cause, *fields)))}"
+    return Failure(kind=kind, tool=tool, reason=reason, differences=tuple(found))
+
+
+def _quote(value: Any) -> str:
+    return " or ".join("none" if choice is None else repr(choice) for choice in choices(value))

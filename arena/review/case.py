@@ -1,0 +1,53 @@
+"""A call as reviewers see it: the card and the words, without the agent, verdict or vote."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlmodel import Session
+
+from arena.grading.leaks import without_names
+from arena.grading.suspects import Line
+from arena.record.reader import Record
+from arena.record.timeline import timeline
+from arena.store.annotations import standing
+from arena.store.snapshots import scenario_of
+from arena.store.tables import Call
+from arena.study.participant_view import card_view
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    card: dict[str, Any]
+    lines: list[Line]
+    is_transcribed: bool
+    seconds: float
+    ending: str
+    flags: list[str]
+    proposal: dict[str, Any] | None
+
+
+def case_of(db: Session, call: Call, record: Record) -> Case:
+    def own(kind: str) -> dict[str, Any] | None:
+        return standing(db, kind, [call.id]).get(call.id)
+
+    transcript = own("caller_transcript")
+    # The agent's transcript of the caller is left out: its mishearing must never excuse it.
+    lines = [Line("caller", *part) for part in (transcript or {}).get("parts", ())]
+    lines += [
+        Line(
+            "agent", moment.seconds, without_names(moment.text) + " [cut off]" * moment.interrupted
+        )
+        for moment in timeline(record)
+        if moment.kind == "agent"
+    ]
+    return Case(
+        id=call.id,
+        card=card_view(scenario_of(db, call.scenario), call.variant),
+        lines=sorted(lines, key=lambda line: line.seconds),
+        is_transcribed=transcript is not None,
+        seconds=call.seconds or 0,
+        ending=str(call.ending),
+        flags=[flag["text"] for flag in (own("flags") or {}).get("flags", ())],
+        proposal=own("proposal"),
+    )

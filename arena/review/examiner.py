@@ -1,0 +1,96 @@
+"""The slow work on a graded call: its own transcript of the caller, flags, and a proposal."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import soxr
+
+from arena.agents.cascade.stages import LISTEN_RATE, Transcriber
+from arena.agents.keys import Keys
+from arena.call.endings import Ending
+from arena.catalog.review_settings import ReviewSettings
+from arena.grading.suspects import fact_flags, hang_up_flags
+from arena.record.reader import Record, read_record
+from arena.record.speech import stretches
+from arena.review.case import Case, case_of
+from arena.review.model_reviewer import PROMPT_VERSION, propose
+from arena.store.annotations import standing
+from arena.store.database import Database
+from arena.store.snapshots import scenario_of
+from arena.store.tables import Annotation, Call
+
+_VERSION = "1"
+_MARGIN_SECONDS = 0.3
+
+
+class Examiner:
+    def __init__(
+        self, database: Database, settings: ReviewSettings, environment: Mapping[str, str]
+    ) -> None:
+        self._database, self._settings = database, settings
+        self.keys = Keys(environment)
+        self._transcriber: Transcriber | None = None
+
+    async def examine(self, call_id: str) -> None:
+        """May be repeated after a failure: what was stored is not done again."""
+        with self._database.read() as db:
+            call = db.get_one(Call, call_id)
+            verdict = standing(db, "verdict", [call_id]).get(call_id, {}).get("verdict")
+        if verdict in ("success", "failure"):
+            record = read_record(self._database.record_folder(call_id))
+            self._flag(call, record)
+            if (stage := self._settings.transcriber) and not self._case(
+                call, record
+            ).is_transcribed:
+                author = getattr(stage, "model", None) or getattr(stage, "repo", None) or stage.use
+                parts = await self._transcribe(record)
+                self._annotate(call, "caller_transcript", f"model:{author}", {"parts": parts})
+                self._flag(call, record)
+            if (model := self._settings.model) and not (case := self._case(call, record)).proposal:
+                proposal = await propose(model, self.keys, case)
+                self._annotate(call, "proposal", f"model:{model.model}", proposal, PROMPT_VERSION)
+        with self._database.write() as db:
+            db.get_one(Call, call_id).examined = True
+
+    def _case(self, call: Call, record: Record) -> Case:
+        with self._database.read() as db:
+            return case_of(db, call, record)
+
+    def _flag(self, call: Call, record: Record) -> None:
+        flags, case = [], self._case(call, record)
+        if call.ending in (Ending.HUNG_UP, Ending.LEFT):
+            sounds = (stretches(channel, record.sample_rate) for channel in record.audio().T)
+            caller, agent = (found[-1][1] if found else 0 for found in sounds)
+            flags += hang_up_flags(case.seconds, caller, agent)
+        with self._database.read() as db:
+            if case.is_transcribed:
+                flags += fact_flags(scenario_of(db, call.scenario), call.variant, case.lines)
+        if [flag.text for flag in flags] != case.flags:
+            self._annotate(call, "flags", "arena", {"flags": [asdict(flag) for flag in flags]})
+
+    async def _transcribe(self, record: Record) -> list[tuple[float, str]]:
+        assert self._settings.transcriber
+        if self._transcriber is None:
+            load = self._settings.transcriber.load
+            self._transcriber = await asyncio.to_thread(load, lambda *_: None, self.keys)
+        caller, rate = record.audio()[:, 0], record.sample_rate
+        parts = []
+        for start, end in stretches(caller, rate):
+            first = max(int((start - _MARGIN_SECONDS) * rate), 0)
+            sound = caller[first : int((end + _MARGIN_SECONDS) * rate)].astype(np.float32) / 32768
+            if text := await self._transcriber.transcribe(soxr.resample(sound, rate, LISTEN_RATE)):
+                parts.append((round(start, 2), text))
+        return parts
+
+    def _annotate(
+        self, call: Call, kind: str, author: str, content: dict[str, Any], version: str = _VERSION
+    ) -> None:
+        with self._database.write() as db:
+            db.add(
+                Annotation(
+                    call_id=call.id, kind=kind, author=author, version=version, content=content
+                )
+            )

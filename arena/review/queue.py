@@ -1,0 +1,45 @@
+"""The calls that wait for a person, and people's decisions on them."""
+
+from sqlmodel import Session
+
+from arena.grading.rulings import Agreement, Decision, agreement
+from arena.store.tables import Annotation
+from arena.study.refusals import NotFound, OutOfTurn
+from arena.study.results import CallRow, call_rows
+from arena.study.reviews import Reviews, reviewer_key
+
+
+def waiting_for(db: Session, reviewer: str) -> list[str]:
+    """In the order of the calls' random ids, so that neighbours tell nothing about each other."""
+    decisions = Reviews(db).decisions
+    return sorted(
+        call.id
+        for call in call_rows(db)
+        if call.needs_reviewer and reviewer_key(reviewer) not in decisions.get(call.id, {})
+    )
+
+
+def reviewable(db: Session, call_id: str) -> CallRow:
+    if not (rows := call_rows(db, call_id=call_id)):
+        raise NotFound("There is no such call.")
+    if rows[0].automatic_verdict not in ("success", "failure"):
+        raise OutOfTurn("This call has no verdict that a review could change.")
+    return rows[0]
+
+
+def decide(db: Session, call_id: str, reviewer: str, decision: Decision, reason: str) -> None:
+    """A reviewer's later decision replaces their earlier one, which is kept."""
+    content = {"decision": decision, "reason": reason}
+    call = reviewable(db, call_id)
+    db.add(
+        Annotation(call_id=call.id, kind="review", author=reviewer, version="1", content=content)
+    )
+
+
+def sample_agreement(db: Session) -> Agreement:
+    """Between the first two reviewers of each sampled call."""
+    reviews = Reviews(db)
+    decided = (
+        list(by.values()) for call, by in reviews.decisions.items() if reviews.is_sampled(call)
+    )
+    return agreement([(made[0], made[1]) for made in decided if len(made) > 1])

@@ -1,0 +1,68 @@
+"""Names, codes, e-mail addresses and street addresses, as they are written or dictated."""
+
+import re
+import unicodedata
+
+from arena.values.numbers import with_digits
+
+_ALPHABET = (
+    "alfa alpha bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike "
+    "november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu"
+)
+_CODE_WORD = re.compile(rf"\b(?:{_ALPHABET.replace(' ', '|')}|x-ray)\b", re.IGNORECASE)
+_SPELLING_AID = re.compile(r"\b([a-z]),? (?:as in|for|like) [a-z-]{2,}", re.IGNORECASE)
+# Unicode does not see these as a letter with an accent.
+_BARRED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
+_SIGNS = {"at": "@", "dot": ".", "period": ".", "underscore": "_", "dash": "-", "hyphen": "-"}
+_SHORT_FORMS = {
+    **{"st": "street", "ave": "avenue", "rd": "road", "ln": "lane", "dr": "drive", "ct": "court"},
+    **{"blvd": "boulevard", "pl": "place", "apt": "apartment", "ste": "suite"},
+    **{"n": "north", "s": "south", "e": "east", "w": "west"},
+}
+
+
+def fold(text: str) -> str:
+    """Lower case, without the accents of Latin letters. In other scripts, marks matter."""
+    text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", text).casefold())
+    text = re.sub("(?<=[a-z])[\u0300-\u036f]+", "", text.casefold().translate(_BARRED))
+    return unicodedata.normalize("NFC", text)
+
+
+def words_in(text: str) -> list[str]:
+    text = fold(re.sub("['\u2019]", "", text))
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+
+
+def spelt_out(text: str) -> str:
+    """ "B as in boy, kilo, double four" becomes "B, K, 4 4"."""
+    text = _CODE_WORD.sub(lambda word: word[0][0].upper(), _SPELLING_AID.sub(r"\1", text))
+    text = re.sub(r"(?i)\b(?:dash|hyphen)\b", " ", with_digits(text))
+    text = re.sub(r"(?i)\bdouble (\w)\b", r"\1 \1", text)
+    return re.sub(r"(?i)\btriple (\w)\b", r"\1 \1 \1", text)
+
+
+def code_of(text: str) -> str:
+    """One word is taken as it stands, so that the code ECHO does not become E."""
+    return "".join(words_in(spelt_out(text) if " " in text else text)).upper()
+
+
+def with_signs(text: str) -> str:
+    """ "ann dot lee at example dot com" becomes "ann.lee@example.com"."""
+    signs = {word: sign for word, sign in _SIGNS.items() if sign != "@" or "@" not in text}
+    return re.sub(rf" ({'|'.join(signs)})(?: |$)", lambda word: signs[word[1]], text.lower())
+
+
+def email_of(text: str) -> str | None:
+    address = with_signs(text).replace(" ", "").rstrip(".")
+    return address if re.fullmatch(r"[^@,;<>]+@[\w-]+(\.[\w-]+)+", address) else None
+
+
+def address_words(text: str) -> list[str]:
+    words = words_in(with_digits(text))
+    # After "apartment", a letter is no direction.
+    return [
+        word
+        if _SHORT_FORMS.get(before, before) in ("apartment", "suite", "unit")
+        else _SHORT_FORMS.get(word, word)
+        for before, word in zip(["", *words], words, strict=False)
+    ]
