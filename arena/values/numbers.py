@@ -20,12 +20,14 @@ _UNITS = "|".join(word for word, n in _VALUE.items() if 1 <= n <= 9)
 _NUMBER = re.compile(
     rf"\b(?:({_TENS.replace(' ', '|')})[ -]({_UNITS})|({'|'.join(_VALUE)}))\b", re.IGNORECASE
 )
+# "Oh" is a zero after a digit, if another or the end follows. The letter O never is.
+_OHS = re.compile(r"(?<=\d)(?:[ ,-]+oh\b)+(?=[ ,-]+\d|\W*$)", re.IGNORECASE)
 
 
 def with_digits(text: str) -> str:
     """ "the twenty-first at three oh five" becomes "the 21st at 3 0 5"."""
     text = _NUMBER.sub(_digits, text)
-    text = re.sub(r"(?<=\d)([ ,-]+)oh?(?=[ ,-]+(?:\d|oh\b))", r"\g<1>0", text, flags=re.IGNORECASE)
+    text = _OHS.sub(lambda run: re.sub("(?i)oh", "0", run[0]), text)
     return re.sub(r"\bdouble (\d)\b", r"\1 \1", text, flags=re.IGNORECASE)
 
 

@@ -1,5 +1,6 @@
 """Names, codes, e-mail addresses and street addresses, as they are written or dictated."""
 
+import itertools
 import re
 import unicodedata
 
@@ -30,13 +31,17 @@ def fold(text: str) -> str:
 
 def words_in(text: str) -> list[str]:
     text = fold(re.sub("['\u2019]", "", text))
-    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+    # A mark with no letter before it belongs to no word.
+    bare = ("".join(itertools.dropwhile(lambda c: not c.isalnum(), word)) for word in words)
+    return [word for word in bare if word]
 
 
 def spelt_out(text: str) -> str:
     """ "B as in boy, kilo, double four" becomes "B, K, 4 4"."""
     text = _CODE_WORD.sub(lambda word: word[0][0].upper(), _SPELLING_AID.sub(r"\1", text))
     text = re.sub(r"(?i)\b(?:dash|hyphen)\b", " ", with_digits(text))
+    text = re.sub(r"(?i)\boh\b", "0", text) if re.search(r"\d", text) else text
     text = re.sub(r"(?i)\bdouble (\w)\b", r"\1 \1", text)
     return re.sub(r"(?i)\btriple (\w)\b", r"\1 \1 \1", text)
 

@@ -42,6 +42,7 @@ def _plain(text: str) -> str:
     text = " ".join(with_digits(text).lower().split())
     text = re.sub(r"\b(12 )?(noon|midday)\b", "12:00 pm", text)
     text = re.sub(r"\b(12 )?midnight\b", "12:00 am", text)
+    text = re.sub(r"(?<![\d,] )\b(\d\d?) 0 (\d)\b(?! \d)", r"\1:0\2", text)  # "three oh five"
     return _FRACTION.sub(_clock_from_fraction, text)
 
 

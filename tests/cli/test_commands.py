@@ -1,24 +1,8 @@
 import json
-import sys
 
 import pytest
 
-from arena.cli.main import main
 from tests.support.bookings import book
-
-
-@pytest.fixture
-def arena(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["arena", *arguments])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        return stop.value.code, json.loads(out) if "--json" in arguments else out, err
-
-    return run
 
 
 def test_init_check_and_export(arena, tmp_path):

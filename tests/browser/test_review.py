@@ -1,0 +1,98 @@
+import re
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from playwright.sync_api import expect
+
+from arena.catalog.study import load_study
+from tests.catalog.test_study import edit
+from tests.support.bookings import book
+from tests.support.browser import SPEECH, Visitor
+from tests.support.providers.base import KEY
+from tests.support.providers.others import FakeEndpoints
+from tests.support.server import OPERATOR, TOKEN, make_study, serving, wait_for
+from tests.support.stored_calls import open_database, store_battle
+
+pytestmark = pytest.mark.browser
+
+
+def test_two_reviewers_work_through_the_queue_by_keyboard(browser, tmp_path):
+    fake = FakeEndpoints(hears="Maria Lopez, 415-555-0199. <i>Thanks</i>")
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(fake.running()):
+        review = {"sample": 1, "transcriber": fake.settings["stt"]}
+        study = load_study(make_study(tmp_path / "study", agents=None, review=review))
+        portal.call(store_battle, study, open_database(study), [book()], [])
+        with serving(study.folder, until=None, KEY=KEY, HF_HOME=str(tmp_path)) as server:
+            wait_for(lambda: all(call.flags for call in server.calls()), 90)
+            visitor = Visitor(browser, server)
+            page, keys = visitor.page, visitor.page.keyboard
+
+            def decide(key, reason="", left=0):
+                keys.press(key)
+                keys.type(reason)
+                keys.press("Enter")
+                expect(page.get_by_text(f"{left} waiting for")).to_be_visible()
+                page.wait_for_load_state()
+
+            page.goto(f"{server.url}/operator#token={TOKEN}")
+            page.get_by_role("link", name="Review", exact=True).click()
+            page.get_by_label("Your name").fill("First")
+            keys.press("Enter")
+            expect(page.get_by_text("the caller gave another value")).to_be_visible()
+            expect(page.get_by_text("<i>Thanks</i>")).to_be_visible()
+            hidden = ("local-", "openai", "misheard", "success", "failure", "remark")
+            assert [word for word in hidden if word in page.content().lower()] == []
+            page.wait_for_load_state()
+            keys.press("p")
+            wait_for(lambda: page.locator("audio").evaluate("audio => audio.currentTime > 0"))
+            visitor.screenshot("review")
+            decide("2", "Gave 2 other digits.", left=1)
+            decide("1")
+            assert all(call.pending for call in server.calls())
+            page.goto(f"{server.url}/leaderboard")
+            expect(page.get_by_text("provisional: 1 under review")).to_have_count(2)
+            visitor.screenshot("leaderboard_pending")
+
+            page.goto(f"{server.url}/operator/review?reviewer=Second")
+            decide("2", "Agreed.", left=1)
+            decide("1")
+            expect(page.get_by_text("agreed on 2 of 2 sampled calls (kappa 1.00)")).to_be_visible()
+            strayed, followed = sorted(server.calls(), key=lambda call: call.id)
+            assert (strayed.verdict, followed.verdict) == ("deviation", followed.automatic_verdict)
+            assert not (strayed.pending or followed.pending or visitor.errors)
+            page.goto(f"{server.url}/operator/calls/{strayed.id}")
+            expect(page.get_by_text(re.compile(r"by First, .*Gave 2 other digits"))).to_be_visible()
+            visitor.screenshot("operator_reviewed")
+
+
+def test_a_question_checks_what_was_learned_on_a_scenario_added_while_serving(browser, tmp_path):
+    folder = make_study(tmp_path / "study", scenarios=["opening_hours"])
+    with serving(folder) as server:
+        path = folder / "scenarios/opening_hours.yaml"
+        edit(path, "title: ", "title: Edited. ")
+        wait_for(lambda: "New battles use version" in server.log.read_text())
+        scenario = load_study(make_study(tmp_path / "copy", None, ["opening_hours"])).scenarios[0]
+        edit(path, "card:", "crad:")
+        wait_for(
+            lambda: "did you mean `card`" in server.client(headers=OPERATOR).get("/operator").text
+        )
+
+        visitor = Visitor(browser, server)
+        visitor.arrive()
+        expect(visitor.page.get_by_role("heading", name="Edited.")).to_be_visible()
+        for side in "AB":
+            visitor.start_call(side)
+            visitor.say(SPEECH)
+            visitor.press("Hang up")
+            visitor.reaches("question")
+            question = scenario.variants[server.calls()[0].variant].question
+            visitor.press("Yes")  # Nothing is sent before the question is answered.
+            choice = question.answer if side == "A" else "The agent did not say"
+            visitor.page.get_by_role("radio", name=choice, exact=True).check()
+            visitor.screenshot("learned")
+            visitor.press("Yes")
+        visitor.vote("Both good")
+        assert [(c.learned_right, c.verdict) for c in server.calls()] == [
+            (True, None),
+            (False, None),
+        ]

@@ -1,0 +1,66 @@
+"""Puts finished battles into a study, with records, without a server."""
+
+import asyncio
+import random
+
+from arena.agents.protocol import RELAY_RATE
+from arena.call.endings import Ending
+from arena.call.frames import FRAME_BYTES
+from arena.record.writer import Recorder
+from arena.store.database import Database
+from arena.study import after_call, battles, participants
+from arena.study.assignment import assign
+from arena.study.reviews import store_policy
+from arena.tools.backend import Backend
+from tests.support.plugin.scripted_agents import tone
+
+
+def open_database(study):
+    database = Database(study.folder)
+    database.migrate()
+    with database.write() as db:
+        store_policy(db, study.settings.review)
+    return database
+
+
+async def store_battle(study, database, a=(), b=(), speech=None, seconds=30):
+    """Each side makes its tool calls, and the participant believes both. Gives the calls' ids."""
+    scenario = next(s for s in study.scenarios if s.id == "new_patient_dental")
+    with database.write() as db:
+        battle = assign(
+            db, participants.enrol(db)[0].id, [scenario], study.enabled_agents, random.Random(0)
+        )
+        battle.variant = "thursday"
+        ids = []
+        for side in "ab":
+            ids.append(battles.begin_call(db, battle, side, 5).id)
+            battles.end_call(db, ids[-1], Ending.HUNG_UP, "", seconds)
+            battles.answer(db, battle, side, "yes")
+        battles.vote(db, battle, "a_much", "A remark that reviewers must not see.")
+    for call_id, calls in zip(ids, (a, b), strict=True):
+        recorder, backend = (
+            Recorder(database.record_folder(call_id), RELAY_RATE),
+            Backend(scenario, "thursday"),
+        )
+        speech = speech or tone(220, 2)
+        for text, caller in (
+            ("What are your name and phone number?", speech),
+            ("Booked, by OpenAI.", b""),
+        ):
+            recorder.event("transcript", speaker="agent", item=text, text=text, start_ms=None)
+            recorder.event("playback_ended", item=text, milliseconds=1000, interrupted=False)
+            recorder.audio(bytes(50 * FRAME_BYTES), tone(440, 1))
+            recorder.audio(caller, bytes(len(caller)))
+        recorder.event(
+            "transcript", speaker="caller", item="c", text="What it misheard.", start_ms=1000
+        )
+        for call in calls:
+            recorder.event(
+                "tool",
+                call_id="1",
+                outcome=backend.call(call["tool"], call["arguments"]).model_dump(),
+            )
+        recorder.event("ended", ending="hung_up", detail="")
+        await recorder.sync()
+        await asyncio.to_thread(after_call.process, database, study, call_id)
+    return ids
