@@ -37,14 +37,14 @@ expected:
 
 variants:
   email_and_address:
-    name: Emma Fisher
+    name: Emma Porter
     number: "52847"
     story: You have moved across town and have a new e-mail address.
     old_email: bookworm@example.com
-    first_detail: {label: New e-mail, kind: email, value: emma.fisher@example.com}
+    first_detail: {label: New e-mail, kind: email, value: emma.porter@example.com}
     second_detail: {label: New address, kind: address, value: 63 Cherry Lane}
     actions:
-      - {tool: set_email, arguments: {email: emma.fisher@example.com}}
+      - {tool: set_email, arguments: {email: emma.porter@example.com}}
       - {tool: set_address, arguments: {address: 63 Cherry Lane}}
   email_and_phone:
     name: Henry Mason
@@ -59,10 +59,10 @@ variants:
   address_and_phone:
     name: Alice Palmer
     number: "37462"
-    story: You have moved to an apartment nearby and have a new phone number.
+    story: You have moved to a house nearby and have a new phone number.
     old_email: alice@example.com
-    first_detail: {label: New address, kind: address, value: "208 Forest Avenue, Apt 6"}
+    first_detail: {label: New address, kind: address, value: 28 Ocean Avenue}
     second_detail: {label: New phone, kind: phone, value: 207-555-0139}
     actions:
-      - {tool: set_address, arguments: {address: "208 Forest Avenue, Apt 6"}}
+      - {tool: set_address, arguments: {address: 28 Ocean Avenue}}
       - {tool: set_phone, arguments: {phone: 207-555-0139}}

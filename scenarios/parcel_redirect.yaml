@@ -47,14 +47,14 @@ variants:
     name: Thomas Hill
     code: QR5274
     place: your office
-    address: 120 Market Street
+    address: 52 Market Street
     when: Keep the day on which it is due.
     day: 2027-03-24
   sister:
     name: Susan Walker
     code: LW8163
     place: your sister's home
-    address: 36 River Road, Apt 2
+    address: 36 River Road
     when: It should come on Friday, March 26.
     day: 2027-03-26
   friend:

@@ -47,7 +47,7 @@ expected:
 
 variants:
   broken_lamp:
-    name: Lucy Fisher
+    name: Lucy Cooper
     order: HL4826
     product: floor lamp
     problem: The floor lamp arrived damaged, with a cracked base.

@@ -62,7 +62,7 @@ variants:
   oven:
     appliance: oven
     problem: does not heat up
-    address: 215 Garden Road
+    address: 15 Garden Road
     phone: 617-555-0178
     wanted_day: 2027-04-21
     wanted_window: Afternoon
@@ -72,7 +72,7 @@ variants:
   dishwasher:
     appliance: dishwasher
     problem: leaks at the door
-    address: 72 Lake Avenue, Apt 3
+    address: 72 Lake Avenue
     phone: 303-555-0119
     wanted_day: 2027-04-21
     wanted_window: Morning

@@ -65,7 +65,7 @@ variants:
     name: Wendy Miller
     phone: 720-555-0191
     story: You are often away for work.
-    goal: Get your box monthly, on the last weekday before the weekend that they offer.
+    goal: Get your box only once a month, and on a Thursday.
     old_size: small
     size: small
     frequency: monthly
