@@ -3,7 +3,7 @@
 version: 1
 id: new_patient_dental
 title: Book a first dental visit
-tags: [booking, health]
+tags: [easy, booking, health, unavailable_option]
 today: 2027-03-08
 region: US
 tool_schema: dental_office

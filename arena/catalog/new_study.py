@@ -13,6 +13,7 @@ _TEMPLATE = Path(__file__).parent / "template"
 _DEMO = {
     "notice": "This demo's two agents run on this machine, on very small models. "
     "They are slow on the uptake, and will sometimes get things wrong.",
+    "first_scenario": "new_patient_dental",
     "reveal_agents": True,
     "public_leaderboard": True,
     "review": {"sample": 0},

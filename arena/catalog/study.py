@@ -16,7 +16,7 @@ from arena.catalog.scenario import Scenario
 from arena.catalog.tool_schema import ToolSchema, parse_tool_schema
 from arena.catalog.unfolding import parse_scenario
 from arena.catalog.yaml_file import YamlFile, read_yaml, suggestion
-from arena.frozen import Frozen, Text
+from arena.frozen import Frozen, Identifier, Text
 from arena.problems import InputError, Problem
 
 Parsed = TypeVar("Parsed")
@@ -32,6 +32,7 @@ class StudySettings(Frozen):
     version: Literal[1] = 1
     title: Text
     notice: Text | None = None
+    first_scenario: Identifier | None = None
     reveal_agents: bool = False
     public_leaderboard: bool = False
     time_limit_seconds: int = Field(300, ge=5, le=3600)
@@ -107,7 +108,17 @@ def read_study(folder: Path, examine: Examiner | None = None) -> Reading:
     except InputError as error:
         return Reading(problems=list(error.problems))
     reading = read_scenarios(folder, examine)
-    settings = reading.parse(_named(folder, "study"), lambda f: f.validate(StudySettings, f.data))
+
+    def parse_settings(file: YamlFile) -> StudySettings:
+        settings = file.validate(StudySettings, file.data)
+        if (first := settings.first_scenario) and first not in reading.scenarios:
+            hint = suggestion(first, list(reading.scenarios))
+            raise InputError(
+                file.problem(["first_scenario"], f"no valid scenario `{first}`; {hint}")
+            )
+        return settings
+
+    settings = reading.parse(_named(folder, "study"), parse_settings)
     agents = reading.parse(_named(folder, "agents"), parse_agents)
     if settings and agents and not reading.problems:
         scenarios = tuple(reading.scenarios.values())

@@ -67,7 +67,7 @@ def _tool_faults(tool: Tool, schema: ToolSchema) -> Faults:
         yield ("name",), f"there is already a tool `{tool.name}`; rename one"
     if not isinstance(tool.parameters.get("properties", {}), dict):
         return
-    known = list(tool.properties)
+    known = [*tool.properties, "today"]
     yield from _step_faults(tool.steps, ("steps",), known, schema)
     yield from _unknown_names(tool.returns, ("returns",), known)
     if "error" in tool.returns:

@@ -3,6 +3,7 @@
 import difflib
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -61,7 +62,8 @@ _MAX_PARSED = 1000
 
 
 def read_yaml(path: Path) -> YamlFile:
-    text = read_text(path, MAX_BYTES)
+    # Pasted text brings spaces and accents that look the same, and would make another version.
+    text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES)).replace("\u00a0", " ")
     if text not in _parsed:
         if len(_parsed) >= _MAX_PARSED:
             _parsed.clear()
@@ -79,6 +81,8 @@ def _parse(file: YamlFile) -> YamlFile:
         cause = ", ".join(filter(None, (error.context, error.problem)))
         if "'\\t'" in cause:
             cause = "it is indented with a tab; use spaces"
+        elif "'`'" in cause:
+            cause = "it has a ` at the start of a value or a line; remove any Markdown fence"
         raise InputError.at(path, mark.line + 1, f"is not valid YAML: {cause}") from error
     except ReaderError as error:
         line = file.text.count("\n", 0, error.position) + 1
@@ -93,8 +97,11 @@ def _parse(file: YamlFile) -> YamlFile:
 
 
 def suggestion(wrong: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(wrong, known, n=1)
-    return f"did you mean `{close[0]}`?" if close else f"known: {', '.join(known) or 'none'}"
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(wrong.lower(), by_lower, n=1)
+    return (
+        f"did you mean `{by_lower[close[0]]}`?" if close else f"known: {', '.join(known) or 'none'}"
+    )
 
 
 def _refuse_deep_nesting(file: YamlFile) -> None:
@@ -166,7 +173,15 @@ def _explain(error: ErrorDetails, keys: Sequence[str]) -> str:
     if error["type"] == "missing":
         return f"the key `{key}` is missing"
     cause = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    if error["type"] in ("model_type", "dict_type"):
+    if error["type"] == "union_tag_invalid":
+        cause = f"`use` should be one of {error['ctx']['expected_tags']}"
+    elif error["type"] == "union_tag_not_found":
+        cause = "the key `use` is missing"
+    elif error["type"] == "string_type":
+        cause = "is empty; give it some text" if error["input"] is None else "should be text"
+    elif error["type"] == "string_pattern_mismatch":
+        cause = f"has a character that is not allowed; it must match {error['ctx']['pattern']}"
+    elif error["type"] in ("model_type", "dict_type"):
         cause = "should hold `key: value` lines"
     elif error["type"] == "tuple_type":
         cause = "should be a list"

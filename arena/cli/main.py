@@ -1,5 +1,6 @@
 """The list of commands, and what becomes of bad input."""
 
+import io
 import sys
 
 import typer
@@ -21,6 +22,8 @@ app.add_typer(agents.app, name="agents")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Some terminals know only ASCII.
     try:
         app()
     except InputError as error:

@@ -75,3 +75,7 @@ def unnamed_votes(count: int, of: int) -> str:
         f"No participant is named on {count:,} of the {of:,} votes. Each such vote counts as a "
         "different person's, so the intervals may be too narrow."
     )
+
+
+def look_alike(names: Sequence[str]) -> str:
+    return f"{listing(names)} are rated apart. If they are one agent, give them one spelling."

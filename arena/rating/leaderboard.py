@@ -1,6 +1,7 @@
 """Turns comparisons into ratings: what can be compared, on which scale, and how surely."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -18,12 +19,12 @@ _MIN_VOTES = 5
 _MIN_PARTICIPANTS = 10
 
 
-def rate(comparisons: Iterable[Comparison], anchor: str | None = None) -> Ratings:
+def rate(comparisons: Iterable[Comparison] | Votes, anchor: str | None = None) -> Ratings:
     """Rates each linked group around a mean of 1000, or the anchor's group with the anchor at 1000.
 
     Raises ValueError if the anchor is in no comparison.
     """
-    votes = Votes.of(list(comparisons))
+    votes = comparisons if isinstance(comparisons, Votes) else Votes.of(list(comparisons))
     if anchor is not None and anchor not in votes.agents:
         known = ", ".join(votes.agents) or "none"
         raise ValueError(f"the anchor {anchor!r} has no votes; known agents: {known}")
@@ -38,6 +39,11 @@ def rate(comparisons: Iterable[Comparison], anchor: str | None = None) -> Rating
         group = _rate_group(votes.among(groups == label), number, anchor)
         ratings += group.ratings
         warnings += group.warnings
+    spellings: dict[str, list[str]] = {}
+    for agent in votes.agents:
+        plain = unicodedata.normalize("NFKC", agent).casefold().replace("_", "-").strip(" .")
+        spellings.setdefault(plain, []).append(agent)
+    warnings += [caveats.look_alike(names) for names in spellings.values() if len(names) > 1]
     unnamed = int((votes.participant == UNNAMED).sum())
     if 0 < unnamed < len(votes.participant):
         warnings.append(caveats.unnamed_votes(unnamed, len(votes.participant)))

@@ -79,7 +79,8 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
         battle = battles.latest_battle(db, participant)
         if battle is None or battle.closed_at:
             agents = limits.agents_for_new_battle(db, arena.study)
-            battle = assign(db, participant, arena.study.scenarios, agents, random.SystemRandom())
+            scenarios, first = arena.study.scenarios, arena.study.settings.first_scenario
+            battle = assign(db, participant, scenarios, agents, random.SystemRandom(), first)
             briefing = brief(scenario_of(db, battle.scenario), battle.variant)
             later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
     return state(arena, participant)

@@ -19,6 +19,7 @@ def assign(
     scenarios: Sequence[Scenario],
     agents: Sequence[AgentEntry],
     chance: random.Random,
+    first_scenario: str | None = None,
 ) -> Battle:
     """What this participant has met least comes first, then what everyone has, then chance."""
     own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
@@ -36,7 +37,12 @@ def assign(
     by_hash = {scenario.hash: scenario for scenario in scenarios}
     chosen = min(
         by_hash,
-        key=lambda h: (own_scenarios[h], played[h], by_hash[h].kind != "agentic", chance.random()),
+        key=lambda h: (
+            bool(own) or by_hash[h].id != first_scenario,
+            own_scenarios[h],
+            played[h],
+            chance.random(),
+        ),
     )
     scenario = by_hash[chosen]
     variant = min(scenario.variants, key=lambda name: (own_variants[chosen, name], chance.random()))

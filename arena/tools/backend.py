@@ -48,6 +48,7 @@ class Backend:
                 raise Refusal(str(error)) from error
             known |= {"normalised": dict(names), "delay_seconds": tool.delay_seconds}
             run = Run(self._tables, omitted=set(tool.properties) - set(names))
+            names.setdefault("today", self._locale.today.isoformat())
             run.steps(tool.steps, names)
             # It is the first call that would have worked, so every agent meets the same failure.
             if tool.fail_once and name not in self._has_failed:

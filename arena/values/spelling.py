@@ -4,6 +4,7 @@ import itertools
 import re
 import unicodedata
 
+from arena.values.amounts import parse_quantity
 from arena.values.numbers import with_digits
 
 _ALPHABET = (
@@ -17,7 +18,7 @@ _BARRED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "
 _SIGNS = {"at": "@", "dot": ".", "period": ".", "underscore": "_", "dash": "-", "hyphen": "-"}
 _SHORT_FORMS = {
     **{"st": "street", "ave": "avenue", "rd": "road", "ln": "lane", "dr": "drive", "ct": "court"},
-    **{"blvd": "boulevard", "pl": "place", "apt": "apartment", "ste": "suite"},
+    **{"blvd": "boulevard", "pl": "place", "apt": "apartment", "unit": "apartment", "ste": "suite"},
     **{"n": "north", "s": "south", "e": "east", "w": "west"},
 }
 
@@ -63,11 +64,22 @@ def email_of(text: str) -> str | None:
 
 
 def address_words(text: str) -> list[str]:
-    words = words_in(with_digits(text))
-    # After "apartment", a letter is no direction.
-    return [
-        word
-        if _SHORT_FORMS.get(before, before) in ("apartment", "suite", "unit")
-        else _SHORT_FORMS.get(word, word)
-        for before, word in zip(["", *words], words, strict=False)
-    ]
+    words = words_in(_with_house_number(text).replace("#", " apt "))
+    result: list[str] = []
+    for word in words:
+        after_unit = result[-1:] in (["apartment"], ["suite"])
+        if not after_unit:
+            result.append(_SHORT_FORMS.get(word, word))
+        elif word not in ("apt", "number"):
+            result.append(word)  # Here a letter is no direction.
+    return result
+
+
+def _with_house_number(text: str) -> str:
+    """ "One twenty" and "one hundred twenty" are both 120."""
+    digits = with_digits(text)
+    spoken = re.match(r"(?i)\d+(?: (?:\d+|hundred|thousand|and)\b)+", digits)
+    if not spoken or text[:1].isdigit():
+        return digits
+    number = parse_quantity(spoken[0]) or spoken[0].replace(" ", "")
+    return f"{number}{digits[spoken.end() :]}"

@@ -81,3 +81,11 @@ def test_the_environment_wins_over_a_dot_env_file(study_folder, monkeypatch):
     monkeypatch.setenv("TWO", "process")
     found = read_environment(study_folder)
     assert (found["ONE"], found["TWO"]) == ("a$b", "process")
+
+
+def test_what_looks_the_same_is_the_same_version(study_folder):
+    edit(study_folder / DENTAL, "Book a first", "Caf\u00e9 first")
+    before = hashes(study_folder)
+    edit(study_folder / DENTAL, "title: Caf\u00e9 first", "title:\u00a0Cafe\u0301\u00a0first")
+    edit(study_folder / DENTAL, "version: 1", 'version: "1"\nquestion:')
+    assert hashes(study_folder) == before

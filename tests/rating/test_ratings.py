@@ -48,3 +48,8 @@ def test_intervals_cover_the_truth_when_tastes_differ():
         rating = rate(votes).ratings[0]
         covered.append(rating.low < 1000 < rating.high)
     assert 0.91 <= np.mean(covered) <= 0.99
+
+
+def test_two_spellings_of_a_name_are_pointed_out():
+    warnings = rate([Comparison("Beta", "a", 0.5), Comparison("beta", "a", 0.5)]).warnings
+    assert any("Beta and beta are rated apart" in warning for warning in warnings)

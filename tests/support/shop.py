@@ -25,7 +25,7 @@ tools:
     parameters: {type: object, properties: {budget: {type: number, kind: money}}}
     steps:
       - {find: menu, where: {price: {at_most: $budget}}, order_by: price, limit: 2, all_as: found}
-    returns: {dishes: $found.dish}
+    returns: {dishes: $found.dish, on: $today}
   - name: order
     description: x
     parameters:

@@ -16,7 +16,7 @@ def backend(tmp_path):
     [({}, ["tea", "soup"]), ({"budget": "three dollars"}, ["tea"]), ({"budget": 1}, [])],
 )
 def test_filtering(backend, arguments, dishes):
-    assert backend.call("search", arguments).result == {"dishes": dishes}
+    assert backend.call("search", arguments).result == {"dishes": dishes, "on": "2027-03-08"}
 
 
 @pytest.mark.parametrize(("extra", "total"), [({}, 18.3), ({"rush": True}, 20.3)])

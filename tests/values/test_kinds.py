@@ -40,3 +40,15 @@ def test_what_is_unclear_is_refused(kind, text):
 
 def test_the_region_decides_the_order_of_day_and_month():
     assert normalise("date", "11/3/2027", Locale(US.today, "GB")) == "2027-03-11"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "120 N Oak St #3",
+        "one twenty north oak street, unit three",
+        "one hundred and twenty N. Oak St Apt #3",
+    ],
+)
+def test_addresses(text):
+    assert normalise("address", text, US) == "120 North Oak Street Apartment 3"

@@ -2,6 +2,8 @@ version: 1
 title: Speech Agent Arena
 # Shown to participants before they start.
 notice: null
+# The scenario of everyone's first battle, if it should not be left to chance.
+first_scenario: null
 # Whether participants learn, after their vote, who the agents were and what they really did.
 reveal_agents: false
 # Whether the leaderboard is open to everyone, or only to the operator.
