@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
@@ -15,24 +15,64 @@ from arena.problems import InputError
 if TYPE_CHECKING:
     from arena.rating import Ratings
 
+_OTHER = "Other layouts"
+
+
+def _column(flag: str, holds: str) -> Any:
+    return typer.Option(
+        flag, metavar="NAME", help=f"The column of {holds}.", rich_help_panel=_OTHER
+    )
+
+
+def _winner(flag: str, means: str) -> Any:
+    text = f"A winner value that means {means}. Can be repeated."
+    return typer.Option(flag, metavar="VALUE", help=text, rich_help_panel=_OTHER)
+
 
 def rate(
     votes: Annotated[
-        Path, typer.Argument(metavar="VOTES", help="A CSV, TSV, JSON or JSON Lines file of votes.")
+        Path,
+        typer.Argument(metavar="VOTES", help="A CSV, TSV, JSON, JSON Lines, XLSX or Parquet file."),
     ],
     anchor: Annotated[
         str | None,
         typer.Option("--anchor", metavar="AGENT", help="Put this agent, not the mean, at 1000."),
     ] = None,
     as_json: AsJson = False,
+    a_column: Annotated[str | None, _column("--a-column", "agent A")] = None,
+    b_column: Annotated[str | None, _column("--b-column", "agent B")] = None,
+    winner_column: Annotated[str | None, _column("--winner-column", "the winner")] = None,
+    participant_column: Annotated[str | None, _column("--participant-column", "the voter")] = None,
+    a_wins: Annotated[list[str] | None, _winner("--a-wins", "A won")] = None,
+    b_wins: Annotated[list[str] | None, _winner("--b-wins", "B won")] = None,
+    ties: Annotated[list[str] | None, _winner("--tie", "a tie")] = None,
+    sheet: Annotated[
+        str | None,
+        typer.Option(
+            "--sheet", metavar="NAME", help="The workbook's sheet.", rich_help_panel=_OTHER
+        ),
+    ] = None,
 ) -> None:
     """Rate the agents in a vote file: Bradley-Terry on the Elo scale, with 95% intervals."""
     from arena import rating
-    from arena.reports.vote_file import read_votes
+    from arena.reports.vote_file import Layout, read_vote_arrays
 
-    comparisons = read_votes(votes)
     try:
-        result = rating.rate(comparisons, anchor)
+        layout = Layout(
+            a_column=a_column,
+            b_column=b_column,
+            winner_column=winner_column,
+            participant_column=participant_column,
+            a_wins=tuple(a_wins or ()),
+            b_wins=tuple(b_wins or ()),
+            ties=tuple(ties or ()),
+            sheet=sheet,
+        )
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
+    arrays = read_vote_arrays(votes, layout)
+    try:
+        result = rating.rate(arrays, anchor)
     except ValueError as error:
         raise InputError.at(votes, None, str(error)) from error
     if as_json:

@@ -1,0 +1,47 @@
+"""Turns a cell into text, so that every format gives the same names."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from functools import lru_cache
+
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
+_SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+
+
+def cell_text(value: object, column: str) -> str:
+    """Raises ValueError for a value that cannot be a name or a winner."""
+    if isinstance(value, str):
+        return _tidy(value)
+    # Data frames hold a column of whole numbers with gaps as floats, and the gaps as NaN.
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, int | float | Decimal):
+        return str(value).lower()
+    raise ValueError(f"{column!r} must be text or a number")
+
+
+@lru_cache(maxsize=65536)
+def _tidy(value: str) -> str:
+    """Differences that nobody can see must not split one agent or participant in two."""
+    if not value.isascii():
+        value = unicodedata.normalize("NFC", value.translate(_INVISIBLE))
+    value = " ".join(value.split())
+    if not value.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in value):
+        raise ValueError(f"{value[:80]!r} holds a character that cannot be printed")
+    if value in _SPREADSHEET_ERRORS:
+        raise ValueError(f"holds the spreadsheet error {value}; mend the cell or remove the vote")
+    return value
+
+
+@lru_cache(maxsize=1024)
+def key(word: str) -> str:
+    """Makes `Model A`, `model-a` and `model_a` the same, and `1` and `1.0`, but not `-1`."""
+    word = word.translate(_INVISIBLE).strip()
+    if _NUMBER.fullmatch(word):
+        return repr(float(word.replace(",", ".")))
+    plain = unicodedata.normalize("NFC", word).casefold()
+    return re.sub(r"[\s_()-]", "", plain) or plain

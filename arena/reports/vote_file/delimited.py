@@ -1,0 +1,62 @@
+"""CSV and TSV, row by row."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from arena.reports.vote_file.layout import NEEDED_COLUMNS, Layout, Record, Unclear
+from arena.reports.vote_file.limits import HEADER_WITHIN_ROWS
+
+_DELIMITERS = ",;\t|"
+_LINE = re.compile(r".*\n|.+")
+_VISIBLE = re.compile(r"\S")
+
+
+def records(text: str, layout: Layout) -> Iterator[Record]:
+    if not _VISIBLE.search(text):
+        return
+    above, delimiter = find_header(text, layout)
+    lines = (match[0] for match in islice(_LINE.finditer(text), above, None))
+    # Unless it is strict, the reader lets an unclosed quote swallow all the votes after it.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        header = next(reader)
+        columns = layout.columns(header, line)
+        line = above + reader.line_num + 1
+        for cells in reader:
+            if "".join(cells[len(header) :]).strip():
+                raise Unclear(
+                    line, f"has more cells than the header; quote any text that holds {delimiter!r}"
+                )
+            if "".join(cells).strip() and cells != header:
+                yield line, columns, cells
+            line = above + reader.line_num + 1
+    except csv.Error as error:
+        raise Unclear(line, f"is not valid CSV ({error}); check its quotes") from error
+
+
+def find_header(text: str, layout: Layout) -> tuple[int, str]:
+    """Returns the number of lines above the header, and the delimiter.
+
+    The header is the first line that names three known columns, or else the one that comes closest.
+    """
+    visible = _VISIBLE.search(text)
+    start = text.count("\n", 0, visible.start()) if visible else 0
+    best, most = (start, ","), 0
+    lines = islice(_LINE.finditer(text), start, start + HEADER_WITHIN_ROWS)
+    for index, match in enumerate(lines, start):
+        for delimiter in _DELIMITERS:
+            known = layout.count_known(split(match[0], delimiter))
+            if known > most:
+                best, most = (index, delimiter), known
+        if most >= NEEDED_COLUMNS:
+            break
+    return best
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    """The cells of one line that may be a header, a title or anything else."""
+    cut = line[: csv.field_size_limit()]
+    return next(csv.reader([cut], delimiter=delimiter, skipinitialspace=True), [])

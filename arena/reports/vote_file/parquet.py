@@ -1,0 +1,61 @@
+"""Parquet, as whole columns or row by row. Only the columns of a vote are unpacked."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from arena.reports.vote_file import limits
+from arena.reports.vote_file.layout import Columns, Layout, Record, Unclear
+
+
+def records(path: Path, layout: Layout) -> Iterator[Record]:
+    columns, table = read_table(path, layout)
+    row = 0
+    for batch in table.to_batches():
+        for cells in zip(*map(_values, batch.columns), strict=True):
+            row += 1
+            yield f"row {row}", columns, cells
+
+
+def read_table(path: Path, layout: Layout) -> tuple[Columns, pa.Table]:
+    """The table holds the columns in `Columns.used`, in that order."""
+    try:
+        with path.open("rb") as file:
+            described = pq.ParquetFile(file)
+            schema = described.schema_arrow
+            names = [schema.names[i] for i in layout.columns(schema.names, None).used]
+            for name in names:
+                _check_type(name, schema.field(name).type)
+            _check_size(described.metadata, names)
+            # As dictionaries, names take their room once and not once per vote.
+            table = pq.ParquetFile(file, read_dictionary=names).read(names, use_threads=False)
+            table.validate(full=True)
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise Unclear(None, "is not a readable Parquet file; it may be cut off") from error
+    return layout.columns(names, None), table.select(names)
+
+
+def _check_type(name: str, kind: pa.DataType) -> None:
+    if pa.types.is_nested(kind) or pa.types.is_temporal(kind):
+        raise Unclear(None, f"{name!r} must be text or a number, not {kind}")
+
+
+def _check_size(metadata: pq.FileMetaData, names: list[str]) -> None:
+    groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
+    if sum(group.num_rows for group in groups) > limits.MAX_VOTES:
+        raise Unclear(None, f"has more votes than the limit of {limits.MAX_VOTES:,}")
+    chunks = (group.column(i) for group in groups for i in range(group.num_columns))
+    size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in names)
+    if size > limits.MAX_UNPACKED_BYTES:
+        raise Unclear(
+            None, f"unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes"
+        )
+
+
+def _values(column: pa.Array) -> list[object]:
+    if not pa.types.is_dictionary(column.type):
+        return list(column.to_pylist())
+    words = column.dictionary.to_pylist()
+    return [None if i is None else words[i] for i in column.indices.to_pylist()]

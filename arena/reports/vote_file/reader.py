@@ -1,0 +1,100 @@
+"""Tells a file's format from its content, and collects its votes.
+
+Arrow and openpyxl are slow to import, so they are loaded only for the files that need them.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from arena.problems import InputError
+from arena.rating import Comparison
+from arena.rating.votes import Votes
+from arena.reports.vote_file import delimited, json_text, limits
+from arena.reports.vote_file.layout import Layout, Record, Unclear
+from arena.textfile import read_text
+
+_USUAL = Layout()
+_Format = Literal["text", "stream", "xlsx", "parquet"]
+
+
+def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
+    """Returns every vote in the file, or raises InputError at the first one that is unclear."""
+    kind = _format(path, layout)
+    try:
+        if kind == "xlsx":
+            from arena.reports.vote_file import workbook
+
+            votes = _collect(workbook.records(path, layout))
+        elif kind == "parquet":
+            from arena.reports.vote_file import parquet
+
+            votes = _collect(parquet.records(path, layout))
+        else:
+            text = read_text(path, limits.MAX_BYTES)
+            records = json_text.records if json_text.is_json(text) else delimited.records
+            votes = _collect(records(text, layout))
+            if not votes:
+                raise Unclear(text.rstrip().count("\n") + 1, "has no votes")
+        if not votes:
+            raise Unclear(None, "has no votes")
+    except Unclear as error:
+        if isinstance(error.place, str):
+            raise InputError.at(f"{path}, {error.place}", None, error.message) from error
+        raise InputError.at(path, error.place, error.message) from error
+    return votes
+
+
+def read_vote_arrays(path: Path, layout: Layout = _USUAL) -> Votes:
+    """The votes and refusals of `read_votes`, in far less time and memory for a regular file."""
+    kind = _format(path, layout)
+    votes = None
+    if kind == "text":
+        from arena.reports.vote_file import columnar, regular_text
+
+        votes = columnar.read(regular_text.read_table, path, layout)
+    elif kind == "parquet":
+        from arena.reports.vote_file import columnar, parquet
+
+        votes = columnar.read(parquet.read_table, path, layout)
+    return Votes.of(read_votes(path, layout)) if votes is None else votes
+
+
+def _format(path: Path, layout: Layout) -> _Format:
+    try:
+        # A pipe can be read only once.
+        if path.exists() and not path.is_file():
+            return "stream"
+        size = path.stat().st_size
+        with path.open("rb") as file:
+            start = file.read(4)
+    except OSError as error:
+        raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
+    if size > limits.MAX_BYTES:
+        raise InputError.at(path, None, f"is larger than the limit of {limits.MAX_BYTES:,} bytes")
+    if start == b"\xd0\xcf\x11\xe0":
+        raise InputError.at(
+            path, None, "is an old or password-protected Excel file; save it as plain XLSX or CSV"
+        )
+    if start == b"PK\x03\x04":
+        return "xlsx"
+    if layout.sheet is not None:
+        raise InputError.at(path, None, "is not an XLSX workbook; leave out --sheet")
+    return "parquet" if start == b"PAR1" else "text"
+
+
+def _collect(records: Iterator[Record]) -> list[Comparison]:
+    votes = []
+    agents: set[str] = set()
+    for place, columns, cells in records:
+        try:
+            vote = columns.comparison(cells)
+        except ValueError as error:
+            raise Unclear(place, str(error)) from error
+        votes.append(vote)
+        agents.update((vote.agent_a, vote.agent_b))
+        if len(agents) > limits.MAX_AGENTS:
+            raise Unclear(place, f"has more agents than the limit of {limits.MAX_AGENTS:,}")
+        if len(votes) > limits.MAX_VOTES:
+            raise Unclear(place, f"has more votes than the limit of {limits.MAX_VOTES:,}")
+    return votes

@@ -1,0 +1,117 @@
+"""XLSX, row by row."""
+
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import openpyxl
+
+from arena.reports.vote_file import limits
+from arena.reports.vote_file.cells import key
+from arena.reports.vote_file.layout import NEEDED_COLUMNS, Layout, Record, Unclear
+
+# openpyxl has no error of its own for a damaged file: it lets through whatever its parsers raise.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(SyntaxError, LookupError, ValueError, TypeError, AttributeError, OverflowError),
+)
+
+
+@dataclass(frozen=True)
+class _Header:
+    sheet: Any
+    row: int
+    names: list[str]
+    known: int
+
+
+def records(path: Path, layout: Layout) -> Iterator[Record]:
+    try:
+        # Given a path, openpyxl would judge the file by its extension.
+        with path.open("rb") as file, warnings.catch_warnings():
+            # It warns about styles and extensions, which hold no votes.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            _check_size(file)
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
+            with closing(book):
+                yield from _votes(_choose(book.worksheets, layout), layout)
+    except _DAMAGE as error:
+        raise Unclear(
+            None, "is not a readable XLSX workbook; save it again as XLSX or CSV"
+        ) from error
+
+
+def _check_size(file: BinaryIO) -> None:
+    """The declared sizes can be trusted, because zipfile unpacks no more than they say."""
+    with zipfile.ZipFile(file) as archive:
+        size = sum(member.file_size for member in archive.infolist())
+    if size > limits.MAX_UNPACKED_BYTES:
+        raise Unclear(
+            None,
+            f"unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes; "
+            "save the votes as CSV or Parquet",
+        )
+
+
+def _choose(sheets: Sequence[Any], layout: Layout) -> _Header:
+    if layout.sheet is not None:
+        titles = ", ".join(repr(sheet.title) for sheet in sheets)
+        sheets = [sheet for sheet in sheets if sheet.title.casefold() == layout.sheet.casefold()]
+        if not sheets:
+            raise Unclear(None, f"has no sheet {layout.sheet!r}; found {titles}")
+    headers = [_find_header(sheet, layout) for sheet in sheets]
+    with_votes = [header for header in headers if header.known >= NEEDED_COLUMNS]
+    chosen = [header for header in with_votes if key(header.sheet.title) == "votes"] or with_votes
+    if len(chosen) > 1:
+        titles = ", ".join(repr(header.sheet.title) for header in chosen)
+        raise Unclear(None, f"has votes on several sheets ({titles}); choose one with --sheet")
+    return max(chosen or headers, key=lambda header: (header.known, bool(header.names)))
+
+
+def _find_header(sheet: Any, layout: Layout) -> _Header:
+    """The first row that names three known columns, or else the one that comes closest."""
+    best = _Header(sheet, 1, [], 0)
+    for row, cells in islice(_rows(sheet), limits.HEADER_WITHIN_ROWS):
+        names = _words(cells)
+        known = layout.count_known(names)
+        if known > best.known or not best.names:
+            best = _Header(sheet, row, names, known)
+        if known >= NEEDED_COLUMNS:
+            break
+    return best
+
+
+def _votes(header: _Header, layout: Layout) -> Iterator[Record]:
+    if not header.names:
+        return
+    columns = layout.columns(header.names, _place(header.sheet, header.row))
+    for row, cells in _rows(header.sheet):
+        if row > header.row and _words(cells) != header.names:
+            yield _place(header.sheet, row), columns, cells
+
+
+def _rows(sheet: Any) -> Iterator[tuple[int, Sequence[object]]]:
+    """The rows that hold something, with their numbers."""
+    # Some programs declare too small a range, and the votes outside it would be lost.
+    sheet.reset_dimensions()
+    for row, cells in enumerate(sheet.iter_rows(values_only=True), start=1):
+        if row > limits.MAX_SHEET_ROWS:
+            raise Unclear(
+                _place(sheet, row), f"has more rows than the limit of {limits.MAX_SHEET_ROWS:,}"
+            )
+        if any(cell is not None and str(cell).strip() for cell in cells):
+            yield row, cells
+
+
+def _words(cells: Sequence[object]) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in cells]
+
+
+def _place(sheet: Any, row: int) -> str:
+    return f"sheet {sheet.title!r}, row {row}"
