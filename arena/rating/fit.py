@@ -1,4 +1,4 @@
-"""Fits Bradley-Terry strengths, in natural-log odds, to one linked group of agents."""
+"""Fits Bradley-Terry strengths, in natural-log odds, to linked groups of agents."""
 
 import numpy as np
 from scipy.special import expit
@@ -21,8 +21,25 @@ def fit_strengths(votes: Votes, tiers: Indices) -> Floats:
     for tier in np.flatnonzero(sizes > 1):
         pairs = votes.among(tiers == tier).pairs
         strengths[tiers == tier] = _maximise(pairs, np.zeros(len(pairs.count)))
-    if len(sizes) > 1:
-        strengths += _place_tiers(votes.pairs, tiers, strengths)[tiers]
+    return join_tiers(votes, tiers, strengths)
+
+
+def join_tiers(votes: Votes, tiers: Indices, strengths: Floats) -> Floats:
+    """Puts strengths that were fitted tier by tier on one scale."""
+    if not tiers.any():
+        return strengths
+    return strengths + _place_tiers(votes.pairs, tiers, strengths)[tiers]
+
+
+def centred_strengths(votes: Votes, within_tiers: Floats | None = None) -> Floats:
+    """Strengths with a mean of zero in every group. `within_tiers` replaces the plain fit."""
+    strengths = np.zeros(len(votes.agents))
+    for members, group in votes.by_group():
+        if within_tiers is None:
+            fitted = fit_strengths(group, group.tiers())
+        else:
+            fitted = join_tiers(group, group.tiers(), within_tiers[members])
+        strengths[members] = fitted - fitted.mean()
     return strengths
 
 

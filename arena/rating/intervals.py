@@ -1,66 +1,127 @@
-"""Half-widths of 95% intervals, in natural-log odds, for the agents of one tier."""
+"""How sure the gaps between the agents of one tier are, in natural-log odds."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import expit, ndtri, stdtrit
 
-from arena.rating.votes import UNNAMED, Floats, Indices, Mask, Votes, total
+from arena.rating.clustering import QUANTILE, Evidence
+from arena.rating.votes import UNNAMED, Floats, Mask, Pairs, Votes, total
 
-_QUANTILE = 0.975
+# The last row and column of every matrix here stand for the tier's mean.
+MEAN = -1
 # With three, a run of nothing but ties gets about the interval that the "rule of three" gives.
-_PRIOR_VOTES = 3
-# Past this share of the evidence, too little is left to tell how much people disagree.
-_MAX_SHARE = 0.9
+PRIOR_VOTES = 3
+# Weighing one participant costs a matrix of agents by agents. Only the heaviest are worth it.
+_MOST_WEIGHED, _LEAST_WEIGHED, _CELLS_TO_WEIGH = 200, 20, 2_000_000
 
 
 @dataclass(frozen=True)
 class Margins:
-    """`half_width` is NaN for the anchor and for agents whose rating `rests_on_one` participant."""
+    """Standard errors of every gap. They mean nothing where a gap `rests_on_one` participant."""
 
-    half_width: Floats
+    independent: Floats
+    clustered: Floats
+    freedom: Floats
     rests_on_one: Mask
     participants: int | None
 
+    def half_width(self, quantile: float = QUANTILE) -> Floats:
+        """NaN where there is no interval."""
+        # A few people can agree by luck, which must not make their votes look less noisy.
+        width = ndtri(quantile) * self.independent
+        if self.clustered.any():
+            width = np.maximum(width, stdtrit(self.freedom, quantile) * self.clustered)
+        width[self.rests_on_one] = np.nan
+        np.fill_diagonal(width, np.nan)
+        return np.asarray(width)
 
-def margins(votes: Votes, strengths: Floats, anchor: int | None) -> Margins:
-    """Margins for each agent's distance from the anchor or, without one, from the tier's mean."""
-    pairs = votes.pairs
-    gap = strengths[pairs.a] - strengths[pairs.b]
-    vote_variance = expit(gap) * expit(-gap)
-    residual = votes.score_a - expit(gap)[votes.pair_of_vote]
-    inverse = np.linalg.pinv(pairs.laplacian(pairs.count * vote_variance), hermitian=True)
-    # Row i says how agent i's rating moves when any agent scores one point more than expected.
-    response = inverse if anchor is None else inverse - inverse[anchor]
 
-    meat = pairs.laplacian(_score_variance(votes, residual, vote_variance, inverse))
-    half_width = ndtri(_QUANTILE) * np.sqrt(((response @ meat) * response).sum(axis=1))
-    if anchor is not None:
-        half_width[anchor] = np.nan
+class Sandwich:
+    """How the ratings of one tier respond to its votes."""
 
-    rests_on_one = np.zeros(pairs.size, dtype=np.bool_)
-    if (votes.participant == UNNAMED).all():
-        return Margins(half_width, rests_on_one, None)
-    clusters = _clusters(votes.participant)
-    participants = int(clusters.max()) + 1
-    if participants == 1:
-        return Margins(half_width, rests_on_one, 1)
+    def __init__(self, votes: Votes, strengths: Floats) -> None:
+        self.votes, pairs = votes, votes.pairs
+        gap = strengths[pairs.a] - strengths[pairs.b]
+        self.vote_variance = expit(gap) * expit(-gap)
+        self.residual = votes.score_a - expit(gap)[votes.pair_of_vote]
+        hessian = pairs.laplacian(pairs.count * self.vote_variance)
+        # Adding a constant makes the matrix invertible and changes no gap.
+        level = np.trace(hessian) / pairs.size**2
+        inverse = np.linalg.inv(hessian + level) - 1 / (level * pairs.size**2)
+        # Row i says how agent i's rating moves when any agent scores one point more than expected.
+        self.response = np.vstack([inverse, np.zeros(pairs.size)])
+        self.inverse = inverse
 
-    cells = (clusters, votes.pair_of_vote)
-    surplus = csr_array((residual, cells))
-    information = csr_array((vote_variance[votes.pair_of_vote], cells))
-    lone = _has_one_participant(votes, clusters)
-    for agent in np.flatnonzero(~np.isnan(half_width)):
-        effect = response[agent, pairs.a] - response[agent, pairs.b]
-        share = information @ effect**2
-        share /= share.sum()
-        if lone[agent] or (anchor is not None and lone[anchor]) or share.max() > _MAX_SHARE:
-            rests_on_one[agent], half_width[agent] = True, np.nan
-        else:
-            # A few people can agree by luck, which must not make their votes look less noisy.
-            half_width[agent] = max(half_width[agent], _clustered(surplus @ effect, share))
-    return Margins(half_width, rests_on_one, participants)
+    def variances(self, meat: Floats) -> Floats:
+        return of_gaps(self.response @ meat @ self.response.T)
+
+    def independent(self) -> Floats:
+        scores = _score_variance(self.votes, self.residual, self.vote_variance, self.inverse)
+        return self.variances(self.votes.pairs.laplacian(scores))
+
+    def clustered(self) -> Floats:
+        """The textbook estimate, before any correction for few participants."""
+        surplus = self.votes.per_cluster(self.residual)
+        return self.variances((surplus.T @ surplus).toarray())
+
+    def leverage(self) -> Floats:
+        """For each participant, a ceiling on their share of the evidence for any gap."""
+        votes, pairs = self.votes, self.votes.pairs
+        per_vote = self.vote_variance * of_gaps(self.inverse)[pairs.a, pairs.b]
+        return total(votes.clusters, per_vote[votes.pair_of_vote])
+
+
+def margins(votes: Votes, strengths: Floats) -> Margins:
+    sandwich = Sandwich(votes, strengths)
+    independent = np.sqrt(sandwich.independent())
+    participants = None if (votes.participant == UNNAMED).all() else int(votes.clusters.max()) + 1
+    if participants in (None, 1):
+        nothing = np.zeros_like(independent)
+        return Margins(independent, nothing, nothing, nothing > 0, participants)
+
+    evidence = _weigh(sandwich)
+    lone = np.append(_has_one_participant(votes), False)
+    rests_on_one = evidence.rests_on_one() | lone | lone[:, None]
+    np.fill_diagonal(rests_on_one, False)
+    return Margins(
+        independent, np.sqrt(evidence.variance), evidence.freedom(), rests_on_one, participants
+    )
+
+
+def of_gaps(covariance: Floats) -> Floats:
+    """The variance of every difference."""
+    own = np.diag(covariance)
+    return np.asarray(np.maximum(own + own[:, None] - 2 * covariance, 0))
+
+
+def _weigh(sandwich: Sandwich) -> Evidence:
+    """Weighs the participants with most leverage one by one, and the rest as a crowd of equals."""
+    votes, leverage = sandwich.votes, sandwich.leverage()
+    size = len(votes.agents)
+    limit = int(np.clip(_CELLS_TO_WEIGH // size**2, _LEAST_WEIGHED, _MOST_WEIGHED))
+    heavy, light = np.split(np.argsort(-leverage, kind="stable"), [limit])
+    rows = np.flatnonzero(np.isin(votes.clusters, heavy, kind="table"))
+    rows = rows[np.argsort(votes.clusters[rows], kind="stable")]
+
+    whole = of_gaps(np.pad(sandwich.inverse, (0, 1))) + np.eye(size + 1)
+    evidence = Evidence(whole.shape)
+    squares_left, share_left = sandwich.clustered(), np.ones_like(whole)
+    for own in np.split(rows, np.flatnonzero(np.diff(votes.clusters[rows])) + 1):
+        met, ends = np.unique(np.concatenate([votes.a[own], votes.b[own]]), return_inverse=True)
+        a, b = ends[: len(own)], ends[len(own) :]
+        response, residual = sandwich.response[:, met], sandwich.residual[own]
+        influence = response @ (total(a, residual, len(met)) - total(b, residual, len(met)))
+        theirs = Pairs(len(met), a, b, votes.score_a[own], np.ones(len(own)))
+        information = theirs.laplacian(sandwich.vote_variance[votes.pair_of_vote[own]])
+        squares = (influence - influence[:, None]) ** 2
+        share = of_gaps(response @ information @ response.T) / whole
+        evidence.add(squares, share)
+        squares_left, share_left = squares_left - squares, share_left - share
+    if len(light):
+        crowd = float(leverage[light].sum() ** 2 / (leverage[light] ** 2).sum())
+        evidence.add(np.maximum(squares_left, 0) / crowd, np.maximum(share_left, 0) / crowd, crowd)
+    return evidence
 
 
 def _score_variance(
@@ -73,32 +134,16 @@ def _score_variance(
     tie, in proportion to the pair's leverage. With many votes this is the plain sandwich estimate.
     """
     pairs = votes.pairs
-    a, b = pairs.a, pairs.b
-    leverage = pairs.count * vote_variance * (inverse[a, a] + inverse[b, b] - 2 * inverse[a, b])
-    prior = _PRIOR_VOTES * leverage
+    leverage = pairs.count * vote_variance * of_gaps(inverse)[pairs.a, pairs.b]
+    prior = PRIOR_VOTES * leverage
     squares = total(votes.pair_of_vote, residual**2) + prior * vote_variance
     return np.asarray(pairs.count * squares / (pairs.count - leverage + prior))
 
 
-def _clustered(influence: Floats, share: Floats) -> float:
-    """Bell and McCaffrey's variance correction and degrees of freedom, in their form for a mean.
-
-    Each participant has an `influence` on the rating and a `share` of the evidence for it.
-    For n equal shares this is the usual n / (n - 1) and a t quantile on n - 1 degrees of freedom.
-    """
-    variance = (influence**2 / (1 - share)).sum()
-    weight = share**2 / (1 - share)
-    freedom = 1 / ((share**2).sum() + weight.sum() ** 2 - (weight**2).sum())
-    return float(stdtrit(freedom, _QUANTILE) * np.sqrt(variance))
-
-
-def _clusters(participant: Indices) -> Indices:
-    """Numbers the participants from zero. Each unnamed vote counts as another person's."""
-    own = -1 - np.arange(len(participant))
-    return np.unique(np.where(participant == UNNAMED, own, participant), return_inverse=True)[1]
-
-
-def _has_one_participant(votes: Votes, clusters: Indices) -> Mask:
+def _has_one_participant(votes: Votes) -> Mask:
     size = len(votes.agents)
-    seen = np.unique(np.concatenate([clusters * size + votes.a, clusters * size + votes.b]))
-    return np.asarray(np.bincount(seen % size) == 1)
+    lowest, highest = np.full(size, len(votes.clusters)), np.full(size, -1)
+    for side in (votes.a, votes.b):
+        np.minimum.at(lowest, side, votes.clusters)
+        np.maximum.at(highest, side, votes.clusters)
+    return np.asarray(lowest == highest)

@@ -3,18 +3,17 @@
 import math
 import unicodedata
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy as np
 
 from arena.rating import caveats
-from arena.rating.fit import fit_strengths
-from arena.rating.intervals import margins
+from arena.rating.gaps import Gaps, measure_gaps
+from arena.rating.intervals import MEAN
 from arena.rating.model import Comparison, Rating, Ratings
+from arena.rating.scale import BASE_ELO, ELO_PER_LOGIT
 from arena.rating.votes import UNNAMED, Floats, Indices, Mask, Votes
 
-_BASE_ELO = 1000.0
-# 400 points are odds of 10 to 1.
-_ELO_PER_LOGIT = 400 / math.log(10)
 _MIN_VOTES = 5
 _MIN_PARTICIPANTS = 10
 
@@ -24,19 +23,18 @@ def rate(comparisons: Iterable[Comparison] | Votes, anchor: str | None = None) -
 
     Raises ValueError if the anchor is in no comparison.
     """
-    votes = comparisons if isinstance(comparisons, Votes) else Votes.of(list(comparisons))
+    votes = Votes.of(comparisons)
     if anchor is not None and anchor not in votes.agents:
         known = ", ".join(votes.agents) or "none"
         raise ValueError(f"the anchor {anchor!r} has no votes; known agents: {known}")
     if not votes.agents:
         return Ratings((), ())
 
-    groups = votes.groups()
-    largest_first = np.argsort(-np.bincount(groups), kind="stable")
+    groups = [group for _, group in votes.by_group()]
     ratings: list[Rating] = []
-    warnings = [caveats.unlinked(len(largest_first))] if len(largest_first) > 1 else []
-    for number, label in enumerate(largest_first, start=1):
-        group = _rate_group(votes.among(groups == label), number, anchor)
+    warnings = [caveats.unlinked(len(groups))] if len(groups) > 1 else []
+    for number, linked in enumerate(groups, start=1):
+        group = _rate_group(linked, number, anchor)
         ratings += group.ratings
         warnings += group.warnings
     spellings: dict[str, list[str]] = {}
@@ -51,9 +49,9 @@ def rate(comparisons: Iterable[Comparison] | Votes, anchor: str | None = None) -
 
 
 def _rate_group(votes: Votes, number: int, anchor: str | None) -> Ratings:
-    tiers = votes.tiers()
+    gaps = measure_gaps(votes)
+    tiers, strengths = gaps.tiers, gaps.strengths
     core = _core(tiers)
-    strengths = fit_strengths(votes, tiers)
     ones = np.ones(len(votes.score_a))
     counts = votes.per_agent(ones, ones)
     warnings = _provisional_warnings(votes, counts, core)
@@ -68,18 +66,20 @@ def _rate_group(votes: Votes, number: int, anchor: str | None) -> Ratings:
 
     half_widths = np.full(len(votes.agents), np.nan)
     if measured.sum() > 1:
-        half_widths[measured], notes = _half_widths(
-            votes.among(measured), strengths[measured], anchor
-        )
+        half_widths[measured], notes = _half_widths(gaps, measured, votes.names(measured), anchor)
         warnings += notes
 
     ratings = []
     for i, agent in enumerate(votes.agents):
-        elo = _BASE_ELO + _ELO_PER_LOGIT * float(strengths[i] - origin)
-        margin = _ELO_PER_LOGIT * float(half_widths[i])
+        elo = BASE_ELO + ELO_PER_LOGIT * float(strengths[i] - origin)
+        margin = ELO_PER_LOGIT * float(half_widths[i])
         low, high = (None, None) if math.isnan(margin) else (elo - margin, elo + margin)
         provisional = bool(not core[i] or counts[i] < _MIN_VOTES)
-        ratings.append(Rating(agent, elo, low, high, int(counts[i]), provisional, number))
+        best, worst = gaps.rank_range(i)
+        beaten = tuple(votes.names(gaps.better[i]))
+        ratings.append(
+            Rating(agent, elo, low, high, int(counts[i]), provisional, number, best, worst, beaten)
+        )
     # Rounding lets names, and not floating-point noise, order agents that are level.
     ratings.sort(key=lambda rating: (-round(rating.elo, 9), rating.agent))
     return Ratings(tuple(ratings), tuple(warnings))
@@ -109,14 +109,18 @@ def _provisional_warnings(votes: Votes, counts: Floats, core: Mask) -> list[str]
     return warnings
 
 
-def _half_widths(tier: Votes, strengths: Floats, anchor: str | None) -> tuple[Floats, list[str]]:
-    result = margins(tier, strengths, tier.agents.index(anchor) if anchor in tier.agents else None)
+def _half_widths(
+    gaps: Gaps, tier: Mask, names: list[str], anchor: str | None
+) -> tuple[Floats, list[str]]:
+    result = gaps.margins[int(gaps.tiers[tier][0])]
+    origin = names.index(anchor) if anchor in names else MEAN
+    half_width = result.half_width()[:MEAN, origin]
     warnings = []
-    if result.rests_on_one.any():
-        warnings.append(caveats.rests_on_one(tier.names(result.rests_on_one)))
-    shown = tier.names(~np.isnan(result.half_width))
+    if lone := list(compress(names, result.rests_on_one[:MEAN, origin])):
+        warnings.append(caveats.rests_on_one(lone))
+    shown = list(compress(names, ~np.isnan(half_width)))
     if result.participants == 1:
         warnings.append(caveats.one_participant(shown))
     elif shown and result.participants and result.participants < _MIN_PARTICIPANTS:
         warnings.append(caveats.few_participants(shown, result.participants))
-    return result.half_width, warnings
+    return half_width, warnings

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """One vote. `score_a` is 1 if `agent_a` won, 0 if it lost and 0.5 for a tie."""
+    """One vote. `score_a` is 1 if `agent_a` won, 0 if it lost and 0.5 for a tie.
+
+    `agent_a` went first. `much` says that the winner was much, not slightly, better.
+    """
 
     agent_a: str
     agent_b: str
     score_a: float
     participant: str | None = None
+    much: bool = False
 
     def __post_init__(self) -> None:
         if self.agent_a == self.agent_b:
@@ -21,7 +25,10 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Rating:
-    """`low` and `high` bound a 95% interval. Ratings compare only within one `group`."""
+    """`low` and `high` bound a 95% interval. Ratings compare only within one `group`.
+
+    The rank range and `better_than` hold for all the group's pairs at once, at 95%.
+    """
 
     agent: str
     elo: float
@@ -30,6 +37,24 @@ class Rating:
     votes: int
     provisional: bool
     group: int
+    best_rank: int | None = None
+    worst_rank: int | None = None
+    better_than: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`agent_a` leads by `gap` points. `low` and `high` bound a 95% interval for this pair alone.
+
+    `is_certain` is the stricter claim, which holds for all the group's pairs at once.
+    """
+
+    agent_a: str
+    agent_b: str
+    gap: float
+    low: float | None
+    high: float | None
+    is_certain: bool
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,12 @@
 """Votes as arrays, and the graph that they form between agents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_array
 
 from arena.rating.model import Comparison
 
@@ -47,7 +46,11 @@ class Votes:
     participant: Indices
 
     @classmethod
-    def of(cls, comparisons: Sequence[Comparison]) -> "Votes":
+    def of(cls, comparisons: "Iterable[Comparison] | Votes") -> "Votes":
+        """Keeps the votes' order. Agents and participants are numbered in the order of names."""
+        if isinstance(comparisons, Votes):
+            return comparisons
+        comparisons = list(comparisons)
         agents = sorted({c.agent_a for c in comparisons} | {c.agent_b for c in comparisons})
         people = sorted({c.participant for c in comparisons if c.participant is not None})
         agent_index = {name: i for i, name in enumerate(agents)}
@@ -68,6 +71,8 @@ class Votes:
 
     def among(self, chosen: Mask) -> "Votes":
         """Keeps the chosen agents, in order, and the votes between them."""
+        if chosen.all():
+            return self
         kept = chosen[self.a] & chosen[self.b]
         index = np.cumsum(chosen) - 1
         return Votes(
@@ -78,39 +83,88 @@ class Votes:
             self.participant[kept],
         )
 
+    def only(self, kept: Mask | Indices) -> "Votes":
+        """Keeps some votes, and every agent."""
+        return Votes(
+            self.agents, self.a[kept], self.b[kept], self.score_a[kept], self.participant[kept]
+        )
+
+    def by_group(self) -> Iterator[tuple[Mask, "Votes"]]:
+        """The members and votes of each linked group, largest first."""
+        groups = self.groups()
+        for label in np.argsort(-np.bincount(groups), kind="stable"):
+            yield groups == label, self.among(groups == label)
+
     def per_agent(self, for_a: Floats, for_b: Floats) -> Floats:
         size = len(self.agents)
         return total(self.a, for_a, size) + total(self.b, for_b, size)
 
+    def per_cluster(self, surplus_a: Floats) -> csr_array:
+        """Sums what `a` gains and `b` loses, in a row per cluster and a column per agent."""
+        shape = (int(self.clusters.max()) + 1, len(self.agents))
+        gains = csr_array((surplus_a, (self.clusters, self.a)), shape=shape)
+        return gains - csr_array((surplus_a, (self.clusters, self.b)), shape=shape)
+
+    @cached_property
+    def clusters(self) -> Indices:
+        """Numbers the participants from zero. Each unnamed vote counts as another person's."""
+        unnamed = self.participant == UNNAMED
+        return _renumber(
+            np.where(unnamed, self.participant.max() + unnamed.cumsum(), self.participant)
+        )
+
     @cached_property
     def pair_of_vote(self) -> Indices:
-        return np.unique(self.a * len(self.agents) + self.b, return_inverse=True)[1]
+        return _renumber(self.a * len(self.agents) + self.b)
 
     @cached_property
     def pairs(self) -> Pairs:
         size = len(self.agents)
-        keys, count = np.unique(self.a * size + self.b, return_counts=True)
+        count = np.bincount(self.a * size + self.b)
+        keys = np.flatnonzero(count)
         wins = total(self.pair_of_vote, self.score_a)
-        return Pairs(size, keys // size, keys % size, wins, count.astype(np.float64))
+        return Pairs(size, keys // size, keys % size, wins, count[keys].astype(np.float64))
 
     def groups(self) -> Indices:
         """Labels agents alike if any chain of votes joins them."""
-        return self._components("weak")
+        scored = self._scored()
+        return _components(scored | scored.T)
 
     def tiers(self) -> Indices:
         """Labels agents alike if chains of wins or ties lead from each to the other.
 
         A gap has a finite maximum-likelihood estimate only within a tier.
         """
-        return self._components("strong")
+        return _components(self._scored())
 
-    def _components(self, connection: str) -> Indices:
+    def _scored(self) -> Mask:
         pairs = self.pairs
-        a_scored, b_scored = pairs.wins_a > 0, pairs.wins_a < pairs.count
-        source = np.concatenate([pairs.a[a_scored], pairs.b[b_scored]])
-        target = np.concatenate([pairs.b[a_scored], pairs.a[b_scored]])
-        graph = coo_array((np.ones(len(source)), (source, target)), shape=(pairs.size,) * 2)
-        return np.asarray(connected_components(graph, connection=connection)[1], dtype=np.intp)
+        scored = np.zeros((pairs.size, pairs.size), dtype=np.bool_)
+        scored[pairs.a, pairs.b] = pairs.wins_a > 0
+        scored[pairs.b, pairs.a] = pairs.wins_a < pairs.count
+        return scored
+
+
+def chained(links: Mask) -> Mask:
+    """Where a chain of one or more links leads. SciPy's graph package is slow to import."""
+    while True:
+        steps = links.astype(np.float32)
+        longer = links | (steps @ steps > 0)
+        if (longer == links).all():
+            return links
+        links = longer
+
+
+def _components(links: Mask) -> Indices:
+    if not len(links):
+        return np.zeros(0, dtype=np.intp)
+    reach = chained(links | np.eye(len(links), dtype=np.bool_))
+    return _renumber((reach & reach.T).argmax(axis=1))
+
+
+def _renumber(labels: Indices) -> Indices:
+    """Closes the gaps between labels, without the cost of a sort."""
+    return np.asarray((np.cumsum(np.bincount(labels) > 0) - 1)[labels], dtype=np.intp)
 
 
 def total(labels: Indices, values: Floats, size: int = 0) -> Floats:
