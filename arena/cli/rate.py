@@ -13,7 +13,7 @@ from arena.cli.options import AsJson, print_json
 from arena.problems import InputError
 
 if TYPE_CHECKING:
-    from arena.rating import Ratings
+    from arena.rating import Rating, Ratings
 
 _OTHER = "Other layouts"
 
@@ -89,6 +89,7 @@ def _table(result: "Ratings", anchor: str | None) -> Table:
     table = Table(box=None, pad_edge=False)
     if several_groups:
         table.add_column("Group", justify="right")
+    table.add_column("Rank", justify="right", no_wrap=True)
     # Names often differ only at the end, so they wrap and are never cut short.
     table.add_column("Agent", overflow="fold")
     for heading in ("Elo", "95% interval", "Votes"):
@@ -101,6 +102,7 @@ def _table(result: "Ratings", anchor: str | None) -> Table:
             interval = f"{rating.low:.0f} to {rating.high:.0f}"
         table.add_row(
             *([str(rating.group)] if several_groups else []),
+            _rank(rating),
             Text(rating.agent),
             f"{rating.elo:.0f}",
             interval,
@@ -108,3 +110,10 @@ def _table(result: "Ratings", anchor: str | None) -> Table:
             "provisional" if rating.provisional else "",
         )
     return table
+
+
+def _rank(rating: "Rating") -> str:
+    best, worst = rating.best_rank, rating.worst_rank
+    if best is None or worst is None:
+        return ""
+    return str(best) if best == worst else f"{best}-{worst}"

@@ -125,3 +125,17 @@ def test_the_command_refuses_options_that_contradict_each_other(rate, options, c
     status, printed = rate("model_a,model_b,winner\na,b,tie\n", *options)
     assert status == 2
     assert cause in printed.err
+
+
+def test_the_table_shows_a_range_where_the_rank_is_unsure(rate):
+    votes = "a,b,left\n" * 90 + "a,b,right\n" * 10 + "b,c,left\nb,c,right\n" * 50
+    _, printed = rate("left,right,winner\n" + votes)
+    rows = [line.split()[:2] for line in printed.out.splitlines()]
+    assert rows == [["Rank", "Agent"], ["1", "a"], ["2-3", "b"], ["2-3", "c"]]
+
+
+def test_a_missing_value_is_not_a_participant(tmp_path):
+    rows = "".join(f"a,b,tie,{judge}\n" for judge in ("NA", "NaN", "", "Nan", "\uff17"))
+    (tmp_path / "votes").write_text("left,right,winner,judge\n" + rows, encoding="utf-8")
+    people = [vote.participant for vote in read_votes(tmp_path / "votes")]
+    assert people == [None, None, None, "Nan", "7"]

@@ -54,6 +54,7 @@ def agree_without_fallback(monkeypatch):
         CSV.replace(",", "\t").encode("utf-16"),
         ("Vötes\n\n" + CSV + "\n,,,,\n").replace(",", ";").encode(),
         b"left,right,winner\na,b,left\nb,a,tie",
+        (CSV + "a,b,tie,NA,\na,b,tie,\uff17,\n").encode(),
         JSON_LINES.encode(),
         JSON_LINES.replace("\n", "\r\n").encode("utf-8-sig"),
     ],

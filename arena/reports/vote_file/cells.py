@@ -7,6 +7,8 @@ from functools import lru_cache
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
+# How R, pandas and databases write a missing value.
+_NOBODY = {"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None"}
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -22,6 +24,11 @@ def cell_text(value: object, column: str) -> str:
     if isinstance(value, int | float | Decimal):
         return str(value).lower()
     raise ValueError(f"{column!r} must be text or a number")
+
+
+def participant_name(text: str) -> str:
+    """Empty if the cell names nobody. Ids typed in full-width digits are the same ids."""
+    return "" if text in _NOBODY else unicodedata.normalize("NFKC", text)
 
 
 @lru_cache(maxsize=65536)

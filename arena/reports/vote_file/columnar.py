@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from arena.rating.votes import UNNAMED, Indices, Votes
 from arena.reports.vote_file import limits
-from arena.reports.vote_file.cells import cell_text
+from arena.reports.vote_file.cells import cell_text, participant_name
 from arena.reports.vote_file.layout import Columns, Layout, Unclear
 
 TableReader = Callable[[Path, Layout], tuple[Columns, pa.Table] | None]
@@ -42,7 +42,9 @@ def _votes(columns: Columns, table: pa.Table) -> Votes | None:
         return None
     score = np.array([columns.score(word) for word in winners])[winner]
     if judged:
-        participant = _positions(judged[0], sorted(set(judged[0][0]) - {""}))
+        words, codes = judged[0]
+        people = [participant_name(word) for word in words]
+        participant = _positions((people, codes), sorted(set(people) - {""}))
     else:
         participant = np.full(len(a), UNNAMED, dtype=np.intp)
     return Votes(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from arena.rating import Comparison
-from arena.reports.vote_file.cells import cell_text, key
+from arena.reports.vote_file.cells import cell_text, key, participant_name
 
 _SIDES = (("model_a", "model_b"), ("left", "right"), ("model1", "model2"))
 _WINNER = ("winner", "preference")
@@ -148,8 +148,8 @@ class Columns:
         """Raises ValueError if the vote is unclear."""
         a, b = self._required(cells, self.a), self._required(cells, self.b)
         score = self.score(self._required(cells, self.winner))
-        participant = None if self.participant is None else self._text(cells, self.participant)
-        return Comparison(a, b, score, participant or None)
+        judge = "" if self.participant is None else self._text(cells, self.participant)
+        return Comparison(a, b, score, participant_name(judge) or None)
 
     def score(self, winner: str) -> float:
         layout = self.layout

@@ -107,8 +107,8 @@ def _json_lines(body: pa.Buffer, line: str, layout: Layout) -> tuple[Columns, pa
     if not line.startswith("{") or line.count("{") > 1 or "[" in line:
         return None
     first = json.loads(line)
-    columns = layout.columns(list(first), None)
     keys = list(first)
+    columns = layout.columns(keys, None)
     kinds = {
         keys[i]: pa.int64() if type(first[keys[i]]) is int else pa.string() for i in columns.used
     }
