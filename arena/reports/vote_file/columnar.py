@@ -59,11 +59,15 @@ def _votes(columns: Columns, table: pa.Table) -> Votes | None:
 def _coded(column: pa.ChunkedArray) -> _Coded:
     encoded = column.dictionary_encode().combine_chunks()
     values = [*encoded.dictionary.to_pylist(), None]
-    codes = encoded.indices.cast(pa.int64()).fill_null(len(values) - 1).to_numpy()
+    indices = encoded.indices
+    if indices.null_count:
+        indices = indices.cast(pa.int32()).fill_null(len(values) - 1)
+    codes = indices.to_numpy()
     # A stored dictionary can hold values that no vote has.
-    used = np.bincount(codes, minlength=len(values)) > 0
+    used = np.zeros(len(values), dtype=np.bool_)
+    used[codes] = True
     words = [cell_text(values[i], "") for i in np.flatnonzero(used).tolist()]
-    return words, (np.cumsum(used) - 1)[codes]
+    return words, codes if used[:-1].all() else (np.cumsum(used) - 1)[codes]
 
 
 def _positions(column: _Coded, names: list[str]) -> Indices:

@@ -4,6 +4,7 @@ Arrow and openpyxl are slow to import, so they are loaded only for the files tha
 """
 
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Literal
 
@@ -25,7 +26,8 @@ def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
         if kind == "xlsx":
             from arena.reports.vote_file import workbook
 
-            votes = _collect(workbook.records(path, layout))
+            with closing(workbook.records(path, layout)) as rows:
+                votes = _collect(rows)
         elif kind == "parquet":
             from arena.reports.vote_file import parquet
 

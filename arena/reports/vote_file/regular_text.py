@@ -1,7 +1,7 @@
 """Parses CSV and JSON Lines with Arrow, if they are so regular that it reads them as Python does.
 
 Arrow's parsers forgive things that the row-by-row readers refuse, such as an unclosed quote. So a
-file must first match a grammar on which the two agree. Anything else gives None.
+file must also match a grammar on which the two agree. Anything else gives None.
 """
 
 import codecs
@@ -10,6 +10,7 @@ import json
 import re
 from array import array
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from pathlib import Path
 
@@ -19,6 +20,7 @@ import pyarrow.csv
 import pyarrow.json
 
 from arena.reports.vote_file import delimited, json_text, limits
+from arena.reports.vote_file.cells import key
 from arena.reports.vote_file.layout import NEEDED_COLUMNS, Columns, Layout
 from arena.textfile import read_text
 
@@ -69,9 +71,10 @@ def _delimited(
     cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{mark}]*)'
     if any("\n" in name for name in header):
         return None
-    if not _matches(body, rf"{cell}(?:[\r\n{mark}]{cell})*"):
-        return None
     columns = layout.columns(header, None)
+    # The row-by-row reader skips a repeated header, which could pass for a vote here.
+    if key(header[columns.winner]) in layout.scores:
+        return None
     # The header may repeat a name, or leave one out.
     names = [str(i) for i in range(len(header))]
     reader = pyarrow.csv.open_csv(
@@ -81,25 +84,16 @@ def _delimited(
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
     batches = []
-    for batch in reader:
-        longest = reduce(pc.max_element_wise, map(pc.binary_length, batch.columns))
-        if (pc.max(longest).as_py() or 0) > csv.field_size_limit():
-            return None
-        filled = batch.select(columns.used).filter(pc.cast(longest, pa.bool_()))
-        batches.append(_encoded(filled))
-    if not batches:
-        return None
-    table = pa.Table.from_batches(batches)
-    # The row-by-row reader skips a repeated header, which could pass for a vote here.
-    return None if _is_winner(header[columns.winner], columns) else (columns, table)
-
-
-def _is_winner(word: str, columns: Columns) -> bool:
-    try:
-        columns.score(word)
-    except ValueError:
-        return False
-    return True
+    # Arrow releases the interpreter's lock, so the grammar is checked on another core.
+    with ThreadPoolExecutor(1) as pool:
+        regular = pool.submit(_matches, body, rf"{cell}(?:[\r\n{mark}]{cell})*")
+        for batch in reader:
+            longest = reduce(pc.max_element_wise, map(pc.binary_length, batch.columns))
+            if (pc.max(longest).as_py() or 0) > csv.field_size_limit():
+                return None
+            votes, filled = batch.select(columns.used), longest.cast(pa.bool_())
+            batches.append(_encoded(votes.filter(filled) if filled.false_count else votes))
+    return (columns, pa.Table.from_batches(batches)) if batches and regular.result() else None
 
 
 def _json_lines(body: pa.Buffer, line: str, layout: Layout) -> tuple[Columns, pa.Table] | None:

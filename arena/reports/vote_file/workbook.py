@@ -3,7 +3,7 @@
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
@@ -31,7 +31,7 @@ class _Header:
     known: int
 
 
-def records(path: Path, layout: Layout) -> Iterator[Record]:
+def records(path: Path, layout: Layout) -> Generator[Record, None, None]:
     try:
         # Given a path, openpyxl would judge the file by its extension.
         with path.open("rb") as file, warnings.catch_warnings():
