@@ -23,9 +23,11 @@ SYNC_SECONDS = 0.5
 # make some agents start again, and not others.
 GREETING_WAIT_SECONDS = 3
 PAUSE_SECONDS = 0.7
-# A caller has tried the call after this much sound, or after waiting this long for any.
+# A caller has tried the call after this much sound, or after waiting in vain for a greeting or
+# for an answer.
 TRIED_SPEECH_SECONDS = 1
 TRIED_WAIT_SECONDS = 10
+ANSWER_SECONDS = 4
 # Past these, an agent is taken to be in a loop.
 MAX_TOOL_CALLS = 100
 MAX_QUEUED_SECONDS = 300
@@ -98,11 +100,11 @@ class Conversation:
         self._playback = Playback(self._on_playback_start, self._on_playback_end)
         self._ending: tuple[Ending, str] | None = None
         self._ready = self._started = self._agent_hangs_up = self._muted = False
-        self._caller_sound = self._agent_sound = self._late_frames = 0
+        self._caller_sound = self._late_frames = 0
         self._tool_calls = 0
         self._helpers: list[asyncio.Task[None]] = []
         self._listening = False
-        self._caller_sounded_at = float("-inf")
+        self._caller_sounded_at = self._agent_sounded_at = float("-inf")
 
     def end(self, ending: Ending, detail: str = "") -> None:
         """The first cause stands."""
@@ -182,7 +184,8 @@ class Conversation:
         played = self._playback.next_frame()
         self._transport.play(played)
         self._recorder.audio(heard, played)
-        self._agent_sound += has_sound(played)
+        if has_sound(played):
+            self._agent_sounded_at = self._seconds
         if self._transport.muted != self._muted:
             self._muted = self._transport.muted
             self._recorder.event("mute", muted=self._muted)
@@ -218,8 +221,11 @@ class Conversation:
 
     def _was_tried(self) -> bool:
         spoke = self._caller_sound * FRAME_SECONDS >= TRIED_SPEECH_SECONDS
-        waited_in_vain = not self._agent_sound and self._seconds >= TRIED_WAIT_SECONDS
-        return spoke or waited_in_vain or self._tool_calls > 0
+        waited_in_vain = self._agent_sounded_at < 0 and self._seconds >= TRIED_WAIT_SECONDS
+        unanswered = (
+            self._agent_sounded_at < self._caller_sounded_at < self._seconds - ANSWER_SECONDS
+        )
+        return spoke or waited_in_vain or unanswered or self._tool_calls > 0
 
     async def _keep_synced(self) -> None:
         while True:
@@ -254,6 +260,8 @@ class Conversation:
                 )
             case p.ToolCancelled():
                 self._recorder.event("tool_cancelled", call_id=event.call_id)
+                for call_id in self._backend.withdraw(event.call_id) if self._backend else ():
+                    self._recorder.event("tool_undone", call_id=call_id)
             case p.Usage():
                 self._recorder.event("usage", amounts=event.amounts)
             case p.Note():
@@ -271,7 +279,7 @@ class Conversation:
         if self._tool_calls > MAX_TOOL_CALLS:
             self.end(Ending.AGENT_FAILED, f"The agent made over {MAX_TOOL_CALLS} tool calls.")
             return
-        outcome = self._backend.call(call.name[:MAX_TEXT], _bounded(call.arguments))
+        outcome = self._backend.call(call.name[:MAX_TEXT], _bounded(call.arguments), call.call_id)
         self._recorder.event("tool", call_id=call.call_id, outcome=outcome.model_dump())
         self._spawn(self._answer_tool(call.call_id, outcome))
 

@@ -33,6 +33,8 @@ class StudySettings(Frozen):
     title: Text
     notice: Text | None = None
     first_scenario: Identifier | None = None
+    assignment: Literal["blocks", "adaptive"] = "blocks"
+    seed: int | None = None
     reveal_agents: bool = False
     public_leaderboard: bool = False
     time_limit_seconds: int = Field(300, ge=5, le=3600)

@@ -1,42 +1,129 @@
-"""`arena export`."""
+"""`arena export` and `arena report`."""
 
 import contextlib
+import gc
+from collections.abc import Iterator
+from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.options import AsJson, StudyFolder, print_json
 from arena.problems import InputError
 
+if TYPE_CHECKING:
+    from arena.store.database import Database
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
+Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, included.")]
+Names = Annotated[list[str] | None, typer.Option(help="Only these. May be repeated.")]
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    JSONL = "jsonl"
+    PARQUET = "parquet"
+    XLSX = "xlsx"
+
 
 def export(
     folder: StudyFolder,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")],
+    out: Out,
+    formats: Annotated[list[Format] | None, typer.Option("--format", help="Default: all.")] = None,
     with_expectations: Annotated[
         bool,
-        typer.Option("--with-expectations", help="Add the verdicts' reasons, which quote them."),
+        typer.Option("--with-expectations", help="Add verdicts' reasons and records' prompts."),
+    ] = False,
+    records: Annotated[
+        bool, typer.Option("--records", help="Add each call's audio and events.")
+    ] = False,
+    release: Annotated[
+        bool, typer.Option("--release", help="To publish: checksums and seeds, and no free text.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a study's votes, calls and reviews as CSV."""
-    from arena.catalog.study import require_study
-    from arena.reports import export as tables
-    from arena.store.database import Database
+    """Write a study's data as tidy tables, with a data dictionary."""
+    from arena.reports import export as exporting
 
-    database = Database(folder)
-    # The data is exported even if the YAML beside it has problems, or is gone.
-    if has_run := database.path.exists():
-        database.migrate()
-    else:
-        require_study(folder)
-    try:
-        with database.read() if has_run else contextlib.nullcontext() as db:
-            rows = tables.export(db, out, with_expectations)
-    except OSError as error:
-        raise InputError.at(out, None, f"cannot be written: {error.strerror}") from error
+    database = _open(folder)
+    with _writing(out):
+        if (out / exporting.CHECKSUMS).exists() or (
+            release and out.is_dir() and any(out.iterdir())
+        ):
+            raise InputError.at(out, None, "is not empty, and a release needs a folder of its own")
+        chosen = {kind.value for kind in formats or Format}
+        rows = exporting.export(
+            database, out, exporting.Choices(chosen, with_expectations, records, release)
+        )
     if as_json:
         print_json({"rows": rows})
     else:
-        for name, count in rows.items():
-            print(f"{out / name}: {count:,} rows")
+        print(
+            f"Wrote to {out}: {', '.join(f'{name} ({count:,})' for name, count in rows.items())}."
+        )
+
+
+def report(
+    folder: Annotated[
+        Path, typer.Argument(metavar="STUDY", help="A study's folder, or an export's.")
+    ],
+    out: Out,
+    since: Day = None,
+    until: Day = None,
+    scenario: Names = None,
+    tag: Names = None,
+    agent: Names = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the analyst's report as one HTML file, and its charts as SVG and PNG."""
+    gc.disable()  # The collector would pass over all rows again and again, and find nothing.
+    try:
+        from arena.reports.dataset import Dataset, Filter, read_dataset
+        from arena.reports.report import write_report
+
+        if (folder / "manifest.json").exists() and not (folder / "data").exists():
+            from arena.reports.export import read_export
+
+            data = read_export(folder)
+        elif (database := _open(folder)).path.exists():
+            with database.read() as db:
+                data = read_dataset(db)
+        else:
+            data = Dataset()
+        days = (since.date() if since else None, until.date() if until else None)
+        wanted = Filter(*days, tuple(scenario or ()), tuple(tag or ()), tuple(agent or ()))
+        try:
+            data = data.filtered(wanted)
+        except ValueError as error:
+            raise InputError.at(folder, None, str(error)) from error
+        with _writing(out):
+            analysis = write_report(data, str(wanted), out)
+    finally:
+        gc.enable()
+    if as_json:
+        print_json({"report": str(out / "report.html"), "votes": analysis.votes})
+    else:
+        print(f"Wrote {out / 'report.html'}, from {analysis.votes:,} votes.")
+
+
+def _open(folder: Path) -> "Database":
+    """The data can be read even if the YAML beside it has problems, or is gone."""
+    from arena.store.database import Database
+
+    if (database := Database(folder)).path.exists():
+        database.migrate()
+    else:
+        from arena.catalog.study import require_study
+
+        require_study(folder)
+    return database
+
+
+@contextlib.contextmanager
+def _writing(out: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError.at(out, None, f"cannot be written: {error.strerror}") from error

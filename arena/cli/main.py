@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from arena.cli import agents, export, grade, rate, regrade, serve, study, try_out
+from arena.cli import agents, exclude, export, grade, rate, regrade, serve, study, try_out
 from arena.problems import InputError
 
 app = typer.Typer(
@@ -14,10 +14,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (serve.serve, study.init, study.check, grade.grade, rate.rate, export.export):
+for command in (
+    *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, exclude.exclude),
+    *(export.report, export.export, rate.rate),
+):
     app.command()(command)
 app.command("try")(try_out.try_out)
-app.command()(regrade.regrade)
 app.add_typer(agents.app, name="agents")
 
 

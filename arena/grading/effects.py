@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from arena.tools.backend import ToolOutcome
+from arena.tools.conditions import loosely
 from arena.tools.steps import Row
 
 RowKey = tuple[str, int]
@@ -21,15 +22,25 @@ def net_changes(outcomes: Sequence[ToolOutcome]) -> dict[RowKey, tuple[Row | Non
 
 def standing_writes(outcomes: Sequence[ToolOutcome]) -> list[ToolOutcome]:
     """The calls that last wrote something by which the final state differs from the first."""
+    changes = net_changes(outcomes)
+    came_and_went = {row for row, change in changes.items() if change == (None, None)}
+
+    def lasts(index: int) -> bool:
+        """False for a booking and its cancellation, though both may have touched a counter."""
+        ends = {(e.table, e.row) for e in outcomes[index].effects if None in (e.before, e.after)}
+        return not ends or not ends <= came_and_went
+
     last_writer: dict[tuple[RowKey, str | None], int] = {}
-    for index, outcome in enumerate(outcomes):
+    for index in sorted(range(len(outcomes)), key=lasts):
+        effects = outcomes[index].effects
         # A call that changed nothing, such as a repeat, takes no credit from an earlier one.
-        if any(effect.before != effect.after for effect in outcome.effects):
-            for effect in outcome.effects:
+        if any(effect.before != effect.after for effect in effects):
+            for effect in effects:
                 for key in _changed(effect.before, effect.after) | set(effect.written):
                     last_writer[(effect.table, effect.row), key] = index
-    changes = net_changes(outcomes).items()
-    standing = {last_writer[row, key] for row, change in changes for key in _changed(*change)}
+    standing = {
+        last_writer[row, key] for row, change in changes.items() for key in _changed(*change)
+    }
     return [outcomes[index] for index in sorted(standing)]
 
 
@@ -44,7 +55,7 @@ def final_difference(outcomes: Sequence[ToolOutcome]) -> Counter[str]:
         }
 
     return Counter(
-        json.dumps([table, before, anonymous(after)], sort_keys=True).casefold()
+        loosely(json.dumps([table, before, anonymous(after)], sort_keys=True, ensure_ascii=False))
         for (table, _), (before, after) in changes.items()
         if _changed(before, after)
     )

@@ -4,15 +4,14 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from arena.catalog.review_settings import ReviewPolicy
 
 Decision = Literal["no_deviation", "deviation", "unverifiable"]
 
 
-@dataclass(frozen=True)
-class Ruling:
+class Ruling(NamedTuple):
     verdict: str | None
     decided_by: Literal["code", "model", "people"] | None
     needs_reviewer: bool = False
@@ -44,7 +43,7 @@ def rule(
     if automatic not in ("success", "failure"):
         return Ruling(automatic, "code" if automatic else None)
     waiting = len(decisions) < (2 if sampled else int(flagged or bool(proposal)))
-    ranked = Counter(decisions.values()).most_common(2)
+    ranked = Counter(decisions.values()).most_common(2) if decisions else []
     if len(ranked) == 2 and ranked[0][1] == ranked[1][1]:
         return Ruling(automatic, "code", needs_reviewer=True)
     if ranked:

@@ -79,23 +79,38 @@ def _was_mended(
     """
     rows = [{(effect.table, effect.row) for effect in write.effects} for write in writes]
     amended = sum(map(len, rows)) > len(set().union(*rows))
-    if outcome.in_order or not amended:
-        return False
-    arguments = [_as_the_agent_would(action, done) for action in outcome.actions]
-    reference = solve(scenario, variant, outcome, arguments)
-    if any(call.refusal for call in reference):
-        return False
     # With no more writes than were expected, none was a correction, and the fields have decided.
-    corrected = len(writes) > len(outcome.actions)
-    return corrected and final_difference(reference) == final_difference(done)
+    if outcome.in_order or not amended or len(writes) <= len(outcome.actions):
+        return False
+    closest = [_closest_arguments(action, writes) for action in outcome.actions]
+    # The expected arguments, with the agent's own wherever they are free or as good.
+    right = [
+        given | {name: action.example.get(name) for name in wrong}
+        for action, (given, wrong) in zip(outcome.actions, closest, strict=True)
+    ]
+
+    def leads_to_final_state(arguments: Sequence[dict[str, Any]]) -> bool:
+        calls = solve(scenario, variant, outcome, arguments)
+        return not any(c.refusal for c in calls) and final_difference(calls) == final_difference(
+            done
+        )
+
+    # A wrong argument that leaves no trace in the state cannot have been put right.
+    untraced = (
+        leads_to_final_state(
+            [*right[:index], right[index] | {name: given.get(name)}, *right[index + 1 :]]
+        )
+        for index, (given, wrong) in enumerate(closest)
+        for name in wrong
+    )
+    return leads_to_final_state(right) and not any(untraced)
 
 
-def _as_the_agent_would(action: ExpectedAction, done: Sequence[ToolOutcome]) -> dict[str, Any]:
-    """The expected arguments, with the agent's own wherever they are free or as good."""
-    tries = [call for call in reversed(done) if call.tool == action.tool]
-    closest = min(tries, key=lambda call: len(differences(action, call)), default=None)
-    if closest is None:
-        return action.example
-    wrong = {difference.field for difference in differences(action, closest)}
-    given = closest.normalised or {}
-    return {k: v if k in wrong else given.get(k) for k, v in action.example.items()}
+def _closest_arguments(
+    action: ExpectedAction, writes: Sequence[ToolOutcome]
+) -> tuple[dict[str, Any], list[str]]:
+    """Those of the write that is most like the action, and the names of the wrong ones."""
+    tries = [write for write in writes if write.tool == action.tool]
+    if (closest := min(tries, key=lambda w: len(differences(action, w)), default=None)) is None:
+        return action.example, []
+    return closest.normalised or {}, [found.field for found in differences(action, closest)]

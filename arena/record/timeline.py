@@ -75,6 +75,8 @@ def _remark(event: Event) -> str | None:
             return str(event["text"])
         case "tool_cancelled":
             return f"The agent withdrew tool call {event['call_id']}."
+        case "tool_undone":
+            return f"The back end undid tool call {event['call_id']}."
         case "mute":
             return "The caller muted." if event["muted"] else "The caller unmuted."
         case "ended":

@@ -1,91 +1,212 @@
-"""Writes a study's votes, calls and reviews as CSV."""
+"""Writes a study's data as tidy tables, and reads such an export back."""
 
-import csv
+import hashlib
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import fields
-from datetime import UTC, datetime
+import shutil
+import tempfile
+import time
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
+from typing import Annotated, Any, NamedTuple
 
-from sqlmodel import Session
+import pyarrow as pa
+import pyarrow.parquet as parquet
+from pydantic import TypeAdapter, ValidationError
 
-from arena.store.annotations import history
-from arena.store.tables import Annotation
-from arena.study.results import CallRow, VoteRow, call_rows, counted_votes
+from arena.problems import InputError
+from arena.record import layout
+from arena.record.reader import UnreadableRecord, read_record
+from arena.reports import dataset, table_files
+from arena.reports.dataset import Dataset
+from arena.reports.table_files import Table
+from arena.store.database import Database
+from arena.study import rows
+from arena.textfile import read_text
 
-_VOTE_COLUMNS = (
-    *("model_a", "model_b", "winner", "judge", "tstamp"),
-    *("battle", "scenario", "variant", "choice", "comment", "source", "scenario_is_public"),
-)
-_REVIEW_COLUMNS = ("call", "author", "model_labelled", "made_at", "decision", "reason", "quote")
-# A spreadsheet runs a cell that starts with one of these, or with their full-width forms.
-_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+FORMATS = ("csv", "jsonl", "parquet", "xlsx")
+MANIFEST, CHECKSUMS = "manifest.json", "SHA256SUMS"
+
+_FORMAT, _VERSION = "arena-export", 1
+_MAX_BYTES = 2_000_000_000
+_WRITERS = {
+    "csv": table_files.write_csv,
+    "jsonl": table_files.write_jsonl,
+    "parquet": table_files.write_parquet,
+}
+_REPORTED: dict[str, Any] = {
+    "agents": rows.AgentRow,
+    "scenarios": rows.ScenarioRow,
+    "battles": rows.BattleRow,
+    "calls": rows.CallRow,
+}
 
 
-def export(db: Session | None, folder: Path, with_expectations: bool) -> dict[str, int]:
-    """The number of rows in each file. A study that has never run has no database."""
-    # A verdict's reasons quote the expected values, which are private.
-    call_columns = [f.name for f in fields(CallRow) if with_expectations or f.name != "reasons"]
-    calls = reversed(call_rows(db)) if db else ()
-    reviews = history(db, ["review", "proposal"]) if db else ()
-    tables = {
-        "votes.csv": (_VOTE_COLUMNS, [_vote(vote) for vote in (counted_votes(db) if db else ())]),
-        "calls.csv": (
-            call_columns,
-            [tuple(getattr(c, name) for name in call_columns) for c in calls],
-        ),
-        "reviews.csv": (_REVIEW_COLUMNS, [_review(review) for review in reviews]),
-    }
+class _Entry(NamedTuple):
+    table: Annotated[str, ""]
+    column: Annotated[str, ""]
+    type: Annotated[str, ""]
+    meaning: Annotated[str, ""]
+
+
+@dataclass(frozen=True)
+class Choices:
+    formats: Collection[str] = FORMATS
+    with_expectations: bool = False
+    records: bool = False
+    release: bool = False
+
+
+def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]:
+    """The number of rows in each table. Nothing in `folder` is replaced until all is written."""
+    data, tables = _tables(database, choices)
+    entries = [
+        _Entry(name, c, str(kind), text)
+        for name, t in tables.items()
+        for c, kind, text in t.columns()
+    ]
+    tables["dictionary"] = Table(_Entry, entries)
     folder.mkdir(parents=True, exist_ok=True)
-    for name, (columns, rows) in tables.items():
-        _write(folder / name, columns, rows)
-    return {name: len(rows) for name, (_, rows) in tables.items()}
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as scratch:
+        draft = Path(scratch)
+        for suffix in _WRITERS.keys() & choices.formats:
+            for name, table in tables.items():
+                _WRITERS[suffix](draft / f"{name}.{suffix}", table)
+        if "xlsx" in choices.formats:
+            table_files.write_xlsx(draft / "study.xlsx", tables)
+        if choices.records:
+            _copy_records(database, data, draft / "records", choices.with_expectations)
+        manifest = {
+            "format": _FORMAT,
+            "version": _VERSION,
+            "software": version("speech-agent-arena"),
+        }
+        manifest |= {
+            "exported_at": time.time(),
+            "title": data.title,
+            "formats": sorted(choices.formats),
+        }
+        # While a study runs, its seed would give away who is being called.
+        manifest["seeds"] = data.seeds if choices.release else {}
+        (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+        if choices.release:
+            sums = [f"{_sha256(p)}  {p.relative_to(draft).as_posix()}\n" for p in _files(draft)]
+            (draft / CHECKSUMS).write_text("".join(sums), newline="\n")
+        for path in list(_files(draft)):
+            (target := folder / path.relative_to(draft)).parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+    return {name: len(table.rows) for name, table in tables.items()}
 
 
-def _review(review: Annotation) -> tuple[object, ...]:
-    proposed = {True: "deviation", False: "no_deviation", None: "unanswered"}
-    is_model, content = review.kind == "proposal", review.content
-    decision = proposed[content["deviation"]] if is_model else content["decision"]
-    made_at = datetime.fromtimestamp(review.created_at, UTC)
-    return (
-        review.call_id,
-        review.author,
-        is_model,
-        made_at,
-        decision,
-        content["reason"],
-        content.get("quote"),
+def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Table]]:
+    data, usage, reviews = Dataset(), [], []
+    if database.path.exists():
+        with database.read() as db:
+            data, usage, reviews = (
+                dataset.read_dataset(db),
+                dataset.usage_rows(db),
+                dataset.review_rows(db),
+            )
+    # A verdict's reasons quote the expected values, which are private.
+    calls = (
+        data.calls if choices.with_expectations else [c._replace(reasons=[]) for c in data.calls]
     )
+    battles = data.battles
+    if choices.release:  # Free text and reviewers' names could identify someone.
+        battles = [battle._replace(comment=None) for battle in battles]
+        people = {name: n for n, name in enumerate(dict.fromkeys(r.author for r in reviews), 1)}
+        reviews = [
+            r._replace(
+                author=r.author if r.model_labelled else f"reviewer {people[r.author]}",
+                reason="",
+                quote=None,
+            )
+            for r in reviews
+        ]
+    return data, {
+        "votes": Table(rows.VoteRow, data.votes()),
+        "battles": Table(rows.BattleRow, battles),
+        "calls": Table(rows.CallRow, calls),
+        "agents": Table(rows.AgentRow, data.agents),
+        "scenarios": Table(rows.ScenarioRow, data.scenarios),
+        "usage": Table(rows.UsageRow, usage),
+        "reviews": Table(rows.ReviewRow, reviews),
+    }
 
 
-def _vote(vote: VoteRow) -> tuple[object, ...]:
-    tie = "tie (bothbad)" if vote.choice == "both_bad" else "tie"
-    winner = {1.0: "model_a", 0.0: "model_b", 0.5: tie}[vote.score_a]
-    return (
-        *(vote.agent_a, vote.agent_b, winner, vote.participant, round(vote.cast_at, 3)),
-        *(vote.battle, vote.scenario, vote.variant, vote.choice, vote.comment, vote.source),
-        vote.scenario_is_public,
-    )
+def _copy_records(database: Database, data: Dataset, folder: Path, whole: bool) -> None:
+    for call in data.calls:
+        try:
+            record = read_record(database.record_folder(call.id))
+        except UnreadableRecord:
+            continue  # Its verdict says so.
+        shutil.copytree(record.folder, folder / call.id)
+        header = {
+            k: v for k, v in record.header.items() if whole or k not in ("scenario", "briefing")
+        }
+        lines = (json.dumps(entry) + "\n" for entry in (header, *record.events))
+        (folder / call.id / layout.EVENTS_FILE).write_text("".join(lines), newline="\n")
 
 
-def _write(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    draft = path.with_suffix(".part")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        # Quoted, a comment stays one cell in a spreadsheet that also splits at semicolons.
-        csv.writer(file).writerow(columns)
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows([_cell(value) for value in row] for row in rows)
-    draft.replace(path)
+def read_export(folder: Path) -> Dataset:
+    try:
+        manifest = dict(json.loads(read_text(folder / MANIFEST, 1_000_000)))
+        is_ours, is_newer = manifest["format"] == _FORMAT, manifest["version"] > _VERSION
+        title, seeds, formats = (
+            str(manifest["title"]),
+            dict(manifest["seeds"]),
+            list(manifest["formats"]),
+        )
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError.at(folder / MANIFEST, None, "is not an export's manifest") from error
+    if not is_ours or is_newer:
+        raise InputError.at(folder / MANIFEST, None, "is from another program, or a newer release")
+    if (suffix := next((name for name in ("parquet", "jsonl") if name in formats), None)) is None:
+        raise InputError.at(
+            folder, None, "was exported without Parquet or JSON Lines, which a report reads"
+        )
+    paths = {name: folder / f"{name}.{suffix}" for name in _REPORTED}
+    if (folder / CHECKSUMS).exists():
+        sums = read_text(folder / CHECKSUMS, _MAX_BYTES)
+        for path in paths.values():
+            if not path.is_file() or f"{_sha256(path)}  {path.name}" not in sums:
+                raise InputError.at(path, None, f"does not match {CHECKSUMS}")
+    tables: dict[str, Any] = {
+        name: list(_read_rows(path, _REPORTED[name])) for name, path in paths.items()
+    }
+    return Dataset(title, seeds, **tables)
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.isoformat(timespec="seconds")
-    if isinstance(value, dict):
-        return json.dumps(value)
-    if isinstance(value, list):
-        value = "; ".join(value)
-    if isinstance(value, str):
-        value = value.replace("\0", "")
-        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
-    return value
+def _read_rows(path: Path, row_type: Any) -> Iterator[Any]:
+    adapter, line = TypeAdapter(row_type), None
+    try:
+        if path.suffix == ".parquet":
+            entries = list(enumerate(parquet.read_table(path).to_pylist(), 1))
+        else:
+            entries = [
+                (n, text)
+                for n, text in enumerate(read_text(path, _MAX_BYTES).split("\n"), 1)
+                if text.strip()
+            ]
+        for line, entry in entries:  # noqa: B007  (the error below names it)
+            fields = json.loads(entry) if isinstance(entry, str) else entry
+            yield adapter.validate_python([fields[name] for name in row_type._fields])
+    except KeyError as error:
+        raise InputError.at(path, line, f"lacks the column {error}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError.at(
+            path, line, f"{row_type._fields[first['loc'][0]]}: {first['msg']}"
+        ) from error
+    except (ValueError, TypeError, RecursionError, OSError, pa.ArrowException) as error:
+        raise InputError.at(path, line, f"cannot be read: {error}") from error
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    return (path for path in sorted(folder.rglob("*")) if path.is_file())
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

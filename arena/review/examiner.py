@@ -61,13 +61,15 @@ class Examiner:
 
     def _flag(self, call: Call, record: Record) -> None:
         flags, case = [], self._case(call, record)
-        if call.ending in (Ending.HUNG_UP, Ending.LEFT):
+        has_acted = any(event["outcome"]["effects"] for event in record.of_type("tool"))
+        if call.ending in (Ending.HUNG_UP, Ending.LEFT) and not has_acted:
             sounds = (stretches(channel, record.sample_rate) for channel in record.audio().T)
             caller, agent = (found[-1][1] if found else 0 for found in sounds)
             flags += hang_up_flags(case.seconds, caller, agent)
         with self._database.read() as db:
             if case.is_transcribed:
                 flags += fact_flags(scenario_of(db, call.scenario), call.variant, case.lines)
+        flags = list(dict.fromkeys(flags))
         if [flag.text for flag in flags] != case.flags:
             self._annotate(call, "flags", "arena", {"flags": [asdict(flag) for flag in flags]})
 

@@ -5,8 +5,9 @@ from sqlmodel import Session
 from arena.grading.rulings import Agreement, Decision, agreement
 from arena.store.tables import Annotation
 from arena.study.refusals import NotFound, OutOfTurn
-from arena.study.results import CallRow, call_rows
+from arena.study.results import call_rows
 from arena.study.reviews import Reviews, reviewer_key
+from arena.study.rows import CallRow
 
 
 def waiting_for(db: Session, reviewer: str) -> list[str]:

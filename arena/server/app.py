@@ -6,7 +6,14 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from arena.server import battle_routes, call_routes, operator_routes, pages, review_routes
+from arena.server import (
+    battle_routes,
+    call_routes,
+    leaderboard,
+    operator_routes,
+    pages,
+    review_routes,
+)
 from arena.server.context import Context
 from arena.server.guards import Guards
 from arena.shipped import SHIPPED
@@ -22,6 +29,7 @@ def create_app(context: Context) -> FastAPI:
     app.mount("/static", StaticFiles(directory=SHIPPED / "web" / "static"))
     for router in (
         pages.router,
+        leaderboard.router,
         battle_routes.router,
         call_routes.router,
         operator_routes.sign_in_router,

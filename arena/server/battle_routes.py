@@ -1,7 +1,6 @@
 """The participant's steps. Each route answers with the participant's whole state."""
 
 import contextlib
-import random
 from typing import Any
 
 from fastapi import APIRouter, BackgroundTasks, Request, Response
@@ -15,7 +14,7 @@ from arena.server.context import Arena, Context, ParticipantId, VisitorId
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Participant
 from arena.study import battles, leases, limits, participant_view, participants
-from arena.study.assignment import assign
+from arena.study.assignment import adaptive_chances, assign
 from arena.study.refusals import OutOfTurn
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
@@ -72,6 +71,11 @@ def confirm_microphone(arena: Arena, participant: ParticipantId) -> State:
 
 @router.post("/battles")
 def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks) -> State:
+    chances = None
+    if arena.study.settings.assignment == "adaptive":
+        with arena.database.read() as db:
+            ready = read_roster(db).ready(arena.study)
+            chances = adaptive_chances(db, ready) if len(ready) > 1 else None
     with arena.database.write() as db:
         if not db.get_one(Participant, participant).microphone_checked:
             raise OutOfTurn("Please check your microphone first.")
@@ -79,8 +83,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
         battle = battles.latest_battle(db, participant)
         if battle is None or battle.closed_at:
             agents = limits.agents_for_new_battle(db, arena.study)
-            scenarios, first = arena.study.scenarios, arena.study.settings.first_scenario
-            battle = assign(db, participant, scenarios, agents, random.SystemRandom(), first)
+            battle = assign(db, arena.study, participant, agents, chances)
             briefing = brief(scenario_of(db, battle.scenario), battle.variant)
             later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
     return state(arena, participant)

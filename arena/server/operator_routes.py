@@ -1,6 +1,5 @@
 """The operator's pages, behind the operator's token."""
 
-from datetime import UTC, datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -14,8 +13,9 @@ from arena.server.context import Arena, Context, same_secret
 from arena.server.pages import render
 from arena.store.annotations import history
 from arena.study import limits
-from arena.study.results import CallRow, call_rows
+from arena.study.results import call_rows
 from arena.study.roster import read_roster
+from arena.study.rows import CallRow
 
 _PAGE_SIZE = 50
 
@@ -78,8 +78,7 @@ def call_page(arena: Arena, request: Request, call_id: str) -> HTMLResponse:
     except UnreadableRecord as error:
         moments, has_audio = [Moment("note", 0, f"No replay: {error}.")], False
     with arena.database.read() as db:
-        made = history(db, ["review", "proposal"], [call.id])
-        reviews = [(review, datetime.fromtimestamp(review.created_at, UTC)) for review in made]
+        reviews = history(db, ["review", "proposal"], [call.id])
     values = {"call": call, "timeline": moments, "has_audio": has_audio, "reviews": reviews}
     return render(request, "operator_call.html", 200, **values)
 

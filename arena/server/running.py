@@ -17,7 +17,7 @@ from arena.server.context import Context, operator_token
 from arena.server.terminal import reporting_on_agents
 from arena.store.database import Database
 from arena.study.live_study import LiveStudy
-from arena.study.reviews import store_policy
+from arena.study.opening import record_opening
 from arena.workers.launch import Launch
 from arena.workers.supervisor import workers
 
@@ -40,7 +40,7 @@ def run(study: Study, host: str, port: int) -> None:
         live = LiveStudy(study)
         app = create_app(Context(launch, database, token, live))
         with database.write() as db:
-            store_policy(db, study.settings.review)
+            record_opening(db, study)
         stack.enter_context(live.watching())
 
         # uvicorn raises the signal again after it has stopped, and the workers must still be ended.

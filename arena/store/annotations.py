@@ -1,28 +1,37 @@
-"""Reads the annotations that stand."""
+"""Reads annotations. Of a call's annotations of one kind, the latest stands."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from arena.store.tables import Annotation
 
+CallIds = Collection[str] | None
 
-def standing(
-    db: Session, kind: str, call_ids: Collection[str] | None = None
-) -> dict[str, dict[str, Any]]:
-    """The latest content of one kind, by call."""
-    query = select(Annotation.call_id, Annotation.content).where(Annotation.kind == kind)
+
+def standing(db: Session, kind: str, call_ids: CallIds = None) -> dict[str, dict[str, Any]]:
+    query = sa.select(col(Annotation.call_id), col(Annotation.content))
+    return {row[0]: row[1] for row in db.connection().execute(_of(query, [kind], call_ids))}
+
+
+def standing_fields(
+    db: Session, kind: str, names: Sequence[str], call_ids: CallIds = None
+) -> dict[str, Sequence[float | None]]:
+    """Numbers only. The database picks them out faster than Python reads JSON."""
+    content: Any = col(Annotation.content)
+    query = sa.select(col(Annotation.call_id), *(content[name].as_float() for name in names))
+    return {row[0]: row[1:] for row in db.connection().execute(_of(query, [kind], call_ids))}
+
+
+def history(db: Session, kinds: Collection[str], call_ids: CallIds = None) -> Sequence[Annotation]:
+    """The oldest first."""
+    found: Sequence[Annotation] = db.exec(_of(select(Annotation), kinds, call_ids)).all()
+    return found
+
+
+def _of(query: Any, kinds: Collection[str], call_ids: CallIds) -> Any:
     if call_ids is not None:
         query = query.where(col(Annotation.call_id).in_(call_ids))
-    return {call: dict(body) for call, body in db.exec(query.order_by(col(Annotation.id)))}
-
-
-def history(
-    db: Session, kinds: Collection[str], call_ids: Collection[str] | None = None
-) -> Sequence[Annotation]:
-    """All annotations of these kinds, the oldest first."""
-    query = select(Annotation).where(col(Annotation.kind).in_(kinds))
-    if call_ids is not None:
-        query = query.where(col(Annotation.call_id).in_(call_ids))
-    return db.exec(query.order_by(col(Annotation.id))).all()
+    return query.where(col(Annotation.kind).in_(kinds)).order_by(col(Annotation.id))

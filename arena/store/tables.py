@@ -54,6 +54,7 @@ class Battle(SQLModel, table=True):
     created_at: float = Field(default_factory=time.time)
     closed_at: float | None = None
     void_reason: str | None = None
+    chance: float | None = None
 
 
 class Call(SQLModel, table=True):
@@ -97,10 +98,21 @@ class Annotation(SQLModel, table=True):
 
     id: int | None = Field(default=None, primary_key=True)
     call_id: str = Field(foreign_key="call.id", index=True)
-    kind: str
+    kind: str = Field(index=True)
     author: str
     version: str
     content: dict[str, Any] = Field(sa_type=JSON)
+    created_at: float = Field(default_factory=time.time)
+
+
+class Exclusion(SQLModel, table=True):
+    """Append-only. The latest for a participant stands."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    participant_id: str = Field(foreign_key="participant.id")
+    excluded: bool
+    author: str
+    reason: str
     created_at: float = Field(default_factory=time.time)
 
 

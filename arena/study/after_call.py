@@ -9,6 +9,7 @@ from arena.catalog.study import Study
 from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.reader import Record, UnreadableRecord, read_record
+from arena.record.speech import timing
 from arena.record.timeline import timeline
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
@@ -32,7 +33,9 @@ def process(database: Database, study: Study, call_id: str) -> None:
     else:
         record.compress()
         spoken = (moment.text for moment in timeline(record) if moment.kind == "agent")
-        found["identity_leaks"] = {"names": identity_leaks(spoken)}
+        if leaks := identity_leaks(spoken):
+            found["identity_leaks"] = {"names": leaks}
+        found["timing"] = timing(record.audio(), record.sample_rate)
         usage = record.usage(call.seconds or 0)
         found["usage"], cost = {"amounts": usage, "prices": prices}, cost_of(usage, prices)
         if scenario.kind == "agentic":
@@ -57,7 +60,9 @@ def verdict_of(record: Record, call: Call, scenario: Scenario) -> Verdict:
         return Verdict(verdict=consequence.verdict, reasons=(consequence.reason,))
     if not record.of_type("ended"):
         return Verdict(verdict="unverifiable", reasons=("the record is cut short",))
-    outcomes = [ToolOutcome(**event["outcome"]) for event in record.of_type("tool")]
+    undone = {event["call_id"] for event in record.of_type("tool_undone")}
+    made = (event for event in record.of_type("tool") if event["call_id"] not in undone)
+    outcomes = [ToolOutcome(**event["outcome"]) for event in made]
     return grade(scenario, call.variant, outcomes)
 
 

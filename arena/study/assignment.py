@@ -1,79 +1,115 @@
-"""Chooses a battle's scenario, variant, pair and order, before the first call."""
+"""Chooses a battle's scenario, variant, pair and order, before the first call.
+
+A block holds each scenario with each ordered pair once. The emptiest cell is filled next, so blocks
+complete in a seeded order, and a cell that was voided or abandoned comes up again.
+"""
 
 import itertools
 import random
+import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlmodel import Session, col, func, select
 
+from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.agent_entry import AgentEntry
-from arena.catalog.scenario import Scenario
+from arena.catalog.study import Study
 from arena.catalog.visibility import is_public
+from arena.rating import Comparison, pair_chances
 from arena.store.tables import Battle, Snapshot
+from arena.study.opening import opening
+from arena.study.results import ABANDONED_AFTER_SECONDS, counted_votes, labels
+
+Pair = tuple[str, str]
+
+_ASSIGNED = {"participant_id", "scenario", "variant", "agent_a", "agent_b", "chance"}
+
+
+def adaptive_chances(db: Session, agents: Sequence[AgentEntry]) -> dict[Pair, float]:
+    """By the agents' hashes. It reads every vote, so call it outside the write lock."""
+    names = labels(db)
+    hashes = {names[agent.hash]: agent.hash for agent in agents}
+    votes = [Comparison(v.model_a, v.model_b, v.score_a, v.participant) for v in counted_votes(db)]
+    return {(hashes[a], hashes[b]): p for (a, b), p in pair_chances(list(hashes), votes).items()}
 
 
 def assign(
     db: Session,
+    study: Study,
     participant_id: str,
-    scenarios: Sequence[Scenario],
     agents: Sequence[AgentEntry],
-    chance: random.Random,
-    first_scenario: str | None = None,
+    chances: Mapping[Pair, float] | None = None,
 ) -> Battle:
-    """What this participant has met least comes first, then what everyone has, then chance."""
+    """With `chances`, the pair is drawn by them. What the participant met least comes first."""
     own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
-    own_scenarios = Counter(battle.scenario for battle in own)
-    own_variants = Counter((battle.scenario, battle.variant) for battle in own)
-    own_pairs = Counter(frozenset((battle.agent_a, battle.agent_b)) for battle in own)
-    cell = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
-    query = select(*cell, func.count()).where(col(Battle.void_reason).is_(None)).group_by(*cell)
-    played: Counter[str] = Counter()
-    ordered: Counter[tuple[str, str]] = Counter()
-    for scenario_hash, a, b, count in db.exec(query):
-        played[scenario_hash] += count
-        ordered[a, b] += count
-
-    by_hash = {scenario.hash: scenario for scenario in scenarios}
-    chosen = min(
-        by_hash,
-        key=lambda h: (
-            bool(own) or by_hash[h].id != first_scenario,
-            own_scenarios[h],
-            played[h],
-            chance.random(),
-        ),
+    if untried := _untried(own, agents):
+        db.add(again := Battle(**untried.model_dump(include=_ASSIGNED), number=len(own) + 1))
+        return again
+    luck = random.Random(
+        f"{opening(db)['seed']} {db.exec(select(func.count(col(Battle.id)))).one()}"
     )
-    scenario = by_hash[chosen]
-    variant = min(scenario.variants, key=lambda name: (own_variants[chosen, name], chance.random()))
-    entries = {agent.hash: agent for agent in agents}
-    pair = min(
-        itertools.permutations(entries, 2),
+    cells = _filled_cells(db)
+    played: Counter[str] = Counter()
+    ordered: Counter[Pair] = Counter()
+    for (scenario_hash, pair), count in cells.items():
+        played[scenario_hash] += count
+        ordered[pair] += count
+
+    scenarios = {scenario.hash: scenario for scenario in study.scenarios}
+    met = Counter(battle.scenario for battle in own)
+    first = None if own else study.settings.first_scenario
+    chosen = min(
+        scenarios, key=lambda h: (scenarios[h].id != first, met[h], played[h], luck.random())
+    )
+    scenario = scenarios[chosen]
+    seen = Counter(battle.variant for battle in own if battle.scenario == chosen)
+    variant = min(scenario.variants, key=lambda name: (seen[name], luck.random()))
+
+    drawn = luck.choices(list(chances), list(chances.values()))[0] if chances else None
+    own_pairs = Counter(frozenset((battle.agent_a, battle.agent_b)) for battle in own)
+    a, b = min(
+        itertools.permutations(drawn or [agent.hash for agent in agents], 2),
         key=lambda p: (
             own_pairs[frozenset(p)],
+            cells[chosen, (p[0], p[1])],
             ordered[p[0], p[1]] + ordered[p[1], p[0]],
             # Strict alternation would tell a participant who is first from the last reveal.
             max(ordered[p[0], p[1]] - ordered[p[1], p[0]] - 1, 0),
-            chance.random(),
+            luck.random(),
         ),
     )
 
-    content = scenario.model_dump(mode="json")
-    public = is_public(scenario)
+    content, public = scenario.model_dump(mode="json"), is_public(scenario)
     db.merge(
         Snapshot(hash=chosen, kind="scenario", name=scenario.id, content=content, public=public)
     )
-    for agent in (entries[h] for h in pair):
-        content = agent.identity | {"description": agent.description}
-        db.merge(Snapshot(hash=agent.hash, kind="agent", name=agent.name, content=content))
     db.flush()
     battle = Battle(
         participant_id=participant_id,
         number=len(own) + 1,
         scenario=chosen,
         variant=variant,
-        agent_a=pair[0],
-        agent_b=pair[1],
+        agent_a=a,
+        agent_b=b,
+        chance=chances[drawn] if chances and drawn else None,
     )
     db.add(battle)
     return battle
+
+
+def _untried(own: Sequence[Battle], agents: Sequence[AgentEntry]) -> Battle | None:
+    """A battle that the participant let go void comes again, or a reload would be a new draw."""
+    last = max(own, key=lambda battle: battle.number, default=None)
+    causes = [CONSEQUENCES[ending].reason for ending in (Ending.NOT_HEARD, Ending.NOT_CONNECTED)]
+    if last is None or last.void_reason not in causes:
+        return None
+    return last if {last.agent_a, last.agent_b} <= {agent.hash for agent in agents} else None
+
+
+def _filled_cells(db: Session) -> Counter[tuple[str, Pair]]:
+    cell = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
+    recent = col(Battle.created_at) > time.time() - ABANDONED_AFTER_SECONDS
+    alive = col(Battle.void_reason).is_(None) & (col(Battle.closed_at).is_not(None) | recent)
+    counts = db.exec(select(*cell, func.count()).where(alive).group_by(*cell))
+    return Counter({(scenario, (a, b)): count for scenario, a, b, count in counts})

@@ -4,9 +4,9 @@ import hashlib
 import secrets
 import time
 
-from sqlmodel import Session, func, select
+from sqlmodel import Session, col, func, select
 
-from arena.store.tables import Participant
+from arena.store.tables import Exclusion, Participant
 from arena.study.refusals import Busy
 
 MAX_NEW_PER_MINUTE = 600
@@ -28,3 +28,9 @@ def recognise(db: Session, token: str) -> Participant | None:
 
 def _hashed(token: str) -> str:
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def excluded_participants(db: Session) -> set[str]:
+    """The latest decision on each stands."""
+    decisions = select(Exclusion.participant_id, Exclusion.excluded).order_by(col(Exclusion.id))
+    return {participant for participant, is_out in dict(db.exec(decisions).all()).items() if is_out}

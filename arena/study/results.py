@@ -1,73 +1,20 @@
-"""Votes and calls as flat rows, and the one place that decides which of them count."""
+"""Battles and calls as flat rows, and the one place that decides which of them count."""
 
 import time
 from collections import Counter
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Collection
+from typing import Any
 
+import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
-from arena.store.annotations import standing
+from arena.store.annotations import standing, standing_fields
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
+from arena.study.participants import excluded_participants
 from arena.study.reviews import Reviews
+from arena.study.rows import BattleRow, CallRow
 
-# A verdict that showed up while its battle is open would tell the participant whom they called.
-_ABANDONED_AFTER_SECONDS = 3600
-
-
-@dataclass(frozen=True)
-class VoteRow:
-    battle: str
-    participant: str
-    agent_a: str
-    agent_b: str
-    scenario: str
-    scenario_is_public: bool
-    variant: str
-    choice: str
-    comment: str
-    source: str
-    cast_at: float
-
-    @property
-    def score_a(self) -> float:
-        return {"a": 1, "b": 0, "both": 0.5}[self.choice.partition("_")[0]]
-
-
-@dataclass(frozen=True)
-class CallRow:
-    id: str
-    purpose: str
-    started_at: datetime
-    agent: str
-    agent_hash: str
-    scenario: str
-    scenario_hash: str
-    scenario_is_public: bool
-    variant: str
-    battle: str | None
-    side: str | None
-    attempt: int | None
-    participant: str | None
-    ending: str | None
-    seconds: float | None
-    believed_completed: str | None
-    learned_right: bool | None
-    verdict: str | None
-    automatic_verdict: str | None
-    decided_by: str | None
-    needs_reviewer: bool
-    # Whether the verdict may still change, since the call has not been examined or reviewed.
-    pending: bool
-    flags: list[str]
-    failure_kinds: list[str]
-    failed_fields: list[str]
-    false_completion: bool
-    reasons: list[str]
-    identity_leaks: list[str]
-    usage: dict[str, float]
-    cost: float | None
-    counted: bool
+ABANDONED_AFTER_SECONDS = 3600
 
 
 def labels(db: Session) -> dict[str, str]:
@@ -80,88 +27,133 @@ def labels(db: Session) -> dict[str, str]:
     }
 
 
-def counted_votes(db: Session) -> list[VoteRow]:
-    names, public = labels(db), _public_scenarios(db)
-    query = select(Vote, Battle).join(Battle).where(Vote.source == "participant")
-    return [
-        VoteRow(
-            battle=battle.id,
-            participant=battle.participant_id,
-            agent_a=names[battle.agent_a],
-            agent_b=names[battle.agent_b],
-            scenario=names[battle.scenario],
-            scenario_is_public=battle.scenario in public,
-            variant=battle.variant,
-            choice=vote.choice,
-            comment=vote.comment,
-            source=vote.source,
-            cast_at=vote.created_at,
+def _columns(table: Any, names: str) -> list[Any]:
+    """Plain columns, since a study's calls are too many to load as objects."""
+    return [getattr(table, name) for name in names.split()]
+
+
+def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleRow]:
+    """The oldest first."""
+    names, excluded = labels(db), excluded_participants(db)
+    fields = "id created_at participant_id scenario variant agent_a agent_b chance void_reason"
+    query = sa.select(
+        *_columns(Battle, fields), *_columns(Vote, "choice comment source created_at")
+    )
+    query = query.outerjoin(Vote).order_by(col(Battle.created_at))
+    if ids is not None:
+        query = query.where(col(Battle.id).in_(ids))
+    last_calls, idle_since = _last_calls_without_vote(db), time.time() - ABANDONED_AFTER_SECONDS
+    rows = []
+    for battle, at, who, scenario, variant, a, b, chance, void, *vote in db.connection().execute(
+        query
+    ):
+        stopped_with, active_at = last_calls.get(battle, (None, at))
+        if who in excluded:
+            status = "excluded"
+        elif vote[0]:
+            status = "counted"
+        else:
+            status = "voided" if void else "abandoned" if active_at < idle_since else "open"
+        stopped = names.get(stopped_with or "") if status in ("voided", "abandoned") else None
+        head = (battle, at, who, names[scenario], scenario, variant, names[a], names[b], chance)
+        rows.append(BattleRow._make((*head, status, void, stopped, *vote)))
+    return rows
+
+
+def _last_calls_without_vote(db: Session) -> dict[str, tuple[str | None, float]]:
+    """The agent and start of each such battle's last call. After both calls, neither stopped it."""
+    query = sa.select(
+        *_columns(Attempt, "battle_id side believed_completed"), *_columns(Call, "agent started_at")
+    )
+    query = query.join(Call).where(col(Attempt.battle_id).not_in(select(Vote.battle_id)))
+    return {
+        battle: (None if side == "b" and answered else agent, at)
+        for battle, side, answered, agent, at in db.connection().execute(
+            query.order_by(col(Call.started_at))
         )
-        for vote, battle in db.exec(query.order_by(col(Vote.created_at)))
-    ]
+    }
+
+
+def counted_votes(db: Session) -> list[BattleRow]:
+    return [battle for battle in battle_rows(db) if battle.status == "counted"]
 
 
 def call_rows(
-    db: Session, *, call_id: str | None = None, offset: int = 0, limit: int | None = None
+    db: Session,
+    *,
+    call_id: str | None = None,
+    offset: int = 0,
+    limit: int | None = None,
+    battles: Collection[BattleRow] | None = None,
 ) -> list[CallRow]:
-    """The latest call first."""
-    query = select(Call, Attempt, Battle).select_from(Call).outerjoin(Attempt).outerjoin(Battle)
+    """The latest first. `battles` spares reading them again."""
+    query = sa.select(
+        *_columns(
+            Call, "id purpose started_at agent scenario variant ending seconds cost examined"
+        ),
+        *_columns(Attempt, "battle_id side number believed_completed learned_right"),
+    ).outerjoin(Attempt)
     if call_id:
-        query = query.where(Call.id == call_id)
-    found = db.exec(query.order_by(col(Call.started_at).desc()).offset(offset).limit(limit)).all()
-    ids = [call.id for call, _, _ in found] if call_id or limit else None
+        query = query.where(col(Call.id) == call_id)
+    query = query.order_by(col(Call.started_at).desc()).offset(offset).limit(limit)
+    found = db.connection().execute(query).all()
+    ids = [row.id for row in found] if call_id or limit else None
+    if battles is None:
+        battles = battle_rows(db, None if ids is None else [row.battle_id for row in found])
+    by_id, names, reviews = (
+        {battle.battle: battle for battle in battles},
+        labels(db),
+        Reviews(db, ids),
+    )
     verdicts, leaks = standing(db, "verdict", ids), standing(db, "identity_leaks", ids)
-    usages, names, public = standing(db, "usage", ids), labels(db), _public_scenarios(db)
-    reviews = Reviews(db, ids)
-
-    def row(call: Call, attempt: Attempt | None, battle: Battle | None) -> CallRow:
-        automatic = verdicts.get(call.id, {})
-        ruling = reviews.ruling(call.id, automatic.get("verdict"))
-        failures = automatic.get("failures", [])
-        believed = attempt.believed_completed if attempt else None
-        unexamined = automatic.get("verdict") in ("success", "failure") and not call.examined
-        return CallRow(
-            id=call.id,
-            purpose=call.purpose,
-            started_at=datetime.fromtimestamp(call.started_at, UTC),
-            agent=names[call.agent],
-            agent_hash=call.agent,
-            scenario=names[call.scenario],
-            scenario_hash=call.scenario,
-            scenario_is_public=call.scenario in public,
-            variant=call.variant,
-            battle=battle.id if battle else None,
-            side=attempt.side if attempt else None,
-            attempt=attempt.number if attempt else None,
-            participant=battle.participant_id if battle else None,
-            ending=call.ending,
-            seconds=call.seconds,
-            believed_completed=believed,
-            learned_right=attempt.learned_right if attempt else None,
-            verdict=ruling.verdict,
-            automatic_verdict=automatic.get("verdict"),
-            decided_by=ruling.decided_by,
-            needs_reviewer=ruling.needs_reviewer,
-            pending=ruling.needs_reviewer or unexamined,
-            flags=reviews.flags.get(call.id, []),
-            failure_kinds=[failure["kind"] for failure in failures],
-            failed_fields=[d["field"] for failure in failures for d in failure["differences"]],
-            false_completion=believed == "yes" and ruling.verdict == "failure",
-            reasons=automatic.get("reasons", []),
-            identity_leaks=leaks.get(call.id, {}).get("names", []),
-            usage=usages.get(call.id, {}).get("amounts", {}),
-            cost=call.cost,
-            counted=_counts(call, battle),
+    timings = standing_fields(db, "timing", ("latency_seconds", "talk_seconds"), ids)
+    rows = []
+    for (
+        call,
+        purpose,
+        at,
+        agent,
+        scenario,
+        variant,
+        ending,
+        seconds,
+        cost,
+        examined,
+        *attempt,
+    ) in found:
+        battle_id, side, number, believed, learned = attempt
+        battle, graded = by_id.get(battle_id), verdicts.get(call, {})
+        automatic, failures = graded.get("verdict"), graded.get("failures", ())
+        ruling = reviews.ruling(call, automatic)
+        # A verdict shown while its battle is open would tell the participant whom they called.
+        counted = (
+            purpose == "live" and battle is not None and battle.status not in ("open", "excluded")
         )
-
-    return [row(*parts) for parts in found]
-
-
-def _public_scenarios(db: Session) -> set[str]:
-    return set(db.exec(select(Snapshot.hash).where(col(Snapshot.public))))
-
-
-def _counts(call: Call, battle: Battle | None) -> bool:
-    if call.purpose != "live" or battle is None or call.ended_at is None:
-        return False
-    return bool(battle.closed_at) or call.ended_at < time.time() - _ABANDONED_AFTER_SECONDS
+        rows.append(
+            CallRow._make(
+                (
+                    *(call, purpose, at, names[agent], agent, names[scenario], variant),
+                    *(
+                        battle_id,
+                        side,
+                        number,
+                        battle and battle.participant,
+                        ending,
+                        seconds,
+                        cost,
+                    ),
+                    *(believed, learned, ruling.verdict, automatic, ruling.decided_by),
+                    ruling.needs_reviewer,
+                    ruling.needs_reviewer or (automatic in ("success", "failure") and not examined),
+                    reviews.flags.get(call, []),
+                    [failure["kind"] for failure in failures],
+                    [found["field"] for failure in failures for found in failure["differences"]],
+                    believed == "yes" and ruling.verdict == "failure",
+                    graded.get("reasons", []),
+                    leaks[call]["names"] if call in leaks else [],
+                    *timings.get(call, (None, None)),
+                    counted,
+                )
+            )
+        )
+    return rows

@@ -44,7 +44,7 @@ class Reviews:
             automatic,
             self.decisions.get(call_id, {}),
             flagged=bool(self.flags.get(call_id)),
-            sampled=self.is_sampled(call_id),
+            sampled=automatic is not None and self.is_sampled(call_id),
             proposal=self._proposals.get(call_id, {}).get("deviation"),
             policy=self._policy,
         )

@@ -27,6 +27,8 @@ class Backend:
         declared = self._schema.tables if self._schema else {}
         self._tables = {name: Rows(table) for name, table in declared.items()}
         self._has_failed: set[str] = set()
+        self._before_writes: list[tuple[str, dict[str, Rows]]] = []
+        self._withdrawn: set[str] = set()
         for name, rows in scenario.variants[variant].state.items():
             for row in rows:
                 self._tables[name].add(row)
@@ -35,7 +37,7 @@ class Backend:
     def state(self) -> dict[str, list[Row]]:
         return {name: list(table.rows.values()) for name, table in self._tables.items()}
 
-    def call(self, name: str, arguments: Any) -> ToolOutcome:
+    def call(self, name: str, arguments: Any, call_id: str = "") -> ToolOutcome:
         """A refused call changes nothing, even if it was refused at a later step."""
         tool = self._schema.tool(name) if self._schema else None
         known: dict[str, Any] = {"tool": name, "arguments": arguments}
@@ -56,8 +58,22 @@ class Backend:
                 raise Refusal(tool.fail_once)
         except Refusal as refusal:
             return ToolOutcome(**known, refusal=str(refusal), result={"error": str(refusal)})
+        if run.effects:
+            self._before_writes.append((call_id, self._tables))
         self._tables = run.tables
         return ToolOutcome(**known, result=fill(tool.returns, names), effects=tuple(run.effects))
+
+    def withdraw(self, call_id: str) -> list[str]:
+        """Undoes cancelled writes, unless a later one may rest on them. Gives those undone.
+
+        An agent that cancels a call never sees its result, and believes that nothing was done.
+        """
+        self._withdrawn.add(call_id)
+        undone = []
+        while self._before_writes and self._before_writes[-1][0] in self._withdrawn:
+            last, self._tables = self._before_writes.pop()
+            undone.append(last)
+        return undone
 
     def call_through_failure(self, name: str, arguments: Any) -> ToolOutcome:
         """As a good agent would: a call that met the back end's one failure is made again."""

@@ -21,14 +21,19 @@ def number_of(value: Any) -> Decimal | None:
     return Decimal(str(value)) if is_number else None
 
 
+def loosely(text: str) -> str:
+    """ "Mary Ann" sounds as "MaryAnn" does."""
+    return re.sub(r"(?<=[^\W\d]) (?=[^\W\d])", "", text.casefold())
+
+
 def same(one: Any, other: Any) -> bool:
-    """Nothing but letter case and the way in which a number is written may differ."""
+    """Only letter case, spaces between letters and the way of writing a number may differ."""
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(same, one, other))
     if isinstance(one, str) and isinstance(other, str):
-        return one.casefold() == other.casefold()
+        return loosely(one) == loosely(other)
     if number_of(one) is not None:
         return number_of(one) == number_of(other)
     return one is other

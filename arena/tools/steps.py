@@ -97,7 +97,9 @@ class Run:
             yield fill(step.collect, inner)
 
     def _on_table(self, step: Step, name: str, names: Row) -> list[Row]:
-        table, values = self.tables[name], fill(step.values, names)
+        # An update leaves alone the fields whose arguments were omitted.
+        given = {k: v for k, v in step.values.items() if step.insert or not self._is_omitted(v)}
+        table, values = self.tables[name], fill(given, names)
         if step.insert:
             row = {"id": table.next_id(), **values} if table.declared.id_prefix else values
             self._log(name, table.add(row), None, row, row)
@@ -118,13 +120,16 @@ class Run:
             self._log(name, number, before, table.rows.get(number), values)
         return list(found.values())
 
+    def _is_omitted(self, template: Any) -> bool:
+        return is_reference(template) and template[1:] in self._omitted
+
     def _matches(self, step: Step, row: Row, names: Row) -> bool:
         for key, condition in step.where.items():
             for operator, template in comparisons(condition):
                 operand = fill(template, names)
                 if is_reference(template) and operand is None:
                     # An omitted argument narrows no search, and must never select rows to change.
-                    if step.find and template[1:] in self._omitted and not step.or_refuse:
+                    if step.find and self._is_omitted(template) and not step.or_refuse:
                         continue
                     return False
                 if not meets(row.get(key), operator, operand):

@@ -41,10 +41,16 @@ def words_in(text: str) -> list[str]:
 def spelt_out(text: str) -> str:
     """ "B as in boy, kilo, double four" becomes "B, K, 4 4"."""
     text = _CODE_WORD.sub(lambda word: word[0][0].upper(), _SPELLING_AID.sub(r"\1", text))
-    text = re.sub(r"(?i)\b(?:dash|hyphen)\b", " ", with_digits(text))
+    text = re.sub(r"(?i)\b(?:dash|hyphen)\b", " ", _with_whole_numbers(text))
     text = re.sub(r"(?i)\boh\b", "0", text) if re.search(r"\d", text) else text
     text = re.sub(r"(?i)\bdouble (\w)\b", r"\1 \1", text)
     return re.sub(r"(?i)\btriple (\w)\b", r"\1 \1 \1", text)
+
+
+def _with_whole_numbers(text: str) -> str:
+    """ "Three hundred and sixty two" becomes 362."""
+    hundreds = r"(?i)\b\d+ (?:thousand(?: \d hundred)?|hundred)(?: (?:and )?\d\d?\b)?"
+    return re.sub(hundreds, lambda run: str(parse_quantity(run[0]) or run[0]), with_digits(text))
 
 
 def code_of(text: str) -> str:
@@ -55,6 +61,8 @@ def code_of(text: str) -> str:
 def with_signs(text: str) -> str:
     """ "ann dot lee at example dot com" becomes "ann.lee@example.com"."""
     signs = {word: sign for word, sign in _SIGNS.items() if sign != "@" or "@" not in text}
+    if "@" not in text:  # It was dictated, and so were its numbers.
+        text = _with_whole_numbers(text)
     return re.sub(rf" ({'|'.join(signs)})(?: |$)", lambda word: signs[word[1]], text.lower())
 
 

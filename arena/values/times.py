@@ -10,7 +10,7 @@ _CLOCK = re.compile(
     r"(?![:.-]?\d)(?P<oclock> ?o'? ?clock)?"
     r"(?:,? ?(?P<half>[ap])\.? ?m\b\.?| (?:in the|at) (?P<part>morning|afternoon|evening|night))?"
 )
-_FRACTION = re.compile(r"\b(half|quarter) (past|after|to) (\d\d?)\b")
+_FRACTION = re.compile(r"\b(half|quarter) (past|after|to) (\d\d?)\b(?::00)?(?: ?([ap])\.?m\b)?")
 _TIME_FOLLOWS = re.compile(r"\b(at|around|about|by|until|after|before) $")
 
 
@@ -48,12 +48,17 @@ def _plain(text: str) -> str:
 
 def _clock_from_fraction(match: re.Match[str]) -> str:
     minutes, hour = 30 if match[1] == "half" else 15, int(match[3])
-    return f"{hour - 1 or 12}:{60 - minutes}" if match[2] == "to" else f"{hour}:{minutes}"
+    half = match[4] or ""
+    if match[2] == "to":
+        half = {"a": "p", "p": "a"}.get(half, "") if hour == 12 else half
+        hour, minutes = hour - 1 or 12, 60 - minutes
+    return f"{hour}:{minutes}{half and f' {half}m'}"
 
 
 def _readings(match: re.Match[str]) -> list[time]:
     hour, minute = int(match["hour"]), int(match["minute"] or 0)
-    morning = match["half"] == "a" or match["part"] == "morning"
+    small_hours = match["part"] == "night" and (hour == 12 or hour < 6)
+    morning = match["half"] == "a" or match["part"] == "morning" or small_hours
     if hour > 23 or (morning and hour > 12):
         return []
     if match["half"] or match["part"]:

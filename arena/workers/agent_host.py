@@ -120,7 +120,8 @@ async def _relay(socket: ServerConnection, seat: Seat, briefing: p.Briefing) -> 
             tasks.create_task(forward())
             while True:
                 health.note(message := decode(await socket.recv(decode=False)))
-                link.send(message)
+                if not isinstance(message, p.Failure):
+                    link.send(message)
     finally:
         seat.count(health)
         await link.close()

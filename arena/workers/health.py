@@ -27,6 +27,8 @@ class CallHealth:
         match message:
             case p.Failure():
                 self.failure = self.failure or message.message
+            case p.HangUp() if not self.spoke:
+                self.failure = self.failure or "The agent hung up without a word."
             case p.AgentAudio():
                 self.spoke = self.spoke or any(message.pcm)
             case p.CallerAudio():

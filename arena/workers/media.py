@@ -11,7 +11,7 @@ from websockets.asyncio.server import ServerConnection
 
 from arena.agents.echo import Echo
 from arena.agents.link import DirectLink, Link
-from arena.agents.protocol import RELAY_RATE, Briefing, Settings
+from arena.agents.protocol import RELAY_RATE, Briefing, Failure, Settings
 from arena.call.conversation import Conversation, Outcome
 from arena.call.endings import Ending
 from arena.call.webrtc import BadOffer, WebRtcTransport, offer_loopback_too
@@ -131,7 +131,9 @@ class _Media:
                 battles.end_call(db, lease_id, outcome.ending, outcome.detail, outcome.seconds)
 
         try:
-            await asyncio.to_thread(store, await self._live[lease_id].run())
+            await asyncio.to_thread(store, outcome := await self._live[lease_id].run())
+            if outcome.ending == Ending.AGENT_FAILED and isinstance(link, RemoteLink):
+                await link.report(Failure("agent", outcome.detail))
         except Exception:
             log.exception("The end of call %s was not stored; its lease will expire", lease_id)
         finally:

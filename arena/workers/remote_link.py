@@ -37,7 +37,7 @@ class RemoteLink:
     def __init__(
         self, connecting: Awaitable[ClientConnection], agent_hash: str, briefing: p.Briefing
     ) -> None:
-        self._outbox: asyncio.Queue[p.ToAgent] = asyncio.Queue()
+        self._outbox: asyncio.Queue[p.ToAgent | p.Failure] = asyncio.Queue()
         self._inbox: asyncio.Queue[p.FromAgent] = asyncio.Queue()
         self._task = asyncio.create_task(self._run(connecting, opening(agent_hash, briefing)))
 
@@ -48,6 +48,11 @@ class RemoteLink:
 
     async def receive(self) -> p.FromAgent:
         return await self._inbox.get()
+
+    async def report(self, failure: p.Failure) -> None:
+        """Tells the agents' process of a failure that only the relay can see, such as a loop."""
+        self._outbox.put_nowait(failure)
+        await asyncio.sleep(0.1)  # Closing would discard it unsent.
 
     async def close(self) -> None:
         self._task.cancel()

@@ -37,7 +37,7 @@ async def start(dental):
     links = []
 
     async def start(ears, model, mouth):
-        agent = Cascade(CascadeSettings.model_construct(), {})
+        agent = Cascade(CascadeSettings.model_construct(guard=True), {})
         agent._stages = Stages(VadStage(use="energy").load(None, {}), ears, model, mouth)
         links.append(link := DirectLink(agent, brief(dental, "thursday")))
         link.send(p.Start())

@@ -2,9 +2,11 @@ import pytest
 
 from arena.agents.dialogue import guard
 from arena.agents.dialogue.assisted import Assisted
-from arena.agents.dialogue.chat import split_sentences
+from arena.agents.dialogue.chat import Answer, split_sentences
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
+from arena.agents.hosted.faults import from_status
+from arena.agents.protocol import ToolSpec
 from arena.catalog.briefing import brief
 from arena.grading.verdict import grade
 from arena.values.evidence import Evidence
@@ -74,3 +76,23 @@ async def test_the_form_takes_a_correction_and_a_fallback(dental, briefing):
 def test_sentences_do_not_end_inside_a_time_or_a_title():
     text = "Dr. Hale is in at 3 p.m. on May 12. **Is** that fine?"
     assert split_sentences(text) == ["Dr. Hale is in at 3 p.m. on May 12.", "Is that fine?"]
+
+
+def test_the_guard_takes_a_spelt_name_and_reworded_free_text(dental):
+    fields = {"who": {"type": "string", "format": "name"}, "problem": {"type": "string"}}
+    tool = ToolSpec(name="t", description="", parameters={"properties": fields})
+    evidence = Evidence(dental.locale, ["Maria Lopes. My washer won't drain.", "It's L O P E Z."])
+    proposed = {"who": "Maria Lopez", "problem": "Washer will not drain"}
+    assert guard.check(tool, proposed, evidence).arguments == proposed
+    assert guard.check(tool, {"problem": "The dryer is on fire"}, evidence).arguments == {}
+
+
+def test_calls_that_share_an_index_are_told_apart_by_id():
+    answer = Answer()
+    for part in ({"index": 0, "id": "a"}, {"index": 0}, {"index": 0, "id": "b"}):
+        answer.call_for(part)
+    assert [call.id for call in answer.calls] == ["a", "b"]
+
+
+def test_a_tool_call_that_the_server_cannot_read_is_the_agents_fault():
+    assert from_status(500, "Failed to parse tool call arguments as JSON").fault == "agent"

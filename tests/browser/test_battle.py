@@ -36,16 +36,21 @@ def test_a_battle_from_the_first_click_to_the_export(browser, tmp_path):
             assert (strongest_hertz(caller), strongest_hertz(agent)) == (220, HERTZ[call.agent])
             assert (call.ending, call.believed_completed) == ("hung_up", "yes")
         [vote] = server.votes()
-        assert (vote.agent_b, vote.choice) == (calls[1].agent, "b_much")
+        assert (vote.model_b, vote.choice) == (calls[1].agent, "b_much")
         expect(page.get_by_text("It left something undone.")).to_be_visible()
         visitor.screenshot("voted")
 
         visitor.press("Next battle")
         visitor.reaches("call")
         page.goto(f"{server.url}/leaderboard")
-        expect(page.get_by_role("row").nth(1)).to_contain_text(vote.agent_b)
-        expect(page.get_by_role("row", name="zebrafinch")).to_contain_text("1 of 1")
-        expect(page.get_by_role("row", name="quokka")).to_contain_text("0 of 1")
+        board = page.get_by_role("table", name="Agents by rating")
+        assert (
+            page.locator(".chart img").evaluate_all("all => all.map(i => i.naturalWidth > 0)")
+            == [True] * 6
+        )
+        expect(board.get_by_role("row").nth(1)).to_contain_text(vote.model_b)
+        expect(board.get_by_role("row", name="zebrafinch")).to_contain_text("1 of 1")
+        expect(board.get_by_role("row", name="quokka")).to_contain_text("0 of 1")
         visitor.screenshot("leaderboard")
 
         page.goto(f"{server.url}/operator#token={TOKEN}")
@@ -61,7 +66,8 @@ def test_a_battle_from_the_first_click_to_the_export(browser, tmp_path):
 
     subprocess.run([ARENA, "export", folder, "--out", tmp_path / "out"], check=True)
     [row] = csv.DictReader((tmp_path / "out/votes.csv").read_text().splitlines())
-    assert (row["winner"], row["comment"]) == ("model_b", "'=HYPERLINK(1) <img src=x>")
+    assert row["winner"] == "model_b"
+    assert '"\'=HYPERLINK(1) <img src=x>"' in (tmp_path / "out/battles.csv").read_text()
     assert len(list(csv.DictReader((tmp_path / "out/calls.csv").read_text().splitlines()))) == 2
 
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from arena.agents import protocol as p
@@ -5,6 +7,7 @@ from arena.call.endings import CONSEQUENCES, Ending
 from arena.call.frames import has_sound
 from arena.record.reader import read_record
 from arena.record.timeline import timeline
+from arena.study.after_call import verdict_of
 from tests.support.bookings import RIGHT
 from tests.support.plugin.scripted_agents import tone
 from tests.support.virtual_call import FakeLink, FakeTransport, hold
@@ -72,6 +75,7 @@ async def test_malformed_arguments_are_refused_and_kept(tmp_path, dental, argume
         ({}, GREETING, Ending.NOT_HEARD),
         ({"frames": 600}, GREETING, Ending.NOT_HEARD),
         ({"frames": 600}, [], Ending.HUNG_UP),  # A silent agent is no fault of the caller's.
+        ({"speech": tone(220, 0.7), "frames": 450}, [], Ending.HUNG_UP),
         ({"connected": False}, [], Ending.NOT_CONNECTED),
         ({}, [*GREETING, p.HangUp()], Ending.AGENT_HUNG_UP),
         ({}, [p.Failure("agent", "x")], Ending.AGENT_FAILED),
@@ -101,6 +105,15 @@ async def test_a_late_transcript_is_placed_where_the_caller_spoke(tmp_path, dent
     link = FakeLink({70: reply, 90: [p.Transcript("caller", "late", "The question.")]})
     _, record = await hold(tmp_path, dental, FakeTransport(SPEECH), link)
     assert [moment.text for moment in timeline(record)][:2] == ["The question.", "The reply."]
+
+
+async def test_a_write_that_the_agent_cancelled_and_made_again_succeeds(tmp_path, dental):
+    first, again = (p.ToolCall(call_id, "book_appointment", RIGHT) for call_id in "12")
+    link = FakeLink({1: [first, p.ToolCancelled("1"), again]})
+    outcome, record = await hold(tmp_path, dental, FakeTransport(), link)
+    assert record.of_type("tool")[1]["outcome"]["result"]["appointment_id"] == "A1"
+    call = SimpleNamespace(ending=outcome.ending, variant="thursday")
+    assert verdict_of(record, call, dental).verdict == "success"
 
 
 async def test_the_clock_does_not_start_before_the_agent_is_ready(tmp_path, dental):

@@ -35,7 +35,7 @@ async def test_a_default_export_holds_no_prompt_or_expected_value(arena, study_f
     await store_battle(study, open_database(study), a=[book(time="16:30", phone="415-555-0199")])
 
     def exported(*options):
-        arena("export", "study", "--out", "out", *options)
+        arena("export", "study", "--out", "out", "--format", "csv", "--format", "jsonl", *options)
         return "".join(path.read_text() for path in (tmp_path / "out").iterdir())
 
     assert "wrong_argument" in (text := exported()) and "phone; time" in text

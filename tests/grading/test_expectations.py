@@ -142,3 +142,17 @@ def test_the_comparison_differs_from_tau_bench_only_where_the_manual_says(refere
         200,
         [(2, 1), (5, 1), (44, 1), (44, 3), (46, 3)],
     )
+
+
+@pytest.mark.parametrize("in_order", [False, True])
+def test_a_cancellation_that_gives_back_stock_does_not_stand(tmp_path, in_order):
+    scenario = shop(tmp_path, in_order=in_order)
+    second = {"tool": "cancel", "arguments": {"id": "O2"}}
+    assert failures(scenario, order(people=9), order(), CANCEL) == []
+    assert failures(scenario, order(), order(note="Another."), second) == []
+    assert failures(scenario, order(people=9), order(), second) == [("wrong_argument", "people")]
+
+
+def test_a_correction_cannot_cover_an_argument_that_the_state_does_not_show(tmp_path):
+    calls = [order(people=2, gift=True), change(3)]
+    assert ("wrong_argument", "people", "gift") in failures(shop(tmp_path), *calls)

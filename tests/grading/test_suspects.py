@@ -1,8 +1,11 @@
 import pytest
 
 from arena.catalog.review_settings import ReviewPolicy
+from arena.catalog.study import read_scenarios
+from arena.grading.proof import card_texts
 from arena.grading.rulings import agreement, in_sample, rule
 from arena.grading.suspects import Line, fact_flags, hang_up_flags
+from arena.shipped import SHIPPED
 
 ASK = "Could I have your name and phone number?"
 
@@ -16,6 +19,9 @@ ASK = "Could I have your name and phone number?"
         (ASK, "Jane Doe, 415-555-0134.", ["fact_never_spoken Your name"]),
         ("Go on.", "Reach me on 415-555-0199.", ["other_value Your phone"]),
         ("Go on.", "Is Friday free?", ["other_value Day you want"]),
+        ("Go on.", "Thursday at 2 pm? Then I'll take 4:30 pm.", ["other_value Time"]),
+        ("Go on.", "Thursday at 2 pm? Then the first one after that.", []),
+        ("Go on.", "I need a cleaning.", ["other_value Visit type"]),
         ("Go on.", "Friday. No, sorry, Thursday.", []),
     ],
 )
@@ -32,6 +38,17 @@ def test_giving_up_on_a_silent_agent_is_no_early_hang_up(
     seconds, caller_stopped, agent_stopped, flagged
 ):
     assert bool(hang_up_flags(seconds, caller_stopped, agent_stopped)) == flagged
+
+
+def test_reading_out_the_card_raises_no_flag_and_naming_another_card_does():
+    library = read_scenarios(SHIPPED).scenarios
+    for scenario in (s for s in library.values() if s.kind == "agentic"):
+        for name, variant in scenario.variants.items():
+            lines = [Line("caller", 1, text) for text in card_texts(variant.card)]
+            assert list(fact_flags(scenario, name, lines)) == [], (scenario.id, name)
+    lines = [Line("caller", 1, "Please block the card that ends in 9052.")]
+    flags = fact_flags(library["lost_bank_card"], "stolen", lines)
+    assert "Missing card ends in" in " ".join(flag.text for flag in flags)
 
 
 NO, YES = "no_deviation", "deviation"

@@ -21,6 +21,7 @@ def verdict(scenario, calls):
         [book(time="16:30"), cancel("A1"), book()],
         [book(), cancel("a1"), book()],
         [book(), book()],
+        [book(patient_name="Ma Ria Lopez")],
     ],
 )
 def test_success(dental, calls):

@@ -6,7 +6,8 @@ from google.genai import types
 from arena.agents.protocol import AgentError
 from arena.catalog.review_settings import ReviewSettings
 from arena.catalog.study import load_study
-from arena.reports.leaderboard import leaderboard
+from arena.reports.analysis import analyse
+from arena.reports.dataset import read_dataset
 from arena.review import queue
 from arena.review.examiner import Examiner
 from arena.store.annotations import history
@@ -81,15 +82,15 @@ async def test_a_flag_changes_nothing_until_a_person_decides(examine):
         queue.decide(db, calls[1].id, "reviewer  one", "deviation", "Another number.")
         assert queue.waiting_for(db, "Reviewer Two") == [calls[0].id]
         [decided] = call_rows(db, call_id=calls[1].id)
-        rows = {row.agent: row for row in leaderboard(db).rows}
+        rows = {row.name: row for row in analyse(read_dataset(db)).standings}
         assert len(history(db, ["review"])) == 2
     assert (decided.verdict, decided.automatic_verdict, decided.false_completion) == (
         "deviation",
         "failure",
         False,
     )
-    assert (rows[decided.agent].eligible, rows[decided.agent].deviations) == (0, 1)
-    assert rows[calls[0].agent].pending == 1
+    assert (rows[decided.agent].success.eligible, rows[decided.agent].calls["deviation"]) == (0, 1)
+    assert rows[calls[0].agent].calls["pending"] == 1
 
 
 @pytest.mark.parametrize(("model", "counts"), [("openai", True), ("gemini", False)])

@@ -1,4 +1,3 @@
-import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,12 +6,13 @@ from sqlmodel import select
 
 from arena.call.endings import Ending
 from arena.catalog.study import load_study
-from arena.reports.leaderboard import leaderboard
-from arena.store.database import Database
+from arena.reports.analysis import analyse
+from arena.reports.dataset import read_dataset
 from arena.store.tables import Battle, Lease
 from arena.study import after_call, battles, leases, participants, results
-from arena.study.assignment import assign
+from arena.study.assignment import adaptive_chances, assign
 from arena.study.refusals import Busy, OutOfTurn
+from tests.support.stored_calls import open_database
 
 
 @pytest.fixture
@@ -22,16 +22,15 @@ def study(study_folder):
 
 @pytest.fixture
 def database(study):
-    database = Database(study.folder)
-    database.migrate()
-    return database
+    return open_database(study)
 
 
-def new_battle(db, study, scenario="new_patient_dental"):
-    participant, _ = participants.enrol(db)
-    scenarios = [s for s in study.scenarios if scenario in (None, s.id)]
+def new_battle(db, study, scenario="new_patient_dental", participant=None, chances=None):
+    study = study.model_copy(
+        update={"scenarios": [s for s in study.scenarios if scenario in (None, s.id)]}
+    )
     return assign(
-        db, participant.id, scenarios, study.enabled_agents, random.Random(participant.id)
+        db, study, participant or participants.enrol(db)[0].id, study.enabled_agents, chances
     )
 
 
@@ -84,8 +83,13 @@ def test_a_broken_call_is_repeated_once_and_is_no_loss(database, study):
     for call in calls:
         after_call.process(database, study, call.id)
     with database.read() as db:
-        [row] = leaderboard(db).rows
-    assert (row.eligible, row.unverifiable, row.success_rate, row.elo) == (0, 2, None, None)
+        [row] = (s for s in analyse(read_dataset(db)).standings if s.success)
+    assert (row.success.eligible, row.calls["unverifiable"], row.success_rate, row.rating) == (
+        0,
+        2,
+        None,
+        None,
+    )
 
 
 def test_an_open_battle_does_not_show_on_the_leaderboard(database, study):
@@ -94,7 +98,7 @@ def test_an_open_battle_does_not_show_on_the_leaderboard(database, study):
     after_call.process(database, study, call.id)
     with database.read() as db:
         assert results.call_rows(db)[0].verdict
-        assert leaderboard(db).rows == []
+        assert not any(s.success for s in analyse(read_dataset(db)).standings)
 
 
 def test_capacity_is_freed_when_a_lease_runs_out(database, study):
@@ -110,12 +114,55 @@ def test_capacity_is_freed_when_a_lease_runs_out(database, study):
         leases.take(db, None, capacity=1)
 
 
-def test_assignment_is_balanced_over_scenarios_and_order(database, study):
-    with database.write() as db:
-        made = [new_battle(db, study, None) for _ in range(2 * len(study.scenarios))]
-    assert set(Counter(battle.scenario for battle in made).values()) == {2}
-    first = Counter(battle.agent_a for battle in made)
-    assert abs(first[made[0].agent_a] - first[made[0].agent_b]) <= 2
+def cell(battle):
+    return battle.scenario, battle.agent_a, battle.agent_b
+
+
+@pytest.fixture
+def trio(study):
+    agents = [agent.model_copy(update={"enabled": True}) for agent in study.agents[:3]]
+    return study.model_copy(
+        update={"agents": agents, "settings": study.settings.model_copy(update={"seed": 7})}
+    )
+
+
+def test_each_block_holds_every_cell_once_and_a_voided_one_comes_again(trio):
+    with open_database(trio).write() as db:
+        blocks = [[new_battle(db, trio, None) for _ in range(2 * 6)] for _ in range(2)]
+        assert [len(set(map(cell, block))) for block in blocks] == [12, 12]
+        assert list(map(cell, blocks[0])) != list(map(cell, blocks[1]))
+        battles.void(blocks[0][3], "the provider failed")
+        assert cell(new_battle(db, trio, None)) == cell(blocks[0][3])
+
+
+def test_the_seed_decides_the_order_and_a_participant_meets_no_repeat(trio):
+    def draws():
+        with open_database(trio).read() as db:  # Never committed.
+            participant = participants.enrol(db)[0].id
+            return [cell(new_battle(db, trio, None, participant)) for _ in range(3)]
+
+    assert (made := draws()) == draws()
+    assert made[0][0] != made[1][0] and len({frozenset(c[1:]) for c in made}) == 3
+
+
+def test_adaptive_assignment_stores_its_chance(trio):
+    with open_database(trio).write() as db:
+        chances = adaptive_chances(db, trio.enabled_agents)
+        assert list(chances.values()) == pytest.approx([1 / 3] * 3)
+        rare, _, usual = chances
+        made = [new_battle(db, trio, chances={rare: 0.1, usual: 0.9}) for _ in range(40)]
+    counts = Counter((frozenset(cell(battle)[1:]), battle.chance) for battle in made)
+    assert counts[frozenset(usual), 0.9] + counts[frozenset(rare), 0.1] == 40
+    assert counts[frozenset(usual), 0.9] > 30
+
+
+def test_letting_a_battle_go_void_untried_is_no_new_draw(trio):
+    with open_database(trio).write() as db:
+        first = new_battle(db, trio, None)
+        for _ in range(2):
+            hold(db, first, "a", Ending.NOT_HEARD)
+        second = new_battle(db, trio, None, first.participant_id)
+    assert first.void_reason and (cell(second), second.variant) == (cell(first), first.variant)
 
 
 def test_a_battle_with_a_withdrawn_agent_is_void(database, study):

@@ -1,8 +1,10 @@
+import json
 import subprocess
 import sys
 
 import pytest
 
+from arena.cli.main import main
 from arena.shipped import SHIPPED
 from tests.support.server import make_study, serving
 
@@ -36,3 +38,17 @@ def fake_providers(tmp_path_factory):
         patch.setenv("no_proxy", "*")
         patch.syspath_prepend(folder)
         yield
+
+
+@pytest.fixture
+def arena(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["arena", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return stop.value.code, json.loads(out) if "--json" in arguments else out, err
+
+    return run

@@ -10,6 +10,7 @@ tables:
   menu: {kinds: {price: money}}
   orders: {id_prefix: O}
   profile: {}
+  tally: {}
   checks: {scratch: true}
 tools:
   - name: identify
@@ -36,6 +37,7 @@ tools:
           items: {type: object, properties: {dish: {type: string}, count: {type: integer}}}
         people: {type: integer}
         rush: {type: boolean, default: false}
+        gift: {type: boolean, default: false}
         note: {type: string}
       required: [items, people]
     steps:
@@ -51,6 +53,9 @@ tools:
       - insert: orders
         values: {items: $items, people: $people, rush: $rush, note: $note}
         first_as: made
+      - {find: tally, first_as: old}
+      - {compute: open, sum: [$old.open, 1]}
+      - {update: tally, values: {open: $open}}
       - {require: {$total: {below: 100}}, or_refuse: Too much.}
     returns: {id: $made.id, total: $total}
   - name: change
@@ -61,7 +66,11 @@ tools:
   - name: cancel
     description: x
     parameters: {type: object, properties: {id: {type: string}}}
-    steps: [{delete: orders, where: {id: $id}, or_refuse: No such order.}]
+    steps:
+      - {delete: orders, where: {id: $id}, or_refuse: No such order.}
+      - {find: tally, first_as: old}
+      - {compute: open, sum: [$old.open], minus: [1]}
+      - {update: tally, values: {open: $open}}
     returns: {ok: true}
   - name: move
     description: x
@@ -95,6 +104,7 @@ def read_shop(folder, examine=None, goal="", **expected):
             "menu": [
                 {"dish": d, "price": p} for d, p in (("pie", "10.20"), ("soup", 4.1), ("tea", 2))
             ],
+            "tally": [{"open": 0}],
             "profile": [{"pin": "0207", "street": "1 Old Road", "town": "Ash"}],
         },
         "expected": {"actions": [ORDER]} | expected,

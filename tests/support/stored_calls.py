@@ -1,7 +1,6 @@
 """Puts finished battles into a study, with records, without a server."""
 
 import asyncio
-import random
 
 from arena.agents.protocol import RELAY_RATE
 from arena.call.endings import Ending
@@ -10,7 +9,7 @@ from arena.record.writer import Recorder
 from arena.store.database import Database
 from arena.study import after_call, battles, participants
 from arena.study.assignment import assign
-from arena.study.reviews import store_policy
+from arena.study.opening import record_opening
 from arena.tools.backend import Backend
 from tests.support.plugin.scripted_agents import tone
 
@@ -19,7 +18,7 @@ def open_database(study):
     database = Database(study.folder)
     database.migrate()
     with database.write() as db:
-        store_policy(db, study.settings.review)
+        record_opening(db, study)
     return database
 
 
@@ -27,9 +26,8 @@ async def store_battle(study, database, a=(), b=(), speech=None, seconds=30):
     """Each side makes its tool calls, and the participant believes both. Gives the calls' ids."""
     scenario = next(s for s in study.scenarios if s.id == "new_patient_dental")
     with database.write() as db:
-        battle = assign(
-            db, participants.enrol(db)[0].id, [scenario], study.enabled_agents, random.Random(0)
-        )
+        only = study.model_copy(update={"scenarios": [scenario]})
+        battle = assign(db, only, participants.enrol(db)[0].id, study.enabled_agents)
         battle.variant = "thursday"
         ids = []
         for side in "ab":

@@ -66,3 +66,16 @@ class Until(dict):
         if isinstance(self.link.received[-1], p.ToolResult):
             self.transport.frames = 0
         return super().get(count, default)
+
+
+def test_an_update_keeps_what_was_not_given(backend):
+    backend.call("identify", {"pin": "0207"})
+    backend.call_through_failure("move", {"town": "Elm"})
+    assert backend.state["profile"] == [{"pin": "0207", "street": "1 Old Road", "town": "Elm"}]
+
+
+def test_cancelled_writes_are_undone_unless_a_later_one_stands(backend):
+    for call_id in "12":
+        backend.call("order", {"items": ITEMS, "people": 1}, call_id)
+    assert (backend.withdraw("1"), len(backend.state["orders"])) == ([], 2)
+    assert (backend.withdraw("2"), backend.state["orders"]) == (["2", "1"], [])

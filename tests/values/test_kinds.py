@@ -52,3 +52,21 @@ def test_the_region_decides_the_order_of_day_and_month():
 )
 def test_addresses(text):
     assert normalise("address", text, US) == "120 North Oak Street Apartment 3"
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "value"),
+    [
+        ("time", "quarter to noon", "11:45"),
+        ("time", "quarter to midnight", "23:45"),
+        ("time", "quarter past noon", "12:15"),
+        ("time", "12 at night", "00:00"),
+        ("time", "1:30 at night", "01:30"),
+        ("time", "11 at night", "23:00"),
+        ("email", "henry forty two at example dot com", "henry42@example.com"),
+        ("email", "forty.two@example.com", "forty.two@example.com"),
+        ("code", "WK three hundred sixty two", "WK362"),
+    ],
+)
+def test_spoken_forms(kind, text, value):
+    assert normalise(kind, text, US) == value

@@ -52,7 +52,7 @@ async def seat(monkeypatch):
 
 
 async def test_an_agent_that_keeps_failing_leaves_until_it_speaks_again(seat):
-    for call in (FAILED, TOO_SHORT_TO_TELL, SILENT, FAILED):
+    for call in (FAILED, TOO_SHORT_TO_TELL, SILENT, call_with(p.HangUp())):
         seat.count(call)
     await until(lambda: seat.agent.calls >= 2)
     assert (seat.status.status, "No credit." in seat.status.detail) == ("unavailable", True)

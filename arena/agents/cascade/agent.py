@@ -15,12 +15,6 @@ from arena.agents.dialogue.chat import split_sentences
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
 
-_DIALOGUES: dict[str, type[ModelLed] | type[FormLed]] = {
-    "model_led": ModelLed,
-    "assisted": Assisted,
-    "form_led": FormLed,
-}
-
 
 class Cascade(p.Agent[CascadeSettings]):
     settings_type = CascadeSettings
@@ -60,4 +54,7 @@ class Cascade(p.Agent[CascadeSettings]):
         await self._dialogue(briefing).warm_up()
 
     def _dialogue(self, briefing: p.Briefing) -> Dialogue[Any]:
-        return _DIALOGUES[self.settings.dialogue](briefing, self._stages.llm)
+        if self.settings.dialogue == "model_led":
+            return ModelLed(briefing, self._stages.llm, self.settings.is_guarded)
+        style = Assisted if self.settings.dialogue == "assisted" else FormLed
+        return style(briefing, self._stages.llm)

@@ -106,3 +106,9 @@ class CascadeSettings(Settings):
     llm: Annotated[LlamaStage | ChatEndpoint, Field(discriminator="use")]
     tts: Annotated[PiperStage | SpeechEndpoint, Field(discriminator="use")]
     dialogue: Literal["model_led", "assisted", "form_led"] = "model_led"
+    guard: bool | None = None
+
+    @property
+    def is_guarded(self) -> bool:
+        """A capable model infers values, as 1 from "just me", and the guard would refuse those."""
+        return self.llm.use == "llama_cpp" if self.guard is None else self.guard

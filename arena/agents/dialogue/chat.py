@@ -32,6 +32,7 @@ class ChatModel(Protocol):
 
 @dataclass
 class ProposedCall:
+    id: str | None
     name: str = ""
     arguments: str = ""
 
@@ -39,7 +40,16 @@ class ProposedCall:
 @dataclass
 class Answer:
     sentences: list[str] = field(default_factory=list)
-    calls: dict[int, ProposedCall] = field(default_factory=dict)
+    calls: list[ProposedCall] = field(default_factory=list)
+    _latest: dict[int, ProposedCall] = field(default_factory=dict)
+
+    def call_for(self, part: dict[str, Any]) -> ProposedCall:
+        """Some servers give every call the same index, and tell them apart by id alone."""
+        index, call_id = part.get("index") or 0, part.get("id")
+        if index not in self._latest or (call_id and call_id != self._latest[index].id):
+            self._latest[index] = ProposedCall(call_id)
+            self.calls.append(self._latest[index])
+        return self._latest[index]
 
 
 def split_sentences(text: str) -> list[str]:
@@ -86,7 +96,7 @@ async def ask(
     async with contextlib.aclosing(_deltas(model, request, floor)) as deltas:
         async for delta in deltas:
             for part in delta.get("tool_calls") or ():
-                call = answer.calls.setdefault(part.get("index") or 0, ProposedCall())
+                call = answer.call_for(part)
                 call.name += (part.get("function") or {}).get("name") or ""
                 is_named = not call.arguments
                 call.arguments += (part.get("function") or {}).get("arguments") or ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.agents.protocol import ToolSpec
-from arena.values.evidence import Evidence, kind_of
+from arena.values.evidence import Evidence, Schema, kind_of, words_of
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ def check(tool: ToolSpec, proposed: dict[str, Any], evidence: Evidence) -> Check
     arguments, invented = {}, {}
     for name, schema in properties.items():
         value = evidence.supported(schema, proposed.get(name))
+        if value is None and _is_paraphrase(schema, proposed.get(name), evidence):
+            value = proposed[name]
         if value is None and proposed.get(name) not in (None, ""):
             invented[name] = proposed[name]
         if value is None and name in required:
@@ -46,3 +48,11 @@ def check(tool: ToolSpec, proposed: dict[str, Any], evidence: Evidence) -> Check
         if value is not None:
             arguments[name] = value
     return Checked(arguments, [name for name in required if name not in arguments], invented)
+
+
+def _is_paraphrase(schema: Schema, value: Any, evidence: Evidence) -> bool:
+    """Free text may be reworded, as long as half of its words are the caller's."""
+    if not isinstance(value, str) or kind_of(schema) != "text" or "enum" in schema:
+        return False
+    words, heard = words_of(value), set(words_of(" ".join(evidence.said)))
+    return len(words) > 2 and 2 * sum(word in heard for word in words) >= len(words)

@@ -24,8 +24,8 @@ class ModelLed(Dialogue[_State]):
     max_sentences = 20
     max_tokens = 1000
 
-    def __init__(self, briefing: Briefing, model: chat.ChatModel) -> None:
-        self._model = model
+    def __init__(self, briefing: Briefing, model: chat.ChatModel, guarded: bool = True) -> None:
+        self._model, self._guarded = model, guarded
         self._tools = {tool.name: tool for tool in briefing.tools}
         self._locale = Locale(briefing.today, briefing.region)
         self.state = _State(Evidence(self._locale), chat.opening(briefing))
@@ -40,7 +40,7 @@ class ModelLed(Dialogue[_State]):
             answer = await self._ask(floor)
             if not answer.calls:
                 return
-            for call in answer.calls.values():
+            for call in answer.calls:
                 if not await self._use_tool(call, floor):
                     return
         await self._say("Sorry, I could not do that. What would you like to try?", floor)
@@ -72,7 +72,7 @@ class ModelLed(Dialogue[_State]):
 
     async def _use_tool(self, call: chat.ProposedCall, floor: Floor) -> bool:
         arguments = parse_arguments(call.arguments)
-        if (tool := self._tools.get(call.name)) and isinstance(arguments, dict):
+        if self._guarded and (tool := self._tools.get(call.name)) and isinstance(arguments, dict):
             checked = guard.check(tool, arguments, self.state.evidence)
             if checked.invented:
                 floor.note(f"The guard dropped values that nobody gave: {checked.invented}")

@@ -99,4 +99,4 @@ def _http_faults() -> Iterator[None]:
     except openai.APIConnectionError as error:
         raise faults.unreachable(error.__cause__ or error) from error
     except openai.APIError as error:
-        raise faults.outage(error.message) from error
+        raise faults.from_status(502, str(error.body or error.message)) from error

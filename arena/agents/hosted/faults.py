@@ -11,6 +11,7 @@ from arena.agents.errors import AgentError
 _MAX_QUOTE = 400
 _NO_CREDIT = re.compile(r"(?i)quota|credit|billing|deactivated")
 _BAD_KEY = re.compile(r"(?i)api.?key|unauthenticated|authentication")
+_BAD_GENERATION = re.compile(r"(?i)tool_use_failed|pars\w+ (the )?tool.?call")
 _CHECK_KEY = "Check the key, and that it may use this model."
 _CHECK_SETTINGS = "Check the model's name and the other settings in agents.yaml."
 
@@ -33,6 +34,10 @@ def outage(cause: str) -> AgentError:
 
 def from_status(status: int, body: str) -> AgentError:
     cause = f"HTTP {status} {' '.join(body.split())[:_MAX_QUOTE]}".strip()
+    if _BAD_GENERATION.search(body):
+        return AgentError(
+            "agent", f"The model wrote a tool call that its server cannot read: {cause}"
+        )
     if status in (401, 403):
         return AgentError("arena", f"The provider refused: {cause}. {_CHECK_KEY}")
     passing = status >= 500 or status in (408, 409, 429)

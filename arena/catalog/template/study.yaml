@@ -4,6 +4,8 @@ title: Speech Agent Arena
 notice: null
 # The scenario of everyone's first battle, if it should not be left to chance.
 first_scenario: null
+# `blocks` balances all pairs. `adaptive` suits a standing leaderboard that agents join over time.
+assignment: blocks
 # Whether participants learn, after their vote, who the agents were and what they really did.
 reveal_agents: false
 # Whether the leaderboard is open to everyone, or only to the operator.

@@ -17,7 +17,9 @@ async def test_a_spoken_tool_round_through_llama_cpps_own_http_server(study_fold
     server = start_server(model_file(local, None, lambda *_: None), "the-key")
     llm = {"use": "openai", "base_url": f"{server.listening_address}/v1", "model": "granite"}
     llm |= {"api_key_env": "KEY", "options": {"temperature": 0}}
-    settings = Cascade.settings_type(**entry.settings | {"llm": llm, "dialogue": "model_led"})
+    settings = Cascade.settings_type(
+        **entry.settings | {"llm": llm, "dialogue": "model_led", "guard": True}
+    )
     agent = Cascade(settings, {"KEY": "the-key"})
     await agent.prepare([], lambda *_: None)
     question = await caller_voice().speak("Do you have anything open on Thursday?")

@@ -112,3 +112,10 @@ def test_cached_tokens_and_running_totals_count_once():
         "billable_minutes": 0.5,
     }
     assert meter.amounts({"billable_audio_seconds": 90}) == {"billable_minutes": 1}
+
+
+async def test_the_servers_own_error_in_mid_call_is_an_outage(dental):
+    fake = FakeOpenAI()
+    async with calling(fake, dental) as call:
+        await fake.error(None, "Something broke.", type="server_error")
+        assert (await call.failure()).fault == "provider"

@@ -112,8 +112,9 @@ class RealtimeCall:
             case "input_audio_buffer.speech_started":
                 self._on_barge_in(event)
             case "input_audio_buffer.speech_stopped":
-                # The server now responds by itself, to all that it has been sent.
-                self._caller_speaks = self._response_wanted = False
+                # Unless it is still responding, the server now answers all that it has been sent.
+                self._caller_speaks = False
+                self._response_wanted = self._response_wanted and self._responding
             case "response.created":
                 self._responding, self._response = True, event["response"].get("id")
             case "response.output_item.done":
@@ -209,8 +210,8 @@ class RealtimeCall:
         cause = " ".join(str(error[key]) for key in ("type", "code", "message") if error.get(key))
         if faults.is_account_problem(cause):
             raise faults.refusal(cause)
-        is_servers = any(name in cause for name in _SERVER_FAULTS)
-        if any(name in cause for name in _TIME_IS_UP) or (is_servers and not self._ready):
+        # After the server's own fault a reply may never come, which would look like the agent's.
+        if any(name in cause for name in _TIME_IS_UP + _SERVER_FAULTS):
             raise faults.outage(cause)
         if not self._ready:
             raise faults.refusal(cause)
@@ -218,6 +219,6 @@ class RealtimeCall:
             # The server began one first, which may not know of our tool results.
             self._response_wanted = self._response_wanted or "already" in cause
         elif error.get("event_id") == _CREATE:
-            raise faults.outage(cause) if is_servers else faults.refusal(cause)
+            raise faults.refusal(cause)
         else:
             self._line.send(p.Note(f"The provider reported: {cause}"))

@@ -53,6 +53,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.Column("closed_at", sa.Float(), nullable=True),
         sa.Column("void_reason", sa.String(), nullable=True),
+        sa.Column("chance", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(["agent_a"], ["snapshot.hash"], name=op.f("fk_battle_agent_a")),
         sa.ForeignKeyConstraint(["agent_b"], ["snapshot.hash"], name=op.f("fk_battle_agent_b")),
         sa.ForeignKeyConstraint(
@@ -86,6 +87,19 @@ def upgrade() -> None:
     op.create_index(op.f("ix_call_processed"), "call", ["processed"], unique=False)
     op.create_index(op.f("ix_call_started_at"), "call", ["started_at"], unique=False)
     op.create_table(
+        "exclusion",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("participant_id", sa.String(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participant.id"], name=op.f("fk_exclusion_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusion")),
+    )
+    op.create_table(
         "lease",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("participant_id", sa.String(), nullable=True),
@@ -109,6 +123,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_annotation")),
     )
     op.create_index(op.f("ix_annotation_call_id"), "annotation", ["call_id"], unique=False)
+    op.create_index(op.f("ix_annotation_kind"), "annotation", ["kind"], unique=False)
     op.create_table(
         "attempt",
         sa.Column("battle_id", sa.String(), nullable=False),

@@ -1,0 +1,29 @@
+"""Writes the report: one HTML file that needs nothing else, and its charts beside it."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from arena.reports.analysis import STATUSES, Analysis, analyse
+from arena.reports.charts import draw_charts
+from arena.reports.dataset import Dataset
+from arena.templating import templates
+
+
+def write_report(data: Dataset, wanted: str, folder: Path) -> Analysis:
+    """`wanted` says how the data was filtered."""
+    analysis = analyse(data)
+    charts = draw_charts(analysis, with_png=True)
+    html = templates.get_template("report.html").render(
+        results=analysis,
+        charts=charts,
+        statuses=STATUSES,
+        wanted=wanted,
+        shows_cost=True,
+        software=version("speech-agent-arena"),
+    )
+    (folder / "charts").mkdir(parents=True, exist_ok=True)
+    (folder / "report.html").write_text(html, encoding="utf-8")
+    for name, chart in charts.items():
+        (folder / "charts" / f"{name}.svg").write_bytes(chart.svg)
+        (folder / "charts" / f"{name}.png").write_bytes(chart.png or b"")
+    return analysis

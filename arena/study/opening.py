@@ -1,0 +1,31 @@
+"""What is stored when a study starts to run, so that its data can be read without its YAML."""
+
+import secrets
+from typing import Any
+
+from sqlmodel import Session
+
+from arena.catalog.study import Study
+from arena.store.tables import Setting, Snapshot
+from arena.study.reviews import store_policy
+
+
+def record_opening(db: Session, study: Study) -> None:
+    store_policy(db, study.settings.review)
+    for agent in study.enabled_agents:
+        content = agent.identity | {"description": agent.description}
+        db.merge(Snapshot(hash=agent.hash, kind="agent", name=agent.name, content=content))
+    # A seed that participants could know would tell them whom they are calling.
+    seed = study.settings.seed
+    seed = opening(db).get("seed", secrets.randbits(48)) if seed is None else seed
+    agents = [agent.hash for agent in study.enabled_agents]
+    db.merge(
+        Setting(
+            name="study", content={"title": study.settings.title, "seed": seed, "agents": agents}
+        )
+    )
+
+
+def opening(db: Session) -> dict[str, Any]:
+    stored = db.get(Setting, "study")
+    return stored.content if stored else {}

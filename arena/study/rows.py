@@ -1,0 +1,105 @@
+"""The tables that results are made from. Each column's text goes into the data dictionary."""
+
+from typing import Annotated as A
+from typing import NamedTuple
+
+
+class AgentRow(NamedTuple):
+    agent: A[str, "The agent's name, with part of its hash if it has had several versions"]
+    agent_hash: A[str, "The hash of its name, provider and settings"]
+    description: A[str, "From agents.yaml"]
+    retired: A[bool, "Whether it was switched off or replaced when the study last ran"]
+
+
+class ScenarioRow(NamedTuple):
+    scenario: A[str, "The scenario's id"]
+    scenario_hash: A[str, "The hash of this version"]
+    kind: A[str, "agentic or non_agentic"]
+    public: A[bool, "Whether it is a shipped scenario, to which agents may have been tuned"]
+    tags: A[list[str], "From its file"]
+
+
+class BattleRow(NamedTuple):
+    battle: A[str, "The battle's id"]
+    assigned_at: A[float, "When it was assigned"]
+    participant: A[str, "A random pseudonym"]
+    scenario: A[str, "The scenario's id"]
+    scenario_hash: A[str, "Its version"]
+    variant: A[str, "The variant that both calls used"]
+    model_a: A[str, "The agent that was called first"]
+    model_b: A[str, "The agent that was called second"]
+    chance: A[float | None, "In adaptive assignment, the probability with which the pair was drawn"]
+    status: A[
+        str,
+        "counted, excluded (with its participant), voided, abandoned (idle for an hour) or open",
+    ]
+    void_reason: A[str | None, "Why it was voided"]
+    stopped_with: A[str | None, "The agent after whose call an unfinished battle stopped"]
+    choice: A[str | None, "a_much, a_slightly, both_good, both_bad, b_slightly or b_much"]
+    comment: A[str | None, "The participant's own words"]
+    source: A[str | None, "Who voted"]
+    voted_at: A[float | None, "When"]
+
+    @property
+    def score_a(self) -> float:
+        return {"a": 1, "b": 0, "both": 0.5}[str(self.choice).partition("_")[0]]
+
+
+class VoteRow(NamedTuple):
+    model_a: A[str, "The agent that was called first"]
+    model_b: A[str, "The agent that was called second"]
+    winner: A[str, "model_a, model_b, tie (both good) or tie (bothbad)"]
+    judge: A[str, "The participant's pseudonym, under the name that other arenas use"]
+    tstamp: A[float, "When the vote was cast, in seconds since 1970"]
+    battle: A[str, "The battle's id"]
+
+
+class CallRow(NamedTuple):
+    id: A[str, "The call's id, and its record's folder"]
+    purpose: A[str, "live, for a participant's call"]
+    started_at: A[float, "When it was started"]
+    agent: A[str, "The agent's name"]
+    agent_hash: A[str, "Its version"]
+    scenario: A[str, "The scenario's id"]
+    variant: A[str, "Its variant"]
+    battle: A[str | None, "The battle's id"]
+    side: A[str | None, "a or b"]
+    attempt: A[int | None, "1, or 2 for a repeat"]
+    participant: A[str | None, "A random pseudonym"]
+    ending: A[str | None, "How it ended"]
+    seconds: A[float | None, "Its length"]
+    cost: A[float | None, "By the prices in agents.yaml"]
+    believed_completed: A[str | None, "The participant's answer: yes, no or unsure"]
+    learned_right: A[bool | None, "Whether the scenario's question was answered right"]
+    verdict: A[str | None, "After reviews: success, failure, deviation or unverifiable"]
+    automatic_verdict: A[str | None, "Before reviews"]
+    decided_by: A[str | None, "code, model or people"]
+    needs_reviewer: A[bool, "Whether it is in the review queue"]
+    pending: A[bool, "Whether the verdict may still change, with a transcript or a review"]
+    flags: A[list[str], "Why code suspects a deviation"]
+    failure_kinds: A[list[str], "Of the automatic verdict"]
+    failed_fields: A[list[str], "The arguments that differed"]
+    false_completion: A[bool, "A failure that the participant believed was done"]
+    reasons: A[list[str], "The automatic verdict's reasons. Empty without --with-expectations"]
+    identity_leaks: A[list[str], "Names of models or makers that the agent said"]
+    latency_seconds: A[
+        float | None, "The median time from the caller's last sound to the agent's first"
+    ]
+    talk_seconds: A[float | None, "How long the agent spoke"]
+    counted: A[bool, "Whether its battle is over, and its participant not excluded"]
+
+
+class UsageRow(NamedTuple):
+    call: A[str, "The call's id"]
+    unit: A[str, "Such as minutes or audio_input_tokens"]
+    amount: A[float, "How much"]
+
+
+class ReviewRow(NamedTuple):
+    call: A[str, "The call's id"]
+    author: A[str, "The reviewer's name, or the model's"]
+    model_labelled: A[bool, "Whether it is a model's proposal"]
+    made_at: A[float, "When"]
+    decision: A[str, "no_deviation, deviation, unverifiable, or for a model unanswered"]
+    reason: A[str, "The author's own words"]
+    quote: A[str | None, "The caller's words on which a model relied"]

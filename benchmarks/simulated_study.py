@@ -1,0 +1,131 @@
+"""Fills a study's database with simulated battles. Its title says so."""
+
+import math
+import random
+from pathlib import Path
+
+from arena.catalog.study import read_scenarios
+from arena.shipped import SHIPPED
+from arena.store import tables as t
+from arena.store.database import Database
+
+START = 1_800_000_000 - 400 * 86_400
+CHOICES = ("b_much", "b_slightly", "both_good", "a_slightly", "a_much")
+KINDS = ("no_action", "wrong_argument", "wrong_argument", "refused_call", "extra_action")
+
+
+def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Database:
+    luck = random.Random(agents)
+    folder.mkdir(parents=True, exist_ok=True)
+    (database := Database(folder)).migrate()
+    library = list(read_scenarios(SHIPPED).scenarios.values())
+    library = library[:: len(library) // scenarios][:scenarios]
+    hashes = [scenario.hash for scenario in library]
+    truth = {
+        f"simulated-agent-{n + 1}": (luck.gauss(0, 0.6), luck.uniform(0.2, 0.95))
+        for n in range(agents)
+    }
+    people = [f"p{n}" for n in range(max(battles // 10, 1))]
+    rows = {
+        table: [] for table in (t.Participant, t.Battle, t.Call, t.Attempt, t.Vote, t.Annotation)
+    }
+    rows[t.Participant] = [
+        {"id": p, "token_hash": p, "created_at": START, "microphone_checked": True} for p in people
+    ]
+
+    def add_call(battle, side, scenario, at):
+        agent, call = battle[f"agent_{side}"], f"{battle['id']}{side}"
+        done, latency = luck.random() < truth[agent][1], luck.uniform(0.5, 2)
+        shared = {
+            "scenario": battle["scenario"],
+            "variant": battle["variant"],
+            "agent": agent,
+            "detail": "",
+        }
+        ended = {
+            "ending": "hung_up",
+            "seconds": 120,
+            "cost": luck.uniform(0.05, 0.3),
+            "ended_at": at,
+        }
+        flags = {"processed": True, "examined": True, "purpose": "live"}
+        rows[t.Call].append({"id": call, "started_at": at} | shared | ended | flags)
+        believed = "yes" if done or luck.random() < 0.3 else "no"
+        attempt = {"battle_id": battle["id"], "side": side, "number": 1, "call_id": call}
+        rows[t.Attempt].append(attempt | {"believed_completed": believed})
+        found = {"timing": {"latency_seconds": latency, "talk_seconds": luck.uniform(30, 70)}}
+        if scenario.kind == "agentic":
+            failures = [
+                {"kind": luck.choice(KINDS), "tool": "x", "reason": "simulated", "differences": []}
+            ]
+            verdict = "deviation" if luck.random() < 0.03 else "success" if done else "failure"
+            found["verdict"] = {
+                "verdict": verdict,
+                "reasons": ["simulated"],
+                "failures": failures * (verdict == "failure"),
+            }
+        if luck.random() < 0.005:
+            found["identity_leaks"] = {"names": ["simulated"]}
+        made = {"call_id": call, "author": "simulation", "version": "1", "created_at": at}
+        rows[t.Annotation] += [
+            made | {"kind": kind, "content": content} for kind, content in found.items()
+        ]
+        return truth[agent][0] - 0.3 * latency
+
+    for number in range(battles):
+        index, (a, b) = luck.randrange(len(library)), luck.sample(list(truth), 2)
+        at, fate = START + 30 * 86_400 * number / battles, luck.random()
+        battle = {
+            "id": f"{number:06}",
+            "participant_id": luck.choice(people),
+            "number": number,
+            "created_at": at,
+        }
+        battle |= {
+            "scenario": hashes[index],
+            "variant": library[index].first_variant,
+            "agent_a": a,
+            "agent_b": b,
+        }
+        battle |= {
+            "closed_at": None if fate < 0.03 else at,
+            "void_reason": "simulated" if 0.03 <= fate < 0.05 else None,
+        }
+        rows[t.Battle].append(battle)
+        edge = add_call(battle, "a", library[index], at)
+        if fate >= 0.05:
+            u = luck.random()
+            edge += 0.1 - add_call(battle, "b", library[index], at + 1) + math.log(u / (1 - u))
+            choice = CHOICES[sum(edge > cut for cut in (-1.5, -0.3, 0.3, 1.5))]
+            vote = {"battle_id": battle["id"], "source": "simulated", "choice": choice}
+            rows[t.Vote].append(vote | {"comment": "", "created_at": at + 2})
+
+    with database.write() as db:
+        for name in truth:
+            db.add(t.Snapshot(hash=name, kind="agent", name=name, content={"description": ""}))
+        for scenario in library:
+            content = scenario.model_dump(mode="json")
+            db.add(
+                t.Snapshot(
+                    hash=scenario.hash,
+                    kind="scenario",
+                    name=scenario.id,
+                    content=content,
+                    public=True,
+                )
+            )
+        opening = {
+            "title": "Simulated calls and votes",
+            "seed": agents,
+            "agents": list(truth)[: max(agents - 1, 2)],
+        }
+        db.add_all(
+            [
+                t.Setting(name="study", content=opening),
+                t.Setting(name="review", content={"sample": 0, "seed": 0}),
+            ]
+        )
+        db.flush()
+        for table, values in rows.items():
+            db.connection().execute(table.__table__.insert(), values)
+    return database

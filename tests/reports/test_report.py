@@ -1,0 +1,151 @@
+import hashlib
+import json
+import re
+from datetime import date
+
+import numpy as np
+import openpyxl
+import pyarrow.parquet
+import pytest
+
+from arena.catalog.study import load_study
+from arena.rating import rate
+from arena.record.speech import timing
+from arena.reports.analysis import analyse
+from arena.reports.dataset import Filter, read_dataset
+from arena.reports.vote_file import read_votes
+from arena.store.tables import Snapshot, Vote
+from benchmarks.simulated_study import simulate
+from tests.support.bookings import book
+from tests.support.plugin.scripted_agents import tone
+from tests.support.stored_calls import open_database, store_battle
+
+HOSTILE = '=1+1 <script>alert(1)</script> "é"\n<r>x</r>'
+
+
+@pytest.fixture
+def database(tmp_path):
+    database = simulate(tmp_path / "study", agents=3, battles=300, scenarios=4)
+    (tmp_path / "study/study.yaml").write_text("title: Unused")
+    with database.write() as db:
+        db.get(Vote, "000001").comment = HOSTILE
+        db.get(Snapshot, "simulated-agent-1").content = {"description": HOSTILE}
+    return database
+
+
+def dataset(database):
+    with database.read() as db:
+        return read_dataset(db)
+
+
+def test_a_report_from_an_export_is_the_same_report(arena, database, tmp_path):
+    arena("report", "study", "--out", "live")
+    html = (tmp_path / "live/report.html").read_text()
+    for kind in ("parquet", "jsonl"):
+        assert arena("export", "study", "--out", kind, "--format", kind)[0] == 0
+        assert arena("report", kind, "--out", "again")[0] == 0
+        assert (tmp_path / "again/report.html").read_text() == html
+    assert "<script" not in html and "Retired" in html
+    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', html))
+    charts = {path.name: path.read_bytes() for path in (tmp_path / "live/charts").iterdir()}
+    assert len(charts) == 14 and charts["elo.png"].startswith(b"\x89PNG")
+
+
+def test_every_format_gives_the_headline_and_keeps_text_as_text(arena, database, tmp_path):
+    arena("export", "study", "--out", "out")
+    headline = {s.name: s.rating.elo for s in analyse(dataset(database)).standings}
+    for name in ("votes.csv", "votes.jsonl", "votes.parquet", "study.xlsx"):
+        ratings = rate(read_votes(tmp_path / "out" / name)).ratings
+        assert {r.agent: r.elo for r in ratings} == pytest.approx(headline)
+    book = openpyxl.load_workbook(tmp_path / "out/study.xlsx")
+    [cell] = (cell for row in book["battles"].iter_rows() for cell in row if cell.value == HOSTILE)
+    assert cell.data_type == "s"
+    assert "\"'=1+1" in (tmp_path / "out/battles.csv").read_text()
+    described = {(row[0], row[1]) for row in book["dictionary"].values if row[3]}
+    for path in (tmp_path / "out").glob("*.parquet"):
+        columns = pyarrow.parquet.read_schema(path).names
+        assert path.stem == "dictionary" or all((path.stem, c) in described for c in columns)
+    assert not (tmp_path / "out/records").exists()
+
+
+def test_a_release_is_checksummed_and_holds_no_comments(arena, database, tmp_path):
+    assert arena("export", "study", "--out", "out", "--release", "--format", "jsonl")[0] == 0
+    out = tmp_path / "out"
+    for line in (out / "SHA256SUMS").read_text().splitlines():
+        assert hashlib.sha256((out / line[66:]).read_bytes()).hexdigest() == line[:64]
+    manifest = json.loads((out / "manifest.json").read_text())
+    assert manifest["software"] and manifest["seeds"] == {"assignment": 3, "review": 0}
+    assert "alert" not in (out / "battles.jsonl").read_text()
+    assert arena("export", "study", "--out", "out")[0] == 2
+    (out / "calls.jsonl").write_text("")
+    assert "does not match" in arena("report", "out", "--out", "report")[2]
+
+
+def test_every_battle_is_accounted_for_and_exclusion_can_be_undone(arena, database):
+    before = analyse(dataset(database))
+    assert before.battles.total() == sum(s.battles.total() for s in before.standings) / 2 == 300
+    assert before.battles["abandoned"] and before.battles["voided"]
+    assert before.checks.columns["Unfinished as losses"] != before.checks.columns["Headline"]
+    arena("exclude", "study", "p3", "--reason", "A test.")
+    during = analyse(dataset(database))
+    assert during.votes < before.votes and during.battles["excluded"]
+    assert during.checks.columns["Excluded restored"] == pytest.approx(
+        before.checks.columns["Headline"]
+    )
+    assert sum(s.success.eligible for s in during.standings) < sum(
+        s.success.eligible for s in before.standings
+    )
+    arena("exclude", "study", "p3", "--reason", "Back.", "--restore")
+    assert analyse(dataset(database)).votes == before.votes
+
+
+def test_an_unfinished_battle_counts_against_the_agent_that_was_called(database):
+    data = dataset(database)
+    stopped = [b for b in data.battles if b.status in ("voided", "abandoned")]
+    assert stopped and all(battle.stopped_with == battle.model_a for battle in stopped)
+    only_one = [
+        b for b in data.battles if b.status == "counted" or b.model_a == "simulated-agent-1"
+    ]
+    columns = analyse(data.keeping(only_one)).checks.columns
+    assert (
+        columns["Unfinished as losses"]["simulated-agent-1"]
+        < columns["Headline"]["simulated-agent-1"]
+    )
+
+
+def test_filters(arena, database):
+    data = dataset(database)
+    day = date(2025, 12, 20)
+    assert len(data.filtered(Filter(since=day, until=day)).battles) == pytest.approx(10, abs=1)
+    pair = ("simulated-agent-1", "simulated-agent-2")
+    assert {
+        frozenset((b.model_a, b.model_b)) for b in data.filtered(Filter(agents=pair)).battles
+    } == {frozenset(pair)}
+    assert len(data.filtered(Filter(agents=pair[:1])).agents) == 3
+    first = data.scenarios[0]
+    by_name = data.filtered(Filter(scenarios=(first.scenario,)))
+    assert {call.scenario for call in by_name.calls} == {first.scenario}
+    assert 0 < len(data.filtered(Filter(tags=(first.tags[0],))).battles) < 300
+    assert (
+        "did you mean" in arena("report", "study", "--out", "x", "--agent", "simulated-agnt-1")[2]
+    )
+
+
+async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
+    assert arena("report", "study", "--out", "empty")[0] == 0
+    study = load_study(study_folder)
+    call, _ = await store_battle(study, open_database(study), a=[book()])
+    assert arena("report", "study", "--out", "one")[0] == 0
+    assert "Its lead could be chance" in (tmp_path / "one/report.html").read_text()
+    arena("export", "study", "--out", "out", "--records")
+    assert (tmp_path / "out/records" / call / "audio.flac").exists()
+
+
+def test_timing():
+    def channel(*parts):
+        return np.frombuffer(
+            b"".join(tone(300, s) if s > 0 else bytes(int(-s * 48_000)) for s in parts), "<i2"
+        )
+
+    audio = np.column_stack([channel(-2, 1, -5, 1, -3), channel(1, -2.5, 2, -5, 1.5)])
+    assert timing(audio, 24_000) == {"latency_seconds": 1, "talk_seconds": 4.5}
