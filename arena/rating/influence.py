@@ -49,10 +49,11 @@ def _screen(votes: Votes, strengths: Floats, people: int) -> Floats:
     for members, group in votes.by_group():
         named = np.unique(group.participant[group.participant != UNNAMED])
         sandwich = Sandwich(group, strengths[members])
+        blocks = group.per_cluster(sandwich.residual)
+        step = np.concatenate([np.abs(block @ sandwich.inverse).max(axis=1) for block in blocks])
         # Named participants are the first clusters.
-        step = group.per_cluster(sandwich.residual)[: len(named)] @ sandwich.inverse
         kept = 1 - np.minimum(sandwich.leverage()[: len(named)], _MAX_LEVERAGE)
-        reach[named] = np.maximum(reach[named], np.abs(step).max(axis=1) / kept)
+        reach[named] = np.maximum(reach[named], step[: len(named)] / kept)
     return reach
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, ndtri, stdtrit
 
 from arena.rating.clustering import QUANTILE, Evidence
-from arena.rating.votes import UNNAMED, Floats, Mask, Pairs, Votes, total
+from arena.rating.votes import UNNAMED, Floats, Mask, Pairs, Votes, renumber, total
 
 # The last row and column of every matrix here stand for the tier's mean.
 MEAN = -1
@@ -62,8 +62,8 @@ class Sandwich:
 
     def clustered(self) -> Floats:
         """The textbook estimate, before any correction for few participants."""
-        surplus = self.votes.per_cluster(self.residual)
-        return self.variances((surplus.T @ surplus).toarray())
+        blocks = self.votes.per_cluster(self.residual)
+        return self.variances(np.asarray(sum(block.T @ block for block in blocks)))
 
     def leverage(self) -> Floats:
         """For each participant, a ceiling on their share of the evidence for any gap."""
@@ -102,14 +102,17 @@ def _weigh(sandwich: Sandwich) -> Evidence:
     limit = int(np.clip(_CELLS_TO_WEIGH // size**2, _LEAST_WEIGHED, _MOST_WEIGHED))
     heavy, light = np.split(np.argsort(-leverage, kind="stable"), [limit])
     rows = np.flatnonzero(np.isin(votes.clusters, heavy, kind="table"))
-    rows = rows[np.argsort(votes.clusters[rows], kind="stable")]
+    # NumPy sorts short integers in linear time.
+    place = np.zeros(len(leverage), dtype=np.int16)
+    place[heavy] = np.arange(len(heavy))
+    rows = rows[np.argsort(place[votes.clusters[rows]], kind="stable")]
 
     whole = of_gaps(np.pad(sandwich.inverse, (0, 1))) + np.eye(size + 1)
     evidence = Evidence(whole.shape)
     squares_left, share_left = sandwich.clustered(), np.ones_like(whole)
     for own in np.split(rows, np.flatnonzero(np.diff(votes.clusters[rows])) + 1):
-        met, ends = np.unique(np.concatenate([votes.a[own], votes.b[own]]), return_inverse=True)
-        a, b = ends[: len(own)], ends[len(own) :]
+        ends = np.concatenate([votes.a[own], votes.b[own]])
+        met, (a, b) = np.flatnonzero(np.bincount(ends)), renumber(ends).reshape(2, -1)
         response, residual = sandwich.response[:, met], sandwich.residual[own]
         influence = response @ (total(a, residual, len(met)) - total(b, residual, len(met)))
         theirs = Pairs(len(met), a, b, votes.score_a[own], np.ones(len(own)))

@@ -15,8 +15,8 @@ from arena.rating.votes import Floats, Pairs, Votes
 _PRIOR_PRECISION = (ELO_PER_LOGIT / 200) ** 2
 # This share of battles is spread evenly, so that a wrong early guess cannot hide a pair.
 _EVEN_SHARE = 0.1
-# Gains differ little between pairs, so chances in plain proportion would be nearly even.
-_SHARPNESS = 8
+# Gains differ little between pairs. At 8, a batch of battles crowds onto one and does worse.
+_SHARPNESS = 4
 
 
 def pair_chances(

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from arena.rating.model import Comparison
 
@@ -15,6 +14,8 @@ Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 UNNAMED = -1
+# Bounds the memory for a table of clusters by agents.
+_BLOCK_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -99,23 +100,29 @@ class Votes:
         size = len(self.agents)
         return total(self.a, for_a, size) + total(self.b, for_b, size)
 
-    def per_cluster(self, surplus_a: Floats) -> csr_array:
-        """Sums what `a` gains and `b` loses, in a row per cluster and a column per agent."""
-        shape = (int(self.clusters.max()) + 1, len(self.agents))
-        gains = csr_array((surplus_a, (self.clusters, self.a)), shape=shape)
-        return gains - csr_array((surplus_a, (self.clusters, self.b)), shape=shape)
+    def per_cluster(self, surplus_a: Floats) -> Iterator[Floats]:
+        """Sums what `a` gains and `b` loses: a column per agent, a row per cluster, in blocks."""
+        size, count = len(self.agents), int(self.clusters.max()) + 1
+        height = _BLOCK_CELLS // size
+        for top in range(0, count, height):
+            inside = (self.clusters >= top) & (self.clusters < top + height)
+            kept = np.flatnonzero(inside) if count > height else slice(None)
+            row, cells = (self.clusters[kept] - top) * size, min(height, count - top) * size
+            gains = total(row + self.a[kept], surplus_a[kept], cells)
+            gains -= total(row + self.b[kept], surplus_a[kept], cells)
+            yield gains.reshape(-1, size)
 
     @cached_property
     def clusters(self) -> Indices:
         """Numbers the participants from zero. Each unnamed vote counts as another person's."""
         unnamed = self.participant == UNNAMED
-        return _renumber(
+        return renumber(
             np.where(unnamed, self.participant.max() + unnamed.cumsum(), self.participant)
         )
 
     @cached_property
     def pair_of_vote(self) -> Indices:
-        return _renumber(self.a * len(self.agents) + self.b)
+        return renumber(self.a * len(self.agents) + self.b)
 
     @cached_property
     def pairs(self) -> Pairs:
@@ -159,10 +166,10 @@ def _components(links: Mask) -> Indices:
     if not len(links):
         return np.zeros(0, dtype=np.intp)
     reach = chained(links | np.eye(len(links), dtype=np.bool_))
-    return _renumber((reach & reach.T).argmax(axis=1))
+    return renumber((reach & reach.T).argmax(axis=1))
 
 
-def _renumber(labels: Indices) -> Indices:
+def renumber(labels: Indices) -> Indices:
     """Closes the gaps between labels, without the cost of a sort."""
     return np.asarray((np.cumsum(np.bincount(labels) > 0) - 1)[labels], dtype=np.intp)
 
