@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from arena.agents.cascade.settings import Endpoint, TranscriptionEndpoint, WhisperStage
 from arena.agents.hosted.addresses import BaseUrl
 from arena.agents.keys import VariableName
+from arena.catalog.review_policy import ReviewPolicy
 from arena.frozen import Frozen, Text
 
 
@@ -15,14 +16,6 @@ class GeminiModel(Frozen):
     model: Text
     base_url: BaseUrl | None = None
     api_key_env: VariableName = "GEMINI_API_KEY"
-
-
-class ReviewPolicy(Frozen):
-    """The part that results depend on. The server keeps a copy of it with the data."""
-
-    sample: float = Field(default=0.1, ge=0, le=1)
-    seed: int = 0
-    model_decisions_count: bool = False
 
 
 class ReviewSettings(ReviewPolicy):

@@ -1,6 +1,7 @@
 """The list of commands, and what becomes of bad input."""
 
 import io
+import os
 import sys
 
 import typer
@@ -24,6 +25,8 @@ app.add_typer(agents.app, name="agents")
 
 
 def main() -> None:
+    # The matrices are small, and on a busy machine NumPy's threads only wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Some terminals know only ASCII.
     try:

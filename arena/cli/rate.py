@@ -55,9 +55,7 @@ def rate(
     ] = None,
 ) -> None:
     """Rate the agents in a vote file: Bradley-Terry on the Elo scale, with 95% intervals."""
-    # Both are read on import. The fit's matrices are small, so extra threads only wait for each
-    # other, which triples the time on a busy machine. Arrow's own allocator holds on to memory.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow's own allocator holds on to memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from arena import rating
     from arena.reports.vote_file import Layout, read_vote_arrays

@@ -3,7 +3,6 @@
 import io
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 import matplotlib
@@ -20,7 +19,7 @@ _INK, _ACCENT, _GREEN, _GRID = "#1d1c24", "#4f4bd8", "#0b7a70", "#e3e1db"
 _KIND_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 _WIDTH, _ROW = 9.0, 0.27
 _MAX_NAMED_POINTS, _MAX_NUMBERED_CELLS = 8, 200
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.color": _INK,
     "text.parse_math": False,
@@ -34,27 +33,17 @@ _STYLE = {
 _drawing = threading.Lock()  # Matplotlib's settings are global.
 
 
-@dataclass(frozen=True)
-class Chart:
-    svg: bytes
-    png: bytes | None
-
-
-def draw_charts(analysis: Analysis, with_png: bool) -> dict[str, Chart]:
-    def saved(figure: Figure, kind: Literal["svg", "png"]) -> bytes:
-        figure.savefig(
-            file := io.BytesIO(),
-            format=kind,
-            dpi=130,
-            metadata={"Date": None} if kind == "svg" else None,
-        )
-        return file.getvalue()
-
+def draw_charts(analysis: Analysis, kind: Literal["svg", "png"]) -> dict[str, bytes]:
+    # Without a date, the same data gives the same file.
+    options: dict[str, Any] = {"metadata": {"Date": None}}
+    if kind == "png":
+        options = {"dpi": 130, "pil_kwargs": {"compress_level": 2}}
+    charts = {}
     with _drawing, matplotlib.rc_context(_STYLE):
-        return {
-            name: Chart(saved(figure, "svg"), saved(figure, "png") if with_png else None)
-            for name, figure in _figures(analysis)
-        }
+        for name, figure in _figures(analysis):
+            figure.savefig(file := io.BytesIO(), format=kind, **options)
+            charts[name] = file.getvalue()
+    return charts
 
 
 def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
@@ -222,7 +211,7 @@ def _matrix(standings: list[Standing], columns: list[str], shares: Shares, label
     axes.set_facecolor(_GRID)
     axes.spines[:].set_visible(False)
     if rates.size <= _MAX_NUMBERED_CELLS and len(columns) <= 15:
-        for (y, x), rate in np.ma.ndenumerate(rates):
+        for (y, x), rate in np.ndenumerate(rates.filled(np.nan)):
             text = (
                 f"{rate:.0%}" + f" of {cell.count:,}" * (len(columns) <= 7)
                 if (cell := cells[y][x])

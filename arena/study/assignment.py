@@ -65,6 +65,7 @@ def assign(
     scenario = scenarios[chosen]
     seen = Counter(battle.variant for battle in own if battle.scenario == chosen)
     variant = min(scenario.variants, key=lambda name: (seen[name], luck.random()))
+    variant = scenario.first_variant if scenario.id == first else variant
 
     drawn = luck.choices(list(chances), list(chances.values()))[0] if chances else None
     own_pairs = Counter(frozenset((battle.agent_a, battle.agent_b)) for battle in own)

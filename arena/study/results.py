@@ -107,53 +107,54 @@ def call_rows(
     )
     verdicts, leaks = standing(db, "verdict", ids), standing(db, "identity_leaks", ids)
     timings = standing_fields(db, "timing", ("latency_seconds", "talk_seconds"), ids)
+    ungraded: Any = (reviews.ruling("", None), None, [], [], [])
     rows = []
-    for (
-        call,
-        purpose,
-        at,
-        agent,
-        scenario,
-        variant,
-        ending,
-        seconds,
-        cost,
-        examined,
-        *attempt,
-    ) in found:
-        battle_id, side, number, believed, learned = attempt
-        battle, graded = by_id.get(battle_id), verdicts.get(call, {})
-        automatic, failures = graded.get("verdict"), graded.get("failures", ())
-        ruling = reviews.ruling(call, automatic)
+    for row in found:
+        call, purpose, at, agent, scenario, variant, ending, seconds, cost, examined = row[:10]
+        battle_id, side, number, believed, learned = row[10:]
+        if graded := verdicts.get(call):
+            automatic, failures = graded["verdict"], graded["failures"]
+            ruling, reasons = reviews.ruling(call, automatic), graded["reasons"]
+            kinds = [failure["kind"] for failure in failures]
+            fields = [wrong["field"] for failure in failures for wrong in failure["differences"]]
+        else:
+            ruling, automatic, kinds, fields, reasons = ungraded
+        battle = by_id.get(battle_id)
+        latency, talk = timings.get(call, (None, None))
         # A verdict shown while its battle is open would tell the participant whom they called.
-        counted = (
-            purpose == "live" and battle is not None and battle.status not in ("open", "excluded")
-        )
+        is_over = battle is not None and battle.status not in ("open", "excluded")
         rows.append(
-            CallRow._make(
-                (
-                    *(call, purpose, at, names[agent], agent, names[scenario], variant),
-                    *(
-                        battle_id,
-                        side,
-                        number,
-                        battle and battle.participant,
-                        ending,
-                        seconds,
-                        cost,
-                    ),
-                    *(believed, learned, ruling.verdict, automatic, ruling.decided_by),
-                    ruling.needs_reviewer,
-                    ruling.needs_reviewer or (automatic in ("success", "failure") and not examined),
-                    reviews.flags.get(call, []),
-                    [failure["kind"] for failure in failures],
-                    [found["field"] for failure in failures for found in failure["differences"]],
-                    believed == "yes" and ruling.verdict == "failure",
-                    graded.get("reasons", []),
-                    leaks[call]["names"] if call in leaks else [],
-                    *timings.get(call, (None, None)),
-                    counted,
-                )
+            CallRow(
+                call,
+                purpose,
+                at,
+                names[agent],
+                agent,
+                names[scenario],
+                variant,
+                battle_id,
+                side,
+                number,
+                battle.participant if battle else None,
+                ending,
+                seconds,
+                cost,
+                believed,
+                learned,
+                ruling.verdict,
+                automatic,
+                ruling.decided_by,
+                ruling.needs_reviewer,
+                ruling.needs_reviewer or (automatic in ("success", "failure") and not examined),
+                reviews.flags.get(call, []),
+                kinds,
+                fields,
+                believed == "yes" and ruling.verdict == "failure",
+                reasons,
+                leaks[call]["names"] if call in leaks else [],
+                latency,
+                talk,
+                is_over and purpose == "live",
             )
         )
     return rows

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlmodel import Session
 
-from arena.catalog.review_settings import ReviewPolicy
+from arena.catalog.review_policy import ReviewPolicy
 from arena.grading.rulings import Ruling, in_sample, rule
 from arena.store.annotations import history, standing
 from arena.store.tables import Setting

@@ -21,8 +21,7 @@ log = logging.getLogger(__name__)
 _MODULES = ("media", "agent_host", "jobs")
 _STOP_SECONDS = 5
 _MAX_PAUSE_SECONDS = 30
-# NumPy's idle threads would spin on cores that others need, and the hub needs no telemetry.
-_DEFAULTS = {"OPENBLAS_NUM_THREADS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+_DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 @contextlib.contextmanager

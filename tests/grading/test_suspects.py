@@ -1,6 +1,6 @@
 import pytest
 
-from arena.catalog.review_settings import ReviewPolicy
+from arena.catalog.review_policy import ReviewPolicy
 from arena.catalog.study import read_scenarios
 from arena.grading.proof import card_texts
 from arena.grading.rulings import agreement, in_sample, rule

@@ -42,6 +42,8 @@ def make_study(folder, agents=(DOER, TALKER), scenarios=("new_patient_dental",),
     if agents:
         (folder / "agents.yaml").write_text(json.dumps({"agents": agents}))
     keep_only(folder, scenarios)
+    for dental in folder.glob("scenarios/new_patient_dental.yaml"):  # Only Maria Lopez's variant.
+        dental.write_text(dental.read_text().partition("  wednesday:")[0])
     YAML().dump({"title": "Speech Agent Arena"} | settings, folder / "study.yaml")
     return folder
 
