@@ -30,7 +30,8 @@ _FIXES = {
     "tool round": "It did not call the tool for Friday. Check that the model can call tools.",
     "speech out": "It did not speak after the tool's result. See the notes, if there are any.",
     "agent transcript": "Its words were not transcribed, so its calls cannot be read or scanned.",
-    "interruption": "It did not yield. Check that its turn detection allows interruptions.",
+    "interruption": "It did not yield, or had stopped talking. Check that its turn detection "
+    "allows interruptions.",
 }
 
 
@@ -60,7 +61,10 @@ def check_scenario() -> Scenario:
 
 
 def check_briefing() -> p.Briefing:
-    return brief(check_scenario(), "default")
+    """The tool only logs the question, so an agent need not ask before it calls it."""
+    briefing = brief(check_scenario(), "default")
+    tools = tuple(tool.model_copy(update={"writes": False}) for tool in briefing.tools)
+    return briefing.model_copy(update={"tools": tools})
 
 
 async def check_agent(

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from arena.cli import agents, exclude, export, grade, rate, regrade, serve, study, try_out
+from arena.cli import agents, exclude, export, grade, plan, rate, regrade, serve, study, try_out
 from arena.problems import InputError
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 for command in (
     *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, exclude.exclude),
-    *(export.report, export.export, rate.rate),
+    *(export.report, export.export, rate.rate, plan.plan),
 ):
     app.command()(command)
 app.command("try")(try_out.try_out)

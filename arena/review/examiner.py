@@ -21,6 +21,7 @@ from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Annotation, Call
+from arena.study import leases
 
 _VERSION = "1"
 _MARGIN_SECONDS = 0.3
@@ -76,16 +77,26 @@ class Examiner:
     async def _transcribe(self, record: Record) -> list[tuple[float, str]]:
         assert self._settings.transcriber
         if self._transcriber is None:
+            await self._wait_for_free_cores()
             load = self._settings.transcriber.load
             self._transcriber = await asyncio.to_thread(load, lambda *_: None, self.keys)
         caller, rate = record.audio()[:, 0], record.sample_rate
         parts = []
         for start, end in stretches(caller, rate):
+            await self._wait_for_free_cores()
             first = max(int((start - _MARGIN_SECONDS) * rate), 0)
             sound = caller[first : int((end + _MARGIN_SECONDS) * rate)].astype(np.float32) / 32768
             if text := await self._transcriber.transcribe(soxr.resample(sound, rate, LISTEN_RATE)):
                 parts.append((round(start, 2), text))
         return parts
+
+    async def _wait_for_free_cores(self) -> None:
+        """A local model would slow a local agent, and always in the second call of a battle."""
+        while self._settings.transcriber and self._settings.transcriber.use == "whisper":
+            with self._database.read() as db:
+                if not leases.any_live(db):
+                    return
+            await asyncio.sleep(1)
 
     def _annotate(
         self, call: Call, kind: str, author: str, content: dict[str, Any], version: str = _VERSION

@@ -49,3 +49,7 @@ def release(db: Session, lease_id: str) -> None:
 
 def expired(db: Session) -> list[str]:
     return list(db.exec(select(Lease.id).where(Lease.expires_at <= time.time())))
+
+
+def any_live(db: Session) -> bool:
+    return db.exec(select(Lease.id).where(Lease.expires_at > time.time())).first() is not None

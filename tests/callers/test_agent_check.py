@@ -16,7 +16,7 @@ from tests.support.server import ARENA, make_study
 
 pytestmark = pytest.mark.usefixtures("fake_providers")
 
-QUESTION = "What are your opening hours on Friday?"
+QUESTION = "Please tell me the opening hours on Friday."
 GOOD = [
     Reply(tools=[("look_up_opening_hours", {"day": "friday"})]),
     Reply("Nine to six.", seconds=9),

@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -11,6 +12,7 @@ from arena.reports.dataset import read_dataset
 from arena.review import queue
 from arena.review.examiner import Examiner
 from arena.store.annotations import history
+from arena.study import leases
 from arena.study.results import call_rows
 from arena.study.reviews import store_policy
 from tests.support.bookings import book
@@ -138,3 +140,22 @@ async def test_a_real_recogniser_hears_the_callers_own_number(study_folder):
         assert (
             len(call_rows(db, call_id=call_id)[0].flags) == 2
         )  # No name, and not the card's number.
+
+
+async def test_a_local_transcriber_waits_until_no_call_is_live(study_folder):
+    class Ears:
+        async def transcribe(self, speech):
+            return RIGHT
+
+    study = load_study(study_folder)
+    database = open_database(study)
+    call_id, _ = await store_battle(study, database, a=[book()])
+    examiner = Examiner(database, study.settings.review, {})
+    examiner._transcriber = Ears()
+    with database.write() as db:
+        lease = leases.take(db, None, 1)
+    work = asyncio.create_task(examiner.examine(call_id))
+    assert not (await asyncio.wait([work], timeout=0.3))[0]
+    with database.write() as db:
+        leases.release(db, lease.id)
+    await asyncio.wait_for(work, 10)
