@@ -84,7 +84,7 @@ def report(
         from arena.reports.report import write_report
 
         if (folder / "manifest.json").exists() and not (folder / "data").exists():
-            from arena.reports.export import read_export
+            from arena.reports.export_reader import read_export
 
             data = read_export(folder)
         elif (database := _open(folder)).path.exists():

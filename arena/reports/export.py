@@ -1,4 +1,4 @@
-"""Writes a study's data as tidy tables, and reads such an export back."""
+"""Writes a study's data as tidy tables."""
 
 import hashlib
 import json
@@ -9,13 +9,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
-import pyarrow as pa
-import pyarrow.parquet as parquet
-from pydantic import TypeAdapter, ValidationError
-
-from arena.problems import InputError
 from arena.record import layout
 from arena.record.reader import UnreadableRecord, read_record
 from arena.reports import dataset, table_files
@@ -23,23 +18,15 @@ from arena.reports.dataset import Dataset
 from arena.reports.table_files import Table
 from arena.store.database import Database
 from arena.study import rows
-from arena.textfile import read_text
 
 FORMATS = ("csv", "jsonl", "parquet", "xlsx")
 MANIFEST, CHECKSUMS = "manifest.json", "SHA256SUMS"
 
-_FORMAT, _VERSION = "arena-export", 1
-_MAX_BYTES = 2_000_000_000
+FORMAT, VERSION = "arena-export", 1
 _WRITERS = {
     "csv": table_files.write_csv,
     "jsonl": table_files.write_jsonl,
     "parquet": table_files.write_parquet,
-}
-_REPORTED: dict[str, Any] = {
-    "agents": rows.AgentRow,
-    "scenarios": rows.ScenarioRow,
-    "battles": rows.BattleRow,
-    "calls": rows.CallRow,
 }
 
 
@@ -78,8 +65,8 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
         if choices.records:
             _copy_records(database, data, draft / "records", choices.with_expectations)
         manifest = {
-            "format": _FORMAT,
-            "version": _VERSION,
+            "format": FORMAT,
+            "version": VERSION,
             "software": version("speech-agent-arena"),
         }
         manifest |= {
@@ -87,16 +74,17 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
             "title": data.title,
             "formats": sorted(choices.formats),
         }
+        manifest["rows"] = counts = {name: len(table.rows) for name, table in tables.items()}
         # While a study runs, its seed would give away who is being called.
         manifest["seeds"] = data.seeds if choices.release else {}
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
         if choices.release:
-            sums = [f"{_sha256(p)}  {p.relative_to(draft).as_posix()}\n" for p in _files(draft)]
+            sums = [f"{sha256(p)}  {p.relative_to(draft).as_posix()}\n" for p in _files(draft)]
             (draft / CHECKSUMS).write_text("".join(sums), newline="\n")
         for path in list(_files(draft)):
             (target := folder / path.relative_to(draft)).parent.mkdir(parents=True, exist_ok=True)
             path.replace(target)
-    return {name: len(table.rows) for name, table in tables.items()}
+    return counts
 
 
 def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Table]]:
@@ -149,64 +137,10 @@ def _copy_records(database: Database, data: Dataset, folder: Path, whole: bool) 
         (folder / call.id / layout.EVENTS_FILE).write_text("".join(lines), newline="\n")
 
 
-def read_export(folder: Path) -> Dataset:
-    try:
-        manifest = dict(json.loads(read_text(folder / MANIFEST, 1_000_000)))
-        is_ours, is_newer = manifest["format"] == _FORMAT, manifest["version"] > _VERSION
-        title, seeds, formats = (
-            str(manifest["title"]),
-            dict(manifest["seeds"]),
-            list(manifest["formats"]),
-        )
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError.at(folder / MANIFEST, None, "is not an export's manifest") from error
-    if not is_ours or is_newer:
-        raise InputError.at(folder / MANIFEST, None, "is from another program, or a newer release")
-    if (suffix := next((name for name in ("parquet", "jsonl") if name in formats), None)) is None:
-        raise InputError.at(
-            folder, None, "was exported without Parquet or JSON Lines, which a report reads"
-        )
-    paths = {name: folder / f"{name}.{suffix}" for name in _REPORTED}
-    if (folder / CHECKSUMS).exists():
-        sums = read_text(folder / CHECKSUMS, _MAX_BYTES)
-        for path in paths.values():
-            if not path.is_file() or f"{_sha256(path)}  {path.name}" not in sums:
-                raise InputError.at(path, None, f"does not match {CHECKSUMS}")
-    tables: dict[str, Any] = {
-        name: list(_read_rows(path, _REPORTED[name])) for name, path in paths.items()
-    }
-    return Dataset(title, seeds, **tables)
-
-
-def _read_rows(path: Path, row_type: Any) -> Iterator[Any]:
-    adapter, line = TypeAdapter(row_type), None
-    try:
-        if path.suffix == ".parquet":
-            entries = list(enumerate(parquet.read_table(path).to_pylist(), 1))
-        else:
-            entries = [
-                (n, text)
-                for n, text in enumerate(read_text(path, _MAX_BYTES).split("\n"), 1)
-                if text.strip()
-            ]
-        for line, entry in entries:  # noqa: B007  (the error below names it)
-            fields = json.loads(entry) if isinstance(entry, str) else entry
-            yield adapter.validate_python([fields[name] for name in row_type._fields])
-    except KeyError as error:
-        raise InputError.at(path, line, f"lacks the column {error}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError.at(
-            path, line, f"{row_type._fields[first['loc'][0]]}: {first['msg']}"
-        ) from error
-    except (ValueError, TypeError, RecursionError, OSError, pa.ArrowException) as error:
-        raise InputError.at(path, line, f"cannot be read: {error}") from error
-
-
 def _files(folder: Path) -> Iterator[Path]:
     return (path for path in sorted(folder.rglob("*")) if path.is_file())
 
 
-def _sha256(path: Path) -> str:
+def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -81,6 +81,23 @@ def test_a_release_is_checksummed_and_holds_no_comments(arena, database, tmp_pat
     assert "does not match" in arena("report", "out", "--out", "report")[2]
 
 
+@pytest.mark.parametrize(
+    ("table", "old", "new", "cause"),
+    [
+        ("battles", '"a_much"', '"a_mcuh"', "unknown choice"),
+        ("battles", '"model_a": "simulated', '"model_a": "Simulated', "unknown model_a"),
+        ("calls", '"counted"', '"conted"', "line 1: lacks the column"),
+        ("agents", None, "", "has 0 rows, but 3 were exported"),
+    ],
+)
+def test_a_damaged_export_is_refused(arena, database, tmp_path, table, old, new, cause):
+    arena("export", "study", "--out", "out", "--format", "jsonl")
+    path = tmp_path / f"out/{table}.jsonl"
+    path.write_text(path.read_text().replace(old, new, 1) if old else new)
+    status, _, error = arena("report", "out", "--out", "report")
+    assert (status, cause in error) == (2, True)
+
+
 def test_every_battle_is_accounted_for_and_exclusion_can_be_undone(arena, database):
     before = analyse(dataset(database))
     assert before.battles.total() == sum(s.battles.total() for s in before.standings) / 2 == 300
