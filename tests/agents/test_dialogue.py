@@ -8,7 +8,10 @@ from arena.agents.dialogue.model_led import ModelLed
 from arena.agents.hosted.faults import from_status
 from arena.agents.protocol import ToolSpec
 from arena.catalog.briefing import brief
+from arena.catalog.study import read_scenarios
+from arena.grading.proof import card_texts
 from arena.grading.verdict import grade
+from arena.shipped import SHIPPED
 from arena.values.evidence import Evidence
 from tests.support.bookings import RIGHT
 from tests.support.fake_stages import FakeFloor, FakeModel
@@ -96,3 +99,15 @@ def test_calls_that_share_an_index_are_told_apart_by_id():
 
 def test_a_tool_call_that_the_server_cannot_read_is_the_agents_fault():
     assert from_status(500, "Failed to parse tool call arguments as JSON").fault == "agent"
+
+
+@pytest.mark.parametrize("style", [FormLed, Assisted])
+async def test_no_shipped_scenario_breaks_a_dialogue(style):
+    """The model proposes the right calls, and the caller reads out the card and agrees."""
+    for scenario in read_scenarios(SHIPPED).scenarios.values():
+        variant = scenario.variants[scenario.first_variant]
+        calls = [(a.tool, a.example) for a in variant.expected.actions] if variant.expected else []
+        turns = [variant.card.goal, *card_texts(variant.card), "Yes.", "No.", "Yes."]
+        model = FakeModel(*[*calls, "I see."] * 10 * len(turns))
+        floor = await talk(style(brief(scenario, scenario.first_variant), model), scenario, *turns)
+        assert len(floor.said) >= len(turns), scenario.id
