@@ -48,12 +48,7 @@ def compare_writes(
         _failure("extra_action", w.tool, f"{describe(w.tool, w.normalised)} still stands")
         for w in spare
     ]
-    if (
-        outcome.in_order
-        and not failures
-        and any(map(differences, actions, writes))
-        | any(action.tool != write.tool for action, write in zip(actions, writes, strict=True))
-    ):
+    if outcome.in_order and not failures and not all(map(_matches, actions, writes)):
         order = ", ".join(describe(action.tool, action.arguments) for action in actions)
         failures.append(_failure("wrong_order", writes[0].tool, f"expected {order}"))
     return failures
@@ -84,6 +79,10 @@ def describe(tool: str, arguments: dict[str, Any] | None) -> str:
     return f"{tool}({', '.join(f'{name}={_quote(value)}' for name, value in given)})"
 
 
+def _matches(action: ExpectedAction, write: ToolOutcome) -> bool:
+    return write.tool == action.tool and not differences(action, write)
+
+
 def _pair_exact_matches(
     actions: Sequence[ExpectedAction], writes: Sequence[ToolOutcome]
 ) -> dict[int, int]:
@@ -92,8 +91,7 @@ def _pair_exact_matches(
 
     def place(action: int, tried: set[int]) -> bool:
         for index, write in enumerate(writes):
-            wanted = actions[action]
-            if index in tried or write.tool != wanted.tool or differences(wanted, write):
+            if index in tried or not _matches(actions[action], write):
                 continue
             tried.add(index)
             if index not in paired or place(paired[index], tried):

@@ -88,12 +88,11 @@ def _was_mended(
         given | {name: action.example.get(name) for name in wrong}
         for action, (given, wrong) in zip(outcome.actions, closest, strict=True)
     ]
+    final = final_difference(done)
 
     def leads_to_final_state(arguments: Sequence[dict[str, Any]]) -> bool:
         calls = solve(scenario, variant, outcome, arguments)
-        return not any(c.refusal for c in calls) and final_difference(calls) == final_difference(
-            done
-        )
+        return not any(c.refusal for c in calls) and final_difference(calls) == final
 
     # A wrong argument that leaves no trace in the state cannot have been put right.
     untraced = (

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _FRAME_SECONDS = 0.02
-_LEVEL = 32768 * 10 ** (-45 / 20)
+SOUND_LEVEL = 32768 * 10 ** (-45 / 20)
 _SHORTEST_SECONDS = 0.1
 _PAUSE_SECONDS = 1.0
 _LONGEST_SECONDS = 25  # Whisper hears 30 s at once.
@@ -15,7 +15,7 @@ def stretches(channel: NDArray[np.int16], rate: int) -> list[tuple[float, float]
     size = int(rate * _FRAME_SECONDS)
     frames = channel[: len(channel) // size * size].reshape(-1, size).astype(np.float32)
     found: list[tuple[float, float]] = []
-    for index in np.flatnonzero((frames**2).mean(axis=1) > _LEVEL**2):
+    for index in np.flatnonzero((frames**2).mean(axis=1) > SOUND_LEVEL**2):
         start, end = float(index * _FRAME_SECONDS), float((index + 1) * _FRAME_SECONDS)
         if (
             found

@@ -4,8 +4,8 @@ from sqlmodel import Session
 
 from arena.grading.rulings import Agreement, Decision, agreement
 from arena.store.tables import Annotation
-from arena.study.refusals import NotFound, OutOfTurn
-from arena.study.results import call_rows
+from arena.study.refusals import OutOfTurn
+from arena.study.results import call_row, call_rows
 from arena.study.reviews import Reviews, reviewer_key
 from arena.study.rows import CallRow
 
@@ -21,11 +21,10 @@ def waiting_for(db: Session, reviewer: str) -> list[str]:
 
 
 def reviewable(db: Session, call_id: str) -> CallRow:
-    if not (rows := call_rows(db, call_id=call_id)):
-        raise NotFound("There is no such call.")
-    if rows[0].automatic_verdict not in ("success", "failure"):
+    call = call_row(db, call_id)
+    if call.automatic_verdict not in ("success", "failure"):
         raise OutOfTurn("This call has no verdict that a review could change.")
-    return rows[0]
+    return call
 
 
 def decide(db: Session, call_id: str, reviewer: str, decision: Decision, reason: str) -> None:

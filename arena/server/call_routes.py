@@ -48,6 +48,7 @@ async def call(
     arena: Arena, participant: ParticipantId, battle_id: str, side: battles.Side, offer: Offer
 ) -> dict[str, str]:
     def begin() -> str:
+        # Two transactions, because refusing the call must not take back the voiding.
         with arena.database.write() as db:
             battle = battles.own_battle(db, participant, battle_id)
             battles.void_without(db, battle, read_roster(db).expected(arena.study))

@@ -13,7 +13,7 @@ from arena.server.context import Arena, Context, same_secret
 from arena.server.pages import render
 from arena.store.annotations import history
 from arena.study import limits
-from arena.study.results import call_rows
+from arena.study.results import call_row, call_rows
 from arena.study.roster import read_roster
 from arena.study.rows import CallRow
 
@@ -90,6 +90,4 @@ def call_audio(arena: Arena, request: Request, call_id: str) -> Response:
 
 def _call(arena: Context, call_id: str) -> CallRow:
     with arena.database.read() as db:
-        if rows := call_rows(db, call_id=call_id):
-            return rows[0]
-    raise HTTPException(404, "There is no such call.")
+        return call_row(db, call_id)

@@ -31,11 +31,11 @@ def process(database: Database, study: Study, call_id: str) -> None:
     except UnreadableRecord as error:
         verdict = Verdict(verdict="unverifiable", reasons=(str(error),))
     else:
-        record.compress()
         spoken = (moment.text for moment in timeline(record) if moment.kind == "agent")
         if leaks := identity_leaks(spoken):
             found["identity_leaks"] = {"names": leaks}
         found["timing"] = timing(record.audio(), record.sample_rate)
+        record.compress()
         usage = record.usage(call.seconds or 0)
         found["usage"], cost = {"amounts": usage, "prices": prices}, cost_of(usage, prices)
         if scenario.kind == "agentic":

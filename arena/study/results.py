@@ -11,6 +11,7 @@ from sqlmodel import Session, col, select
 from arena.store.annotations import standing, standing_fields
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
 from arena.study.participants import excluded_participants
+from arena.study.refusals import NotFound
 from arena.study.reviews import Reviews
 from arena.study.rows import BattleRow, CallRow
 
@@ -76,6 +77,12 @@ def _last_calls_without_vote(db: Session) -> dict[str, tuple[str | None, float]]
 
 def counted_votes(db: Session) -> list[BattleRow]:
     return [battle for battle in battle_rows(db) if battle.status == "counted"]
+
+
+def call_row(db: Session, call_id: str) -> CallRow:
+    if rows := call_rows(db, call_id=call_id):
+        return rows[0]
+    raise NotFound("There is no such call.")
 
 
 def call_rows(

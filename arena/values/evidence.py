@@ -22,7 +22,6 @@ _CODE = re.compile(rf"\b{_CODE_PART}(?:[\s.,-]+{_CODE_PART})*")
 _NUMBER = re.compile(r"(?<![\d.:])\d+(?:\.\d+)?(?![\d:]|st|nd|rd|th)")
 _DOLLARS_AND_CENTS = re.compile(r"(\d+) dollars?,? (?:and )?(\d\d?) cents?")
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-_SPELT = re.compile(r"\b[A-Z](?:[-. ,]+[A-Z]\b){2,}")
 _OPENING_HOUR = time(8)
 
 
@@ -114,7 +113,7 @@ class Evidence:
             heard = {word for source in sources for word in spelling.address_words(source)}
             found = heard.issuperset(spelling.address_words(value))
         else:
-            spelt = [re.sub(r"\W", "", run) for source in sources for run in _SPELT.findall(source)]
+            spelt = [word for source in sources for word in spelling.spelt_words(source)]
             heard = {word for source in [*sources, *spelt] for word in words_of(source)}
             found = bool(words_of(value)) and heard.issuperset(words_of(value))
         return value if found else None

@@ -13,6 +13,7 @@ _ALPHABET = (
 )
 _CODE_WORD = re.compile(rf"\b(?:{_ALPHABET.replace(' ', '|')}|x-ray)\b", re.IGNORECASE)
 _SPELLING_AID = re.compile(r"\b([a-z]),? (?:as in|for|like) [a-z-]{2,}", re.IGNORECASE)
+SPELT_WORD = re.compile(r"\b[A-Z](?:[-. ,]+[A-Z]\b){2,}")
 # Unicode does not see these as a letter with an accent.
 _BARRED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
 _SIGNS = {"at": "@", "dot": ".", "period": ".", "underscore": "_", "dash": "-", "hyphen": "-"}
@@ -36,6 +37,11 @@ def words_in(text: str) -> list[str]:
     # A mark with no letter before it belongs to no word.
     bare = ("".join(itertools.dropwhile(lambda c: not c.isalnum(), word)) for word in words)
     return [word for word in bare if word]
+
+
+def spelt_words(text: str) -> list[str]:
+    """The words that were given letter by letter, as LOPEZ in "It's L O P E Z"."""
+    return [re.sub(r"\W", "", letters) for letters in SPELT_WORD.findall(text)]
 
 
 def spelt_out(text: str) -> str:

@@ -11,6 +11,7 @@ from arena.agents.dialogue.base import Floor
 from arena.agents.dialogue.phrases import label, plain, question
 from arena.agents.protocol import ToolSpec
 from arena.values.evidence import Evidence, Schema, kind_of, words_of
+from arena.values.spelling import SPELT_WORD, spelt_words
 
 _FILLER = set(
     words_of(
@@ -23,7 +24,6 @@ _NO = {"no", "nope", "not", "wrong", "incorrect", "isnt", "change"}
 _CAPITALISED = r"[A-Z\u00c0-\u00de][\w'\u2019-]+"
 _NAME = rf"{_CAPITALISED}(?:,? {_CAPITALISED}){{0,3}}"
 _INTRODUCTION = re.compile(rf"(?i:\bname(?: is|'s|,)|\bthis is|\bI am|\bI'm|\bunder) ({_NAME})")
-_SPELT = re.compile(r"\b[A-Z](?:[-. ,]+[A-Z]\b){2,}")
 _ALIKE = 0.8
 
 
@@ -162,8 +162,8 @@ class Understanding:
         return numbers[0] if numbers and (asked or _shared(about, text)) else None
 
     async def _name(self, text: str, name: str, schema: Schema, asked: bool) -> str | None:
-        spelt = [re.sub(r"\W", "", letters).title() for letters in _SPELT.findall(text)]
-        text = _SPELT.sub("", text)
+        spelt = [word.title() for word in spelt_words(text)]
+        text = SPELT_WORD.sub("", text)
         if introduction := _INTRODUCTION.search(text):
             words = introduction[1].replace(",", "").split()
         elif not asked:
