@@ -4,13 +4,14 @@ import asyncio
 import json
 from typing import Literal
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from websockets.exceptions import WebSocketException
 
 from arena.server.context import Arena, Context, ParticipantId, VisitorId
-from arena.study import battles, leases, limits
+from arena.server.operator_routes import require_operator
+from arena.study import battles, leases, limits, own_calls
 from arena.study.refusals import Busy, OutOfTurn
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
@@ -24,6 +25,13 @@ _MEDIA_SECONDS = leases.LEASE_SECONDS - 2
 class Offer(BaseModel):
     sdp: str = Field(max_length=32_000)
     type: Literal["offer"]
+
+
+class OwnOffer(Offer):
+    agent: str = Field(max_length=200)
+    scenario: str = Field(max_length=200)
+    variant: str | None = Field(None, max_length=200)
+    purpose: own_calls.Purpose = "test"
 
 
 @router.post("/echo")
@@ -59,6 +67,17 @@ async def call(
             return call.id
 
     return await _connect(arena, await run_in_threadpool(begin), offer, is_echo=False)
+
+
+@router.post("/calls", dependencies=[Depends(require_operator)])
+async def own_call(arena: Arena, offer: OwnOffer) -> dict[str, str]:
+    def begin() -> str:
+        with arena.database.write() as db:
+            chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
+            return own_calls.begin(db, arena.study, *chosen).id
+
+    call_id = await run_in_threadpool(begin)
+    return await _connect(arena, call_id, offer, is_echo=False) | {"call": call_id}
 
 
 async def _connect(arena: Context, lease_id: str, offer: Offer, is_echo: bool) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The operator's pages, behind the operator's token."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.responses import HTMLResponse
@@ -12,6 +12,7 @@ from arena.server.audio import record_of, wav_response
 from arena.server.context import Arena, Context, same_secret
 from arena.server.pages import render
 from arena.store.annotations import history
+from arena.store.tables import Call
 from arena.study import limits
 from arena.study.results import call_row, call_rows
 from arena.study.roster import read_roster
@@ -81,6 +82,25 @@ def call_page(arena: Arena, request: Request, call_id: str) -> HTMLResponse:
         reviews = history(db, ["review", "proposal"], [call.id])
     values = {"call": call, "timeline": moments, "has_audio": has_audio, "reviews": reviews}
     return render(request, "operator_call.html", 200, **values)
+
+
+@sign_in_router.get("/api/calls/{call_id}", dependencies=[Depends(require_operator)])
+def call_details(arena: Arena, call_id: str) -> dict[str, Any]:
+    call = _call(arena, call_id)
+    with arena.database.read() as db:
+        processed = db.get_one(Call, call_id).processed
+        kinds = ["verdict", "usage", "timing", "measurements", "link", "identity_leaks"]
+        annotations = {made.kind: made.content for made in history(db, kinds, [call_id])}
+    try:
+        moments = timeline(read_record(arena.database.record_folder(call.id)))
+    except UnreadableRecord:
+        moments = []
+    return {
+        "processed": processed,
+        "call": call._asdict(),
+        "timeline": moments,
+        "annotations": annotations,
+    }
 
 
 @router.get("/calls/{call_id}/audio")

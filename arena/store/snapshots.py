@@ -1,10 +1,30 @@
-"""Reads a scenario back as it was used."""
+"""Keeps a scenario as it was used, and reads it back."""
 
 from sqlmodel import Session
 
 from arena.catalog.scenario import Scenario
+from arena.catalog.visibility import is_public
 from arena.store.tables import Snapshot
+
+_MAX_KEPT = 1000
+# A hash names one content for good, so nothing here can grow stale.
+_parsed: dict[str, Scenario] = {}
+
+
+def store_scenario(db: Session, scenario: Scenario) -> str:
+    if db.get(Snapshot, hash_ := scenario.hash) is None:
+        content, public = scenario.model_dump(mode="json"), is_public(scenario)
+        db.add(
+            Snapshot(hash=hash_, kind="scenario", name=scenario.id, content=content, public=public)
+        )
+        db.flush()
+    return hash_
 
 
 def scenario_of(db: Session, scenario_hash: str) -> Scenario:
-    return Scenario.model_validate(db.get_one(Snapshot, scenario_hash).content)
+    if (scenario := _parsed.get(scenario_hash)) is None:
+        if len(_parsed) >= _MAX_KEPT:
+            _parsed.clear()
+        content = db.get_one(Snapshot, scenario_hash).content
+        scenario = _parsed[scenario_hash] = Scenario.model_validate(content)
+    return scenario

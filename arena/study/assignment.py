@@ -15,9 +15,9 @@ from sqlmodel import Session, col, func, select
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
-from arena.catalog.visibility import is_public
 from arena.rating import Comparison, pair_chances
-from arena.store.tables import Battle, Snapshot
+from arena.store.snapshots import store_scenario
+from arena.store.tables import Battle
 from arena.study.opening import opening
 from arena.study.results import ABANDONED_AFTER_SECONDS, counted_votes, labels
 
@@ -81,15 +81,10 @@ def assign(
         ),
     )
 
-    content, public = scenario.model_dump(mode="json"), is_public(scenario)
-    db.merge(
-        Snapshot(hash=chosen, kind="scenario", name=scenario.id, content=content, public=public)
-    )
-    db.flush()
     battle = Battle(
         participant_id=participant_id,
         number=len(own) + 1,
-        scenario=chosen,
+        scenario=store_scenario(db, scenario),
         variant=variant,
         agent_a=a,
         agent_b=b,

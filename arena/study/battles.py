@@ -88,7 +88,8 @@ def withdraw_call(db: Session, call_id: str) -> None:
     """For a connection whose offer was never taken up. It costs no attempt."""
     leases.release(db, call_id)
     if (call := db.get(Call, call_id)) and call.ending is None:
-        db.delete(db.exec(select(Attempt).where(Attempt.call_id == call_id)).one())
+        for attempt in db.exec(select(Attempt).where(Attempt.call_id == call_id)):
+            db.delete(attempt)
         db.flush()
         db.delete(call)
 

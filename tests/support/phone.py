@@ -33,12 +33,13 @@ class Phone:
         self._unsent = bytearray()
         self._pacer = None
 
-    async def dial(self, client, path):
+    async def dial(self, client, path, **more):
         await self.peer.setLocalDescription(await self.peer.createOffer())
         offer = {"sdp": self.peer.localDescription.sdp, "type": "offer"}
-        response = await client.post(path, json=offer)
+        response = await client.post(path, json=offer | more)
         if response.is_success:
-            await self.peer.setRemoteDescription(RTCSessionDescription(**response.json()))
+            answer = RTCSessionDescription(response.json()["sdp"], "answer")
+            await self.peer.setRemoteDescription(answer)
             await asyncio.wait_for(self.started.wait(), 20)
             self._pacer = asyncio.create_task(self._pace())
         return response
