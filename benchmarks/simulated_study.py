@@ -8,6 +8,7 @@ from arena.catalog.study import read_scenarios
 from arena.shipped import SHIPPED
 from arena.store import tables as t
 from arena.store.database import Database
+from arena.study.outcomes import refresh
 
 START = 1_800_000_000 - 400 * 86_400
 CHOICES = ("b_much", "b_slightly", "both_good", "a_slightly", "a_much")
@@ -15,7 +16,7 @@ KINDS = ("no_action", "wrong_argument", "wrong_argument", "refused_call", "extra
 
 
 def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Database:
-    luck = random.Random(agents)
+    luck, ids = random.Random(agents), random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     (database := Database(folder)).migrate()
     library = list(read_scenarios(SHIPPED).scenarios.values())
@@ -25,6 +26,10 @@ def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Da
         f"simulated-agent-{n + 1}": (luck.gauss(0, 0.6), luck.uniform(0.2, 0.95))
         for n in range(agents)
     }
+
+    def new_id():
+        return f"{ids.getrandbits(80):020x}"
+
     people = [f"p{n}" for n in range(max(battles // 10, 1))]
     rows = {
         table: [] for table in (t.Participant, t.Battle, t.Call, t.Attempt, t.Vote, t.Annotation)
@@ -34,7 +39,7 @@ def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Da
     ]
 
     def add_call(battle, side, scenario, at):
-        agent, call = battle[f"agent_{side}"], f"{battle['id']}{side}"
+        agent, call = battle[f"agent_{side}"], new_id()
         done, latency = luck.random() < truth[agent][1], luck.uniform(0.5, 2)
         shared = {
             "scenario": battle["scenario"],
@@ -76,7 +81,7 @@ def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Da
         index, (a, b) = luck.randrange(len(library)), luck.sample(list(truth), 2)
         at, fate = START + 30 * 86_400 * number / battles, luck.random()
         battle = {
-            "id": f"{number:06}",
+            "id": new_id(),
             "participant_id": luck.choice(people),
             "number": number,
             "created_at": at,
@@ -128,4 +133,5 @@ def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Da
         db.flush()
         for table, values in rows.items():
             db.connection().execute(table.__table__.insert(), values)
+        refresh(db)
     return database

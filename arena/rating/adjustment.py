@@ -1,10 +1,11 @@
 """Ratings with the effects of going first, and of anything else measured per vote, taken out."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit, ndtri
 
 from arena.rating.clustering import QUANTILE, clustered_half_width
@@ -37,22 +38,22 @@ class Adjusted:
 
 
 def adjusted(
-    comparisons: Iterable[Comparison],
-    covariates: Mapping[str, Sequence[float]] = MappingProxyType({}),
+    comparisons: Iterable[Comparison] | Votes,
+    covariates: Mapping[str, ArrayLike] = MappingProxyType({}),
 ) -> Adjusted:
     """Fits "first", then each covariate in turn, leaving out any that the votes cannot fix.
 
     A covariate holds one A-minus-B value per vote. Raises ValueError if it does not.
     """
-    comparisons = list(comparisons)
-    columns = _columns(len(comparisons), covariates)
     votes = Votes.of(comparisons)
+    assert votes.a_went_first is not None
+    columns = _columns(len(votes.a), covariates)
     tiers = votes.tiers()
     # Votes across tiers are explained by the agents alone, whatever the effects are.
     inside = tiers[votes.a] == tiers[votes.b]
     used = votes.only(inside)
     rows = Pairs(len(tiers), used.a, used.b, used.score_a, np.ones(len(used.a)))
-    side = np.array([1.0 if c.agent_a < c.agent_b else -1.0 for c in comparisons])
+    side = np.where(votes.a_went_first, 1.0, -1.0)
 
     model = Regression(rows, np.zeros((len(used.a), 0)))
     parameters: Floats = np.zeros(len(tiers))
@@ -80,7 +81,7 @@ def adjusted(
     return Adjusted(as_elo(votes.agents, strengths), effects)
 
 
-def _columns(count: int, covariates: Mapping[str, Sequence[float]]) -> dict[str, Floats]:
+def _columns(count: int, covariates: Mapping[str, ArrayLike]) -> dict[str, Floats]:
     columns: dict[str, Floats] = {FIRST: np.ones(count)}
     for name, values in covariates.items():
         if name == FIRST:

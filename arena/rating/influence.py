@@ -25,13 +25,11 @@ class Shift:
     elo: float
 
 
-def largest_shift(comparisons: Iterable[Comparison]) -> Shift | None:
+def largest_shift(comparisons: Iterable[Comparison] | Votes) -> Shift | None:
     """None if there is no named participant without whom some votes are left."""
-    comparisons = list(comparisons)
-    people = sorted({c.participant for c in comparisons if c.participant is not None})
     votes = Votes.of(comparisons)
-    strengths = centred_strengths(votes)
-    refits = np.clip(_VOTES_TO_REFIT // max(len(comparisons), 1), _LEAST_REFITS, _MOST_REFITS)
+    people, strengths = votes.people, centred_strengths(votes)
+    refits = np.clip(_VOTES_TO_REFIT // max(len(votes.a), 1), _LEAST_REFITS, _MOST_REFITS)
     shifts = []
     for person in np.argsort(-_screen(votes, strengths, len(people)), kind="stable")[:refits]:
         rest = votes.only(votes.participant != person)

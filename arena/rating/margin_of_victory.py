@@ -20,17 +20,16 @@ _ANSWERS = 5
 _IMAGINED = 0.5
 
 
-def ordinal(comparisons: Iterable[Comparison]) -> dict[str, float]:
+def ordinal(comparisons: Iterable[Comparison] | Votes) -> dict[str, float]:
     """Ratings that use "slightly", "much" and ties, on the headline's scale."""
-    comparisons = list(comparisons)
     votes = Votes.of(comparisons)
     tiers = votes.tiers()
     inside = tiers[votes.a] == tiers[votes.b]
     if not inside.any():
         return as_elo(votes.agents, centred_strengths(votes))
     used = votes.only(inside)
-    much = np.array([c.much for c in comparisons], dtype=np.bool_)[inside]
-    answer = (2 + (2 * used.score_a - 1) * (1 + much)).astype(np.intp)
+    assert used.much is not None
+    answer = (2 + (2 * used.score_a - 1) * (1 + used.much)).astype(np.intp)
     cells = np.bincount(
         used.pair_of_vote * _ANSWERS + answer, minlength=len(used.pairs.a) * _ANSWERS
     )

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from arena.rating.model import Comparison
 from arena.rating.scale import BASE_ELO
+from arena.rating.votes import Votes
 
 
-def sequential_elo(comparisons: Iterable[Comparison], k: float = 32) -> dict[str, float]:
+def sequential_elo(comparisons: Iterable[Comparison] | Votes, k: float = 32) -> dict[str, float]:
     """Everyone starts at 1000, and each vote in turn moves at most `k` points."""
-    elo: dict[str, float] = {}
-    for vote in comparisons:
-        a, b = elo.get(vote.agent_a, BASE_ELO), elo.get(vote.agent_b, BASE_ELO)
-        moved = k * (vote.score_a - 1 / (1 + 10 ** ((b - a) / 400)))
-        elo[vote.agent_a], elo[vote.agent_b] = a + moved, b - moved
-    return dict(sorted(elo.items()))
+    votes = Votes.of(comparisons)
+    elo = [float(BASE_ELO)] * len(votes.agents)
+    for a, b, score in zip(votes.a.tolist(), votes.b.tolist(), votes.score_a.tolist(), strict=True):
+        moved = k * (score - 1 / (1 + 10 ** ((elo[b] - elo[a]) / 400)))
+        elo[a] += moved
+        elo[b] -= moved
+    return dict(zip(votes.agents, elo, strict=True))

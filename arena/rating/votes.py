@@ -1,8 +1,9 @@
 """Votes as arrays, and the graph that they form between agents."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,26 +46,42 @@ class Votes:
     b: Indices
     score_a: Floats
     participant: Indices
+    # Vote files of a million rows go without the rest, which only the other fits need.
+    people: tuple[str, ...] = ()
+    a_went_first: Mask | None = None
+    much: Mask | None = None
 
     @classmethod
     def of(cls, comparisons: "Iterable[Comparison] | Votes") -> "Votes":
-        """Keeps the votes' order. Agents and participants are numbered in the order of names."""
         if isinstance(comparisons, Votes):
             return comparisons
-        comparisons = list(comparisons)
-        agents = sorted({c.agent_a for c in comparisons} | {c.agent_b for c in comparisons})
-        people = sorted({c.participant for c in comparisons if c.participant is not None})
-        agent_index = {name: i for i, name in enumerate(agents)}
-        person_index = {None: UNNAMED} | {name: i for i, name in enumerate(people)}
-        a = np.array([agent_index[c.agent_a] for c in comparisons], dtype=np.intp)
-        b = np.array([agent_index[c.agent_b] for c in comparisons], dtype=np.intp)
-        score = np.array([c.score_a for c in comparisons], dtype=np.float64)
+        rows = list(comparisons)
+        fields = ("agent_a", "agent_b", "score_a", "participant", "much")
+        return cls.from_columns(*(list(map(attrgetter(field), rows)) for field in fields))
+
+    @classmethod
+    def from_columns(
+        cls,
+        first: Sequence[str],
+        second: Sequence[str],
+        score_of_first: Sequence[float],
+        participant: Sequence[str | None],
+        much: Sequence[bool],
+    ) -> "Votes":
+        """Keeps the votes' order. Agents and participants are numbered in the order of names."""
+        agents = sorted({*first, *second})
+        people = sorted(name for name in set(participant) if name is not None)
+        a, b = _numbered(first, agents), _numbered(second, agents)
+        score = np.array(score_of_first, dtype=np.float64)
         return cls(
             tuple(agents),
             np.minimum(a, b),
             np.maximum(a, b),
             np.where(a < b, score, 1 - score),
-            np.array([person_index[c.participant] for c in comparisons], dtype=np.intp),
+            _numbered(participant, people),
+            tuple(people),
+            a < b,
+            np.array(much, dtype=np.bool_),
         )
 
     def names(self, chosen: Mask) -> list[str]:
@@ -74,21 +91,19 @@ class Votes:
         """Keeps the chosen agents, in order, and the votes between them."""
         if chosen.all():
             return self
-        kept = chosen[self.a] & chosen[self.b]
-        index = np.cumsum(chosen) - 1
-        return Votes(
-            tuple(self.names(chosen)),
-            index[self.a[kept]],
-            index[self.b[kept]],
-            self.score_a[kept],
-            self.participant[kept],
-        )
+        kept, index = self.only(chosen[self.a] & chosen[self.b]), np.cumsum(chosen) - 1
+        return replace(kept, agents=tuple(self.names(chosen)), a=index[kept.a], b=index[kept.b])
 
     def only(self, kept: Mask | Indices) -> "Votes":
         """Keeps some votes, and every agent."""
-        return Votes(
-            self.agents, self.a[kept], self.b[kept], self.score_a[kept], self.participant[kept]
-        )
+        names = ("a", "b", "score_a", "participant", "a_went_first", "much")
+        columns = {name: getattr(self, name) for name in names}
+        return replace(self, **{name: c[kept] for name, c in columns.items() if c is not None})
+
+    def chosen(self, kept: Mask) -> "Votes":
+        """Keeps some votes, and the agents that are in them."""
+        votes = self.only(kept)
+        return votes.among(np.isin(np.arange(len(self.agents)), [votes.a, votes.b]))
 
     def by_group(self) -> Iterator[tuple[Mask, "Votes"]]:
         """The members and votes of each linked group, largest first."""
@@ -150,6 +165,11 @@ class Votes:
         scored[pairs.a, pairs.b] = pairs.wins_a > 0
         scored[pairs.b, pairs.a] = pairs.wins_a < pairs.count
         return scored
+
+
+def _numbered(names: Sequence[str | None], known: Sequence[str]) -> Indices:
+    index = {None: UNNAMED} | {name: i for i, name in enumerate(known)}
+    return np.fromiter(map(index.__getitem__, names), np.intp, len(names))
 
 
 def chained(links: Mask) -> Mask:

@@ -1,17 +1,24 @@
 """Every figure of the report and the leaderboard."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
 
 from arena import rating
 from arena.rating import Rating, SuccessRate
-from arena.reports.checks import Checks, checks, comparison
+from arena.rating.votes import Votes
+from arena.reports.checks import Checks, checks, votes_of
 from arena.reports.dataset import Dataset
-from arena.study.rows import AgentRow
+from arena.study.rows import SCORES, WITH_COUNTED_CALLS, AgentRow, CallResult
 
 STATUSES = ("counted", "excluded", "voided", "abandoned", "open")
 # The table of differences grows with the square of the agents.
 _MAX_AGENTS_FOR_ALL_PAIRS = 8
+_SUCCESS = {"success": True, "failure": False}
 
 
 @dataclass
@@ -21,9 +28,9 @@ class Share:
     points: float = 0
     count: int = 0
 
-    def add(self, points: float) -> None:
+    def add(self, points: float, count: int = 1) -> None:
         self.points += points
-        self.count += 1
+        self.count += count
 
     @property
     def rate(self) -> float:
@@ -77,50 +84,57 @@ class Analysis:
 
     @property
     def most_successful(self) -> list[Standing]:
-        rated = [s for s in self.standings if s.success_rate is not None]
-        return sorted(rated, key=lambda standing: -(standing.success_rate or 0))
+        return by_success(self.standings)
 
 
-def analyse(data: Dataset) -> Analysis:
+def by_success(standings: list[Standing]) -> list[Standing]:
+    graded = [standing for standing in standings if standing.success_rate is not None]
+    return sorted(graded, key=lambda standing: -(standing.success_rate or 0))
+
+
+def analyse(
+    data: Dataset, on_standings: Callable[[list[Standing]], None] | None = None
+) -> Analysis:
+    """`on_standings` gets all that the charts need, before the slower checks are made."""
     standings = {agent.agent: Standing(agent) for agent in data.agents}
     counted = [battle for battle in data.battles if battle.status == "counted"]
-    votes = {battle.battle: comparison(battle) for battle in counted}
-    ratings = rating.rate(votes.values())
+    votes = votes_of(counted)
+    ratings = rating.rate(votes)
     for rated in ratings.ratings:
         standings[rated.agent].rating = rated
-    _count_battles(data, votes, standings)
+    _count_battles(data, standings)
     _count_calls(data, standings)
     kinds = {scenario.scenario_hash: scenario.kind for scenario in data.scenarios}
-    for kind in set(kinds.values()):
-        for rated in rating.rate(
-            votes[b.battle] for b in counted if kinds[b.scenario_hash] == kind
-        ).ratings:
+    is_agentic = np.array([kinds[battle.scenario_hash] == "agentic" for battle in counted], bool)
+    for kind, chosen in (("agentic", is_agentic), ("non_agentic", ~is_agentic)):
+        for rated in rating.rate(votes.chosen(chosen)).ratings:
             standings[rated.agent].elo_by_kind[kind] = rated
 
     order = {rated.agent: place for place, rated in enumerate(ratings.ratings)}
+    ranked = sorted(standings.values(), key=lambda s: (order.get(s.name, len(order)), s.name))
+    if on_standings:
+        on_standings(ranked)
     used = {battle.scenario_hash for battle in data.battles}
     scenarios = [scenario for scenario in data.scenarios if scenario.scenario_hash in used]
     times = [battle.assigned_at for battle in data.battles]
     return Analysis(
         title=data.title,
-        standings=sorted(standings.values(), key=lambda s: (order.get(s.name, len(order)), s.name)),
-        votes=len(votes),
+        standings=ranked,
+        votes=len(counted),
         participants=len({battle.participant for battle in counted}),
         other_sources=sorted({str(battle.source) for battle in counted} - {"participant"}),
         groups=len({rated.group for rated in ratings.ratings}),
         warnings=ratings.warnings,
         battles=Counter(battle.status for battle in data.battles),
-        differences=_shown_differences(list(votes.values()), order),
-        checks=checks(data, votes, {rated.agent: rated.elo for rated in ratings.ratings}),
+        differences=_shown_differences(votes, order),
+        checks=checks(data, counted, votes, {rated.agent: rated.elo for rated in ratings.ratings}),
         public_scenarios=sorted({s.scenario for s in scenarios if s.public}),
         private_scenarios=sorted({s.scenario for s in scenarios if not s.public}),
         period=(min(times), max(times)) if times else None,
     )
 
 
-def _shown_differences(
-    votes: list[rating.Comparison], order: dict[str, int]
-) -> list[rating.Difference]:
+def _shown_differences(votes: Votes, order: dict[str, int]) -> list[rating.Difference]:
     few = len(order) <= _MAX_AGENTS_FOR_ALL_PAIRS
     shown = (
         d for d in rating.differences(votes) if few or abs(order[d.agent_a] - order[d.agent_b]) == 1
@@ -128,41 +142,51 @@ def _shown_differences(
     return sorted(shown, key=lambda d: sorted((order[d.agent_a], order[d.agent_b])))
 
 
-def _count_battles(
-    data: Dataset, votes: dict[str, rating.Comparison], standings: dict[str, Standing]
-) -> None:
-    for battle in data.battles:
-        a, b = standings[battle.model_a], standings[battle.model_b]
-        a.battles[battle.status] += 1
-        b.battles[battle.status] += 1
-        if vote := votes.get(battle.battle):
-            for own, other, points in (
-                (a, battle.model_b, vote.score_a),
-                (b, battle.model_a, 1 - vote.score_a),
-            ):
-                own.wins_against[other].add(points)
-                own.wins_in[battle.scenario].add(points)
+def _count_battles(data: Dataset, standings: dict[str, Standing]) -> None:
+    for side in ("model_a", "model_b"):
+        for (agent, status), count in _tally(data.battles, side, "status"):
+            standings[agent].battles[status] += count
+    counted = [battle for battle in data.battles if battle.status == "counted"]
+    for side, other in (("model_a", "model_b"), ("model_b", "model_a")):
+        for table, column in (("wins_against", other), ("wins_in", "scenario")):
+            for (agent, name, choice), count in _tally(counted, side, column, "choice"):
+                points = SCORES[choice] if side == "model_a" else 1 - SCORES[choice]
+                getattr(standings[agent], table)[name].add(points * count, count)
+
+
+def _tally(rows: Iterable[Any], *columns: str) -> Iterable[tuple[tuple[Any, ...], int]]:
+    return Counter(map(attrgetter(*columns), rows)).items()
 
 
 def _count_calls(data: Dataset, standings: dict[str, Standing]) -> None:
-    tasks = []
+    battles, tasks = {battle.battle: battle for battle in data.battles}, []
+    graded: dict[str, list[CallResult]] = defaultdict(list)
     for call in data.calls:
-        standing = standings[call.agent]
+        battle = battles[call.battle]
+        agent = battle.model_a if call.side == "a" else battle.model_b
         if call.cost is not None:
-            standing.cost.add(call.cost)
-        if not (call.counted and call.verdict):
-            continue
-        success = {"success": True, "failure": False}.get(call.verdict)
-        tasks.append(rating.Task(call.agent, str(call.participant), call.scenario, success))
-        tally = standing.calls
-        tally[call.verdict] += 1
-        tally["pending"] += call.pending
-        tally["model_labelled"] += call.decided_by == "model"
+            standings[agent].cost.add(call.cost)
+        if call.verdict and battle.status in WITH_COUNTED_CALLS:
+            success = _SUCCESS.get(call.verdict)
+            tasks.append(rating.Task(agent, battle.participant, battle.scenario, success))
+            graded[agent].append(call)
+    for (agent, scenario, success), count in _tally(tasks, "agent", "scenario", "success"):
         if success is not None:
-            tally["believed"] += call.believed_completed == "yes"
-            tally["false_completions"] += call.false_completion
-            standing.successes_in[call.scenario].add(success)
-        if success is False and call.failure_kinds:
-            standing.failure_kinds[call.failure_kinds[0]] += 1
+            standings[agent].successes_in[scenario].add(success * count, count)
     for agent, success_rate in rating.success_rates(tasks).items():
         standings[agent].success = success_rate
+        _count_verdicts(graded[agent], standings[agent])
+
+
+def _count_verdicts(calls: list[CallResult], standing: Standing) -> None:
+    columns = ("verdict", "pending", "decided_by", "believed_completed", "failure_kind")
+    tally = standing.calls
+    for (verdict, pending, decided_by, belief, failure_kind), count in _tally(calls, *columns):
+        tally[verdict] += count
+        tally["pending"] += count * pending
+        tally["model_labelled"] += count * (decided_by == "model")
+        if verdict in _SUCCESS and belief == "yes":
+            tally["believed"] += count
+            tally["false_completions"] += count * (verdict == "failure")
+        if verdict == "failure" and failure_kind:
+            standing.failure_kinds[failure_kind] += count

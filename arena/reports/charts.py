@@ -3,7 +3,7 @@
 import io
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import matplotlib
 import numpy as np
@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from arena.grading.comparison import FailureKind
-from arena.reports.analysis import Analysis, Share, Standing
+from arena.reports.analysis import Share, Standing, by_success
 
 _INK, _ACCENT, _GREEN, _GRID = "#1d1c24", "#4f4bd8", "#0b7a70", "#e3e1db"
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -33,24 +33,20 @@ _STYLE: dict[Any, Any] = {
 _drawing = threading.Lock()  # Matplotlib's settings are global.
 
 
-def draw_charts(analysis: Analysis, kind: Literal["svg", "png"]) -> dict[str, bytes]:
-    # Without a date, the same data gives the same file.
-    options: dict[str, Any] = {"metadata": {"Date": None}}
-    if kind == "png":
-        options = {"dpi": 130, "pil_kwargs": {"compress_level": 2}}
+def draw_charts(standings: list[Standing]) -> dict[str, bytes]:
+    """As SVG. Without a date, the same data gives the same file."""
     charts = {}
     with _drawing, matplotlib.rc_context(_STYLE):
-        for name, figure in _figures(analysis):
-            figure.savefig(file := io.BytesIO(), format=kind, **options)
+        for name, figure in _figures(standings):
+            figure.savefig(file := io.BytesIO(), format="svg", metadata={"Date": None})
             charts[name] = file.getvalue()
     return charts
 
 
-def _figures(analysis: Analysis) -> Iterator[tuple[str, Figure]]:
-    rated = [standing for standing in analysis.standings if standing.rating]
-    graded = analysis.most_successful
+def _figures(standings: list[Standing]) -> Iterator[tuple[str, Figure]]:
+    rated, graded = [standing for standing in standings if standing.rating], by_success(standings)
     if rated:
-        yield "elo", _elo(rated, analysis.groups)
+        yield "elo", _elo(rated)
         names = [standing.name for standing in rated]
         yield (
             "head_to_head",
@@ -100,8 +96,9 @@ def _intervals(
     return figure, axes
 
 
-def _elo(standings: list[Standing], groups: int) -> Figure:
+def _elo(standings: list[Standing]) -> Figure:
     ratings = [standing.rating for standing in standings if standing.rating]
+    groups = len({r.group for r in ratings})
     names = [
         f"{r.agent}{f' (group {r.group})' * (groups > 1)}{' *' * r.provisional}" for r in ratings
     ]

@@ -1,12 +1,14 @@
 """Other ways to rate the same battles. If the headline is sound, they tell the same story."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from arena import rating
-from arena.rating import Comparison
+from arena.rating.votes import Floats, Votes
 from arena.reports.dataset import Dataset
-from arena.study.rows import BattleRow, CallRow
+from arena.study.rows import SCORES, BattleRow, CallResult
 
 _SECONDS_OF_TALK = 10
 
@@ -22,64 +24,65 @@ class Checks:
     largest_shift: rating.Shift | None
 
 
-def comparison(battle: BattleRow) -> Comparison:
-    much = str(battle.choice).endswith("_much")
-    return Comparison(battle.model_a, battle.model_b, battle.score_a, battle.participant, much)
-
-
-def checks(data: Dataset, votes: dict[str, Comparison], headline: dict[str, float]) -> Checks:
-    """`votes` are the counted ones, by battle, in the order in which they were assigned."""
-    counted = list(votes.values())
-
-    def elo(comparisons: Iterable[Comparison]) -> dict[str, float]:
-        # Each of these only adds votes or only drops them, so the same number means the same votes.
-        if len(comparisons := list(comparisons)) == len(counted):
-            return headline
-        return {r.agent: r.elo for r in rating.rate(comparisons).ratings}
-
-    losses = [
-        Comparison(b.model_a, b.model_b, float(b.stopped_with == b.model_b), b.participant)
-        for b in data.battles
-        if b.stopped_with
-    ]
-    restored = [comparison(b) for b in data.battles if b.status == "excluded" and b.choice]
-    leaky = {call.battle for call in data.calls if call.identity_leaks}
-    timed, covariates = _timed(data.calls, votes)
-    adjusted = rating.adjusted(timed, covariates)
-    in_time_order = sorted(
-        (b for b in data.battles if b.battle in votes), key=lambda b: b.voted_at or 0
+def votes_of(battles: Sequence[BattleRow]) -> Votes:
+    """A battle without a vote is a loss for the agent with which it stopped."""
+    return Votes.from_columns(
+        [b.model_a for b in battles],
+        [b.model_b for b in battles],
+        [SCORES[b.choice] if b.choice else b.stopped_with == b.model_b for b in battles],
+        [b.participant for b in battles],
+        [b.choice in ("a_much", "b_much") for b in battles],
     )
+
+
+def checks(
+    data: Dataset, counted: list[BattleRow], votes: Votes, headline: dict[str, float]
+) -> Checks:
+    """`votes` are those of the `counted` battles, in their order."""
+
+    def elo(others: Votes) -> dict[str, float]:
+        return {r.agent: r.elo for r in rating.rate(others).ratings}
+
+    def with_more(battles: list[BattleRow]) -> dict[str, float]:
+        return elo(votes_of(counted + battles)) if battles else headline
+
+    leaky = {call.battle for call in data.calls if call.leaked}
+    is_blind = np.array([battle.battle not in leaky for battle in counted], bool)
+    latency, talk = _differences(data.calls, counted).T
+    # No latency is made up for a silent agent.
+    is_timed = ~np.isnan(latency)
+    covariates = {"latency": latency[is_timed], "talk": talk[is_timed] / _SECONDS_OF_TALK}
+    adjusted = rating.adjusted(votes.chosen(is_timed), covariates)
+    in_time_order = np.argsort([battle.voted_at or 0 for battle in counted], kind="stable")
     return Checks(
         columns={
             "Headline": headline,
-            "Ordinal": rating.ordinal(counted),
+            "Ordinal": rating.ordinal(votes),
             "Adjusted": adjusted.elo,
-            "Unfinished as losses": elo(counted + losses),
-            "Excluded restored": elo(counted + restored),
-            "Without leaks": elo(vote for battle, vote in votes.items() if battle not in leaky),
-            "Sequential": rating.sequential_elo([votes[battle.battle] for battle in in_time_order]),
+            "Unfinished as losses": with_more([b for b in data.battles if b.stopped_with]),
+            "Excluded restored": with_more(
+                [b for b in data.battles if b.status == "excluded" and b.choice]
+            ),
+            "Without leaks": headline if is_blind.all() else elo(votes.chosen(is_blind)),
+            "Sequential": rating.sequential_elo(votes.only(in_time_order)),
         },
-        went_first=rating.adjusted(counted).effects.get("first"),
+        went_first=rating.adjusted(votes).effects.get("first"),
         per_second_of_latency=adjusted.effects.get("latency"),
         per_ten_seconds_of_talk=adjusted.effects.get("talk"),
-        timed_votes=len(timed),
-        largest_shift=rating.largest_shift(counted),
+        timed_votes=int(is_timed.sum()),
+        largest_shift=rating.largest_shift(votes),
     )
 
 
-def _timed(
-    calls: list[CallRow], votes: dict[str, Comparison]
-) -> tuple[list[Comparison], dict[str, list[float]]]:
-    """The votes whose two calls both have a latency. None is made up for a silent agent."""
-    last = {(call.battle, call.side): call for call in calls}
-    timed: list[Comparison] = []
-    covariates: dict[str, list[float]] = {"latency": [], "talk": []}
-    for battle, vote in votes.items():
-        a, b = last.get((battle, "a")), last.get((battle, "b"))
-        if a and b and a.latency_seconds is not None and b.latency_seconds is not None:
-            timed.append(vote)
-            covariates["latency"].append(a.latency_seconds - b.latency_seconds)
-            covariates["talk"].append(
-                ((a.talk_seconds or 0) - (b.talk_seconds or 0)) / _SECONDS_OF_TALK
-            )
-    return timed, covariates
+def _differences(calls: list[CallResult], battles: list[BattleRow]) -> Floats:
+    """A's latency and talk time minus B's, in the calls that were voted on."""
+    place = {battle.battle: index for index, battle in enumerate(battles)}
+    held = [call for call in calls if call.believed_completed and call.battle in place]
+    sides = np.full((len(battles), 2, 2), np.nan)
+    sides[[place[call.battle] for call in held], [int(call.side == "b") for call in held]] = (
+        np.array(
+            [[call.latency_seconds for call in held], [call.talk_seconds or 0 for call in held]],
+            float,
+        ).T
+    )
+    return np.asarray(sides[:, 0] - sides[:, 1])

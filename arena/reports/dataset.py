@@ -9,8 +9,16 @@ from arena.catalog.yaml_file import suggestion
 from arena.store.annotations import history, standing
 from arena.store.tables import Annotation, Setting, Snapshot
 from arena.study.opening import opening
-from arena.study.results import battle_rows, call_rows, labels
-from arena.study.rows import AgentRow, BattleRow, CallRow, ReviewRow, ScenarioRow, UsageRow, VoteRow
+from arena.study.results import battle_rows, call_results, labels
+from arena.study.rows import (
+    AgentRow,
+    BattleRow,
+    CallResult,
+    ReviewRow,
+    ScenarioRow,
+    UsageRow,
+    VoteRow,
+)
 
 _WINNERS = {"a": "model_a", "b": "model_b", "both_good": "tie", "both_bad": "tie (bothbad)"}
 _PROPOSED = {True: "deviation", False: "no_deviation", None: "unanswered"}
@@ -39,7 +47,7 @@ class Dataset:
     agents: list[AgentRow] = field(default_factory=list)
     scenarios: list[ScenarioRow] = field(default_factory=list)
     battles: list[BattleRow] = field(default_factory=list)
-    calls: list[CallRow] = field(default_factory=list)
+    calls: list[CallResult] = field(default_factory=list)
 
     @property
     def tags(self) -> list[str]:
@@ -105,7 +113,6 @@ def read_dataset(db: Session) -> Dataset:
     snapshots = sorted(
         db.exec(select(Snapshot)), key=lambda snapshot: (snapshot.name, snapshot.hash)
     )
-    battles = battle_rows(db)
     return Dataset(
         title=opened.get("title", Dataset.title),
         seeds={"assignment": opened["seed"], "review": review.content["seed"]}
@@ -129,8 +136,8 @@ def read_dataset(db: Session) -> Dataset:
             for s in snapshots
             if s.kind == "scenario"
         ],
-        battles=battles,
-        calls=call_rows(db, battles=battles)[::-1],
+        battles=battle_rows(db),
+        calls=call_results(db),
     )
 
 

@@ -5,11 +5,11 @@ import json
 import shutil
 import tempfile
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from arena.record import layout
 from arena.record.reader import UnreadableRecord, read_record
@@ -18,6 +18,7 @@ from arena.reports.dataset import Dataset
 from arena.reports.table_files import Table
 from arena.store.database import Database
 from arena.study import rows
+from arena.study.results import call_rows
 
 FORMATS = ("csv", "jsonl", "parquet", "xlsx")
 MANIFEST, CHECKSUMS = "manifest.json", "SHA256SUMS"
@@ -63,7 +64,9 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
         if "xlsx" in choices.formats:
             table_files.write_xlsx(draft / "study.xlsx", tables)
         if choices.records:
-            _copy_records(database, data, draft / "records", choices.with_expectations)
+            _copy_records(
+                database, tables["calls"].rows, draft / "records", choices.with_expectations
+            )
         manifest = {
             "format": FORMAT,
             "version": VERSION,
@@ -88,18 +91,13 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
 
 
 def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Table]]:
-    data, usage, reviews = Dataset(), [], []
+    data, calls, usage, reviews = Dataset(), [], [], []
     if database.path.exists():
         with database.read() as db:
-            data, usage, reviews = (
-                dataset.read_dataset(db),
-                dataset.usage_rows(db),
-                dataset.review_rows(db),
-            )
-    # A verdict's reasons quote the expected values, which are private.
-    calls = (
-        data.calls if choices.with_expectations else [c._replace(reasons=[]) for c in data.calls]
-    )
+            data, calls = dataset.read_dataset(db), call_rows(db)[::-1]
+            usage, reviews = dataset.usage_rows(db), dataset.review_rows(db)
+    if not choices.with_expectations:  # A verdict's reasons quote the private expected values.
+        calls = [call._replace(reasons=[]) for call in calls]
     battles = data.battles
     if choices.release:  # Free text and reviewers' names could identify someone.
         battles = [battle._replace(comment=None) for battle in battles]
@@ -123,8 +121,8 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
     }
 
 
-def _copy_records(database: Database, data: Dataset, folder: Path, whole: bool) -> None:
-    for call in data.calls:
+def _copy_records(database: Database, calls: Iterable[Any], folder: Path, whole: bool) -> None:
+    for call in calls:
         try:
             record = read_record(database.record_folder(call.id))
         except UnreadableRecord:

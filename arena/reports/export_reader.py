@@ -56,35 +56,37 @@ def read_export(folder: Path) -> Dataset:
     for name, path in paths.items():
         if (found := len(tables[name])) != counts[name]:
             raise InputError.at(path, None, f"has {found:,} rows, but {counts[name]} were exported")
-    data = Dataset(title, seeds, **tables)
-    _check_values(data, paths)
-    return data
+    _check_values(tables, paths)
+    tables["calls"] = [rows.CallResult.of(call) for call in tables["calls"] if call.battle]
+    return Dataset(title, seeds, **tables)
 
 
-def _check_values(data: Dataset, paths: dict[str, Path]) -> None:
+def _check_values(tables: dict[str, Any], paths: dict[str, Path]) -> None:
     """An edited export must not turn a typo into a result."""
-    agents = {agent.agent for agent in data.agents}
+    agents = {agent.agent for agent in tables["agents"]}
     allowed: dict[str, dict[str, Collection[str | None]]] = {
         "battles": {
             "model_a": agents,
             "model_b": agents,
-            "scenario_hash": {scenario.scenario_hash for scenario in data.scenarios},
+            "scenario_hash": {scenario.scenario_hash for scenario in tables["scenarios"]},
             "status": STATUSES,
             "choice": (None, *get_args(Choice)),
         },
         "calls": {
             "agent": agents,
+            "battle": {None} | {battle.battle for battle in tables["battles"]},
+            "side": (None, "a", "b"),
             "verdict": (None, "success", "failure", "deviation", "unverifiable"),
         },
     }
     for table, columns in allowed.items():
-        for line, row in enumerate(getattr(data, table), 1):
+        for line, row in enumerate(tables[table], 1):
             for column, known in columns.items():
                 if (value := getattr(row, column)) not in known:
                     raise InputError.at(
                         paths[table], line, f"has an unknown {column}, {value!r:.80}"
                     )
-    for line, battle in enumerate(data.battles, 1):
+    for line, battle in enumerate(tables["battles"], 1):
         if battle.model_a == battle.model_b or (battle.status == "counted" and not battle.choice):
             raise InputError.at(
                 paths["battles"], line, "needs two agents, and a choice if it is counted"

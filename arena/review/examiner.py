@@ -17,11 +17,11 @@ from arena.record.reader import Record, read_record
 from arena.record.speech import stretches
 from arena.review.case import Case, case_of
 from arena.review.model_reviewer import PROMPT_VERSION, propose
-from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Annotation, Call
+from arena.store.tables import Call
 from arena.study import leases
+from arena.study.outcomes import annotate
 
 _VERSION = "1"
 _MARGIN_SECONDS = 0.3
@@ -39,8 +39,7 @@ class Examiner:
         """May be repeated after a failure: what was stored is not done again."""
         with self._database.read() as db:
             call = db.get_one(Call, call_id)
-            verdict = standing(db, "verdict", [call_id]).get(call_id, {}).get("verdict")
-        if verdict in ("success", "failure"):
+        if call.automatic_verdict in ("success", "failure"):
             record = read_record(self._database.record_folder(call_id))
             self._flag(call, record)
             if (stage := self._settings.transcriber) and not self._case(
@@ -102,8 +101,4 @@ class Examiner:
         self, call: Call, kind: str, author: str, content: dict[str, Any], version: str = _VERSION
     ) -> None:
         with self._database.write() as db:
-            db.add(
-                Annotation(
-                    call_id=call.id, kind=kind, author=author, version=version, content=content
-                )
-            )
+            annotate(db, call.id, author, version, **{kind: content})

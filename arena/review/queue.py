@@ -1,11 +1,12 @@
 """The calls that wait for a person, and people's decisions on them."""
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from arena.grading.rulings import Agreement, Decision, agreement
-from arena.store.tables import Annotation
+from arena.store.tables import Call
+from arena.study.outcomes import annotate
 from arena.study.refusals import OutOfTurn
-from arena.study.results import call_row, call_rows
+from arena.study.results import call_row
 from arena.study.reviews import Reviews, reviewer_key
 from arena.study.rows import CallRow
 
@@ -13,11 +14,8 @@ from arena.study.rows import CallRow
 def waiting_for(db: Session, reviewer: str) -> list[str]:
     """In the order of the calls' random ids, so that neighbours tell nothing about each other."""
     decisions = Reviews(db).decisions
-    return sorted(
-        call.id
-        for call in call_rows(db)
-        if call.needs_reviewer and reviewer_key(reviewer) not in decisions.get(call.id, {})
-    )
+    waiting = db.exec(select(Call.id).where(Call.needs_reviewer))
+    return sorted(call for call in waiting if reviewer_key(reviewer) not in decisions.get(call, {}))
 
 
 def reviewable(db: Session, call_id: str) -> CallRow:
@@ -30,10 +28,7 @@ def reviewable(db: Session, call_id: str) -> CallRow:
 def decide(db: Session, call_id: str, reviewer: str, decision: Decision, reason: str) -> None:
     """A reviewer's later decision replaces their earlier one, which is kept."""
     content = {"decision": decision, "reason": reason}
-    call = reviewable(db, call_id)
-    db.add(
-        Annotation(call_id=call.id, kind="review", author=reviewer, version="1", content=content)
-    )
+    annotate(db, reviewable(db, call_id).id, reviewer, "1", review=content)
 
 
 def sample_agreement(db: Session) -> Agreement:

@@ -77,7 +77,7 @@ def _views(db: Session, wanted: Filter) -> dict[str, Any]:
     scenarios = sorted({scenario.scenario for scenario in data.scenarios})
     return {
         "results": analysis,
-        "charts": draw_charts(analysis, "svg"),
+        "charts": draw_charts(analysis.standings),
         "statuses": [status for status in STATUSES if status != "open"],
         "wanted": wanted,
         "choices": {

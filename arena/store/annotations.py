@@ -16,15 +16,6 @@ def standing(db: Session, kind: str, call_ids: CallIds = None) -> dict[str, dict
     return {row[0]: row[1] for row in db.connection().execute(_of(query, [kind], call_ids))}
 
 
-def standing_fields(
-    db: Session, kind: str, names: Sequence[str], call_ids: CallIds = None
-) -> dict[str, Sequence[float | None]]:
-    """Numbers only. The database picks them out faster than Python reads JSON."""
-    content: Any = col(Annotation.content)
-    query = sa.select(col(Annotation.call_id), *(content[name].as_float() for name in names))
-    return {row[0]: row[1:] for row in db.connection().execute(_of(query, [kind], call_ids))}
-
-
 def history(db: Session, kinds: Collection[str], call_ids: CallIds = None) -> Sequence[Annotation]:
     """The oldest first."""
     found: Sequence[Annotation] = db.exec(_of(select(Annotation), kinds, call_ids)).all()

@@ -1,6 +1,6 @@
 """Opens a study's database, and brings it up to date."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, Select, create_engine, event
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session
 
@@ -59,6 +59,12 @@ class Database:
             raise InputError.at(self.path, None, f"cannot be opened: {error.orig}") from error
         except OSError as error:
             raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
+
+
+def plain_rows(db: Session, query: Select[Any]) -> Sequence[Any]:
+    """The driver's own tuples, for reading whole tables. SQLite's booleans stay 0 and 1."""
+    with db.connection().execute(query) as result:
+        return result.cursor.fetchall()
 
 
 def migration_config(connection: Connection) -> Config:

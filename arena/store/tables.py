@@ -71,6 +71,15 @@ class Call(SQLModel, table=True):
     cost: float | None = None
     processed: bool = Field(default=False, index=True)
     examined: bool = Field(default=False, index=True)
+    # Derived from the annotations, by `study.outcomes.refresh`.
+    verdict: str | None = None
+    automatic_verdict: str | None = None
+    decided_by: str | None = None
+    needs_reviewer: bool = Field(default=False, index=True)
+    failure_kind: str | None = None
+    leaked: bool = False
+    latency_seconds: float | None = None
+    talk_seconds: float | None = None
 
 
 class Attempt(SQLModel, table=True):

@@ -13,8 +13,9 @@ from arena.record.speech import timing
 from arena.record.timeline import timeline
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Annotation, Call, Snapshot
+from arena.store.tables import Call, Snapshot
 from arena.study import battles, leases
+from arena.study.outcomes import annotate
 from arena.tools.backend import ToolOutcome
 
 
@@ -46,12 +47,7 @@ def process(database: Database, study: Study, call_id: str) -> None:
         call = db.get_one(Call, call_id)
         if not call.processed:
             call.processed, call.cost = True, cost
-            db.add_all(
-                Annotation(
-                    call_id=call_id, kind=kind, author="arena", version=GRADER_VERSION, content=body
-                )
-                for kind, body in found.items()
-            )
+            annotate(db, call_id, "arena", GRADER_VERSION, **found)
 
 
 def verdict_of(record: Record, call: Call, scenario: Scenario) -> Verdict:

@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from arena.catalog.study import Study
 from arena.store.tables import Setting, Snapshot
-from arena.study.reviews import store_policy
+from arena.study.outcomes import store_policy
 
 
 def record_opening(db: Session, study: Study) -> None:

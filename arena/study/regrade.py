@@ -13,8 +13,9 @@ from arena.record.reader import UnreadableRecord, read_record
 from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Annotation, Call
+from arena.store.tables import Call
 from arena.study.after_call import verdict_of
+from arena.study.outcomes import annotate
 from arena.study.results import labels
 
 
@@ -63,22 +64,11 @@ def plan(database: Database, scenarios: Mapping[str, Scenario], only: str | None
 
 def apply(database: Database, changes: list[Change]) -> None:
     with database.write() as db:
-        db.add_all(
-            Annotation(
-                call_id=change.call,
-                kind="verdict",
-                author="arena regrade",
-                version=GRADER_VERSION,
-                content=change.after.model_dump(mode="json")
-                | {
-                    "expected": change.scenario.model_dump(mode="json")["variants"][variant][
-                        "expected"
-                    ]
-                },
-            )
-            for change in changes
-            for variant in [db.get_one(Call, change.call).variant]
-        )
+        for change in changes:
+            variant = db.get_one(Call, change.call).variant
+            expected = change.scenario.model_dump(mode="json")["variants"][variant]["expected"]
+            verdict = change.after.model_dump(mode="json") | {"expected": expected}
+            annotate(db, change.call, "arena regrade", GRADER_VERSION, verdict=verdict)
 
 
 def _conditions(scenario: Scenario, variant: str) -> Any:

@@ -3,19 +3,23 @@
 import time
 from collections import Counter
 from collections.abc import Collection
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
-from arena.store.annotations import standing, standing_fields
+from arena.store.annotations import standing
+from arena.store.database import plain_rows
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
+from arena.study.outcomes import is_pending
 from arena.study.participants import excluded_participants
 from arena.study.refusals import NotFound
-from arena.study.reviews import Reviews
-from arena.study.rows import BattleRow, CallRow
+from arena.study.rows import WITH_COUNTED_CALLS, BattleRow, CallResult, CallRow
 
 ABANDONED_AFTER_SECONDS = 3600
+# For more calls than this, reading all annotations beats naming each call.
+_MAX_LISTED = 1000
 
 
 def labels(db: Session) -> dict[str, str]:
@@ -40,14 +44,15 @@ def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleR
     query = sa.select(
         *_columns(Battle, fields), *_columns(Vote, "choice comment source created_at")
     )
-    query = query.outerjoin(Vote).order_by(col(Battle.created_at))
+    query = query.outerjoin(Vote)
     if ids is not None:
         query = query.where(col(Battle.id).in_(ids))
-    last_calls, idle_since = _last_calls_without_vote(db), time.time() - ABANDONED_AFTER_SECONDS
+    last_calls, idle_since = (
+        _last_calls_without_vote(db, ids),
+        time.time() - ABANDONED_AFTER_SECONDS,
+    )
     rows = []
-    for battle, at, who, scenario, variant, a, b, chance, void, *vote in db.connection().execute(
-        query
-    ):
+    for battle, at, who, scenario, variant, a, b, chance, void, *vote in plain_rows(db, query):
         stopped_with, active_at = last_calls.get(battle, (None, at))
         if who in excluded:
             status = "excluded"
@@ -58,15 +63,19 @@ def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleR
         stopped = names.get(stopped_with or "") if status in ("voided", "abandoned") else None
         head = (battle, at, who, names[scenario], scenario, variant, names[a], names[b], chance)
         rows.append(BattleRow._make((*head, status, void, stopped, *vote)))
-    return rows
+    return sorted(rows, key=attrgetter("assigned_at"))
 
 
-def _last_calls_without_vote(db: Session) -> dict[str, tuple[str | None, float]]:
+def _last_calls_without_vote(
+    db: Session, ids: Collection[str] | None
+) -> dict[str, tuple[str | None, float]]:
     """The agent and start of each such battle's last call. After both calls, neither stopped it."""
     query = sa.select(
         *_columns(Attempt, "battle_id side believed_completed"), *_columns(Call, "agent started_at")
     )
-    query = query.join(Call).where(col(Attempt.battle_id).not_in(select(Vote.battle_id)))
+    unvoted = col(Battle.closed_at).is_(None) | col(Battle.void_reason).is_not(None)
+    chosen = select(Battle.id).where(unvoted) if ids is None else ids
+    query = query.join(Call).where(col(Attempt.battle_id).in_(chosen))
     return {
         battle: (None if side == "b" and answered else agent, at)
         for battle, side, answered, agent, at in db.connection().execute(
@@ -80,88 +89,76 @@ def counted_votes(db: Session) -> list[BattleRow]:
 
 
 def call_row(db: Session, call_id: str) -> CallRow:
-    if rows := call_rows(db, call_id=call_id):
+    if rows := call_rows(db, Call.id == call_id):
         return rows[0]
     raise NotFound("There is no such call.")
 
 
-def call_rows(
-    db: Session,
-    *,
-    call_id: str | None = None,
-    offset: int = 0,
-    limit: int | None = None,
-    battles: Collection[BattleRow] | None = None,
-) -> list[CallRow]:
-    """The latest first. `battles` spares reading them again."""
+def call_results(db: Session) -> list[CallResult]:
+    """All calls of battles. Every column here is read for each report, so they are few."""
     query = sa.select(
-        *_columns(
-            Call, "id purpose started_at agent scenario variant ending seconds cost examined"
-        ),
+        *_columns(Attempt, "battle_id side believed_completed"),
+        *_columns(Call, "cost verdict decided_by"),
+        is_pending(),
+        *_columns(Call, "failure_kind leaked latency_seconds talk_seconds"),
+    )
+    return list(map(CallResult._make, plain_rows(db, query.join(Call))))
+
+
+def call_rows(
+    db: Session, *conditions: Any, offset: int = 0, limit: int | None = None
+) -> list[CallRow]:
+    """The latest first. Conditions may name the call, its attempt and its battle."""
+    query = sa.select(
+        Call.__table__,  # type: ignore[attr-defined]
         *_columns(Attempt, "battle_id side number believed_completed learned_right"),
-    ).outerjoin(Attempt)
-    if call_id:
-        query = query.where(col(Call.id) == call_id)
+        is_pending().label("pending"),
+    )
+    query = query.outerjoin(Attempt).outerjoin(Battle).where(*conditions)
     query = query.order_by(col(Call.started_at).desc()).offset(offset).limit(limit)
     found = db.connection().execute(query).all()
-    ids = [row.id for row in found] if call_id or limit else None
-    if battles is None:
-        battles = battle_rows(db, None if ids is None else [row.battle_id for row in found])
-    by_id, names, reviews = (
-        {battle.battle: battle for battle in battles},
-        labels(db),
-        Reviews(db, ids),
+    ids = [row.id for row in found] if len(found) <= _MAX_LISTED else None
+    battles = battle_rows(db, None if ids is None else [row.battle_id for row in found])
+    by_id, names = {battle.battle: battle for battle in battles}, labels(db)
+    verdicts, leaks, flags = (
+        standing(db, kind, ids) for kind in ("verdict", "identity_leaks", "flags")
     )
-    verdicts, leaks = standing(db, "verdict", ids), standing(db, "identity_leaks", ids)
-    timings = standing_fields(db, "timing", ("latency_seconds", "talk_seconds"), ids)
-    ungraded: Any = (reviews.ruling("", None), None, [], [], [])
     rows = []
-    for row in found:
-        call, purpose, at, agent, scenario, variant, ending, seconds, cost, examined = row[:10]
-        battle_id, side, number, believed, learned = row[10:]
-        if graded := verdicts.get(call):
-            automatic, failures = graded["verdict"], graded["failures"]
-            ruling, reasons = reviews.ruling(call, automatic), graded["reasons"]
-            kinds = [failure["kind"] for failure in failures]
-            fields = [wrong["field"] for failure in failures for wrong in failure["differences"]]
-        else:
-            ruling, automatic, kinds, fields, reasons = ungraded
-        battle = by_id.get(battle_id)
-        latency, talk = timings.get(call, (None, None))
-        # A verdict shown while its battle is open would tell the participant whom they called.
-        is_over = battle is not None and battle.status not in ("open", "excluded")
+    for call in found:
+        graded, battle = verdicts.get(call.id, {}), by_id.get(call.battle_id)
+        failures = graded.get("failures", ())
         rows.append(
             CallRow(
-                call,
-                purpose,
-                at,
-                names[agent],
-                agent,
-                names[scenario],
-                variant,
-                battle_id,
-                side,
-                number,
-                battle.participant if battle else None,
-                ending,
-                seconds,
-                cost,
-                believed,
-                learned,
-                ruling.verdict,
-                automatic,
-                ruling.decided_by,
-                ruling.needs_reviewer,
-                ruling.needs_reviewer or (automatic in ("success", "failure") and not examined),
-                reviews.flags.get(call, []),
-                kinds,
-                fields,
-                believed == "yes" and ruling.verdict == "failure",
-                reasons,
-                leaks[call]["names"] if call in leaks else [],
-                latency,
-                talk,
-                is_over and purpose == "live",
+                id=call.id,
+                purpose=call.purpose,
+                started_at=call.started_at,
+                agent=names[call.agent],
+                agent_hash=call.agent,
+                scenario=names[call.scenario],
+                variant=call.variant,
+                battle=call.battle_id,
+                side=call.side,
+                attempt=call.number,
+                participant=battle.participant if battle else None,
+                ending=call.ending,
+                seconds=call.seconds,
+                cost=call.cost,
+                believed_completed=call.believed_completed,
+                learned_right=call.learned_right,
+                verdict=call.verdict,
+                automatic_verdict=call.automatic_verdict,
+                decided_by=call.decided_by,
+                needs_reviewer=call.needs_reviewer,
+                pending=bool(call.pending),
+                flags=[flag["kind"] for flag in flags.get(call.id, {}).get("flags", ())],
+                failure_kinds=[failure["kind"] for failure in failures],
+                failed_fields=[wrong["field"] for f in failures for wrong in f["differences"]],
+                false_completion=call.believed_completed == "yes" and call.verdict == "failure",
+                reasons=graded.get("reasons", []),
+                identity_leaks=leaks.get(call.id, {}).get("names", []),
+                latency_seconds=call.latency_seconds,
+                talk_seconds=call.talk_seconds,
+                counted=battle is not None and battle.status in WITH_COUNTED_CALLS,
             )
         )
     return rows

@@ -11,13 +11,6 @@ from arena.store.tables import Setting
 from arena.values.spelling import fold
 
 
-def store_policy(db: Session, policy: ReviewPolicy) -> None:
-    """So that results can be derived from the data alone."""
-    db.merge(
-        Setting(name="review", content=policy.model_dump(include=set(ReviewPolicy.model_fields)))
-    )
-
-
 def reviewer_key(name: str) -> str:
     return " ".join(fold(name).split())
 

@@ -3,6 +3,18 @@
 from typing import Annotated as A
 from typing import NamedTuple
 
+# A verdict shown while its battle is open would tell the participant whom they called.
+WITH_COUNTED_CALLS = ("counted", "voided", "abandoned")
+# What the agent that was called first gets for each choice.
+SCORES = {
+    "a_much": 1,
+    "a_slightly": 1,
+    "both_good": 0.5,
+    "both_bad": 0.5,
+    "b_slightly": 0,
+    "b_much": 0,
+}
+
 
 class AgentRow(NamedTuple):
     agent: A[str, "The agent's name, with part of its hash if it has had several versions"]
@@ -42,7 +54,7 @@ class BattleRow(NamedTuple):
 
     @property
     def score_a(self) -> float:
-        return {"a": 1, "b": 0, "both": 0.5}[str(self.choice).partition("_")[0]]
+        return SCORES[str(self.choice)]
 
 
 class VoteRow(NamedTuple):
@@ -87,6 +99,28 @@ class CallRow(NamedTuple):
     ]
     talk_seconds: A[float | None, "How long the agent spoke"]
     counted: A[bool, "Whether its battle is over, and its participant not excluded"]
+
+
+class CallResult(NamedTuple):
+    """The little of a CallRow that a report needs. Its battle knows the rest."""
+
+    battle: str
+    side: str
+    believed_completed: str | None
+    cost: float | None
+    verdict: str | None
+    decided_by: str | None
+    pending: bool
+    failure_kind: str | None
+    leaked: bool
+    latency_seconds: float | None
+    talk_seconds: float | None
+
+    @classmethod
+    def of(cls, call: CallRow) -> "CallResult":
+        kind = next(iter(call.failure_kinds), None)
+        known = call._asdict() | {"failure_kind": kind, "leaked": bool(call.identity_leaks)}
+        return cls._make(known[name] for name in cls._fields)
 
 
 class UsageRow(NamedTuple):

@@ -1,6 +1,6 @@
 from arena.catalog.study import load_study
 from arena.store.annotations import history
-from arena.study.results import call_rows
+from arena.study.results import call_row
 from tests.catalog.test_study import DENTAL, edit
 from tests.support.bookings import book
 from tests.support.stored_calls import open_database, store_battle
@@ -13,7 +13,7 @@ async def test_regrading_shows_first_and_keeps_the_old_verdicts(arena, study_fol
 
     def verdict():
         with database.read() as db:
-            return call_rows(db, call_id=late)[0].verdict
+            return call_row(db, late).verdict
 
     assert arena("regrade", "study", "--json")[1]["unchanged"] == 2
     edit(study_folder / DENTAL, "booked_time: 15:30", "booked_time: {one_of: [15:30, 16:30]}")

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pyarrow.parquet
 import pytest
+from sqlmodel import select
 
 from arena.catalog.study import load_study
 from arena.rating import rate
@@ -28,7 +29,7 @@ def database(tmp_path):
     database = simulate(tmp_path / "study", agents=3, battles=300, scenarios=4)
     (tmp_path / "study/study.yaml").write_text("title: Unused")
     with database.write() as db:
-        db.get(Vote, "000001").comment = HOSTILE
+        db.exec(select(Vote)).first().comment = HOSTILE
         db.get(Snapshot, "simulated-agent-1").content = {"description": HOSTILE}
     return database
 
@@ -141,7 +142,8 @@ def test_filters(arena, database):
     assert len(data.filtered(Filter(agents=pair[:1])).agents) == 3
     first = data.scenarios[0]
     by_name = data.filtered(Filter(scenarios=(first.scenario,)))
-    assert {call.scenario for call in by_name.calls} == {first.scenario}
+    assert {battle.scenario for battle in by_name.battles} == {first.scenario}
+    assert {call.battle for call in by_name.calls} == {b.battle for b in by_name.battles}
     assert 0 < len(data.filtered(Filter(tags=(first.tags[0],))).battles) < 300
     assert (
         "did you mean" in arena("report", "study", "--out", "x", "--agent", "simulated-agnt-1")[2]
@@ -166,3 +168,16 @@ def test_timing():
 
     audio = np.column_stack([channel(-2, 1, -5, 1, -3), channel(1, -2.5, 2, -5, 1.5)])
     assert timing(audio, 24_000) == {"latency_seconds": 1, "talk_seconds": 4.5}
+
+
+def test_a_large_studys_second_process_writes_the_same_files(
+    arena, database, tmp_path, monkeypatch
+):
+    arena("report", "study", "--out", "alone")
+    monkeypatch.setattr("arena.reports.report._BATTLES_WORTH_A_PROCESS", 1)
+    arena("report", "study", "--out", "helped")
+    alone, helped = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
+        for name in ("alone", "helped")
+    )
+    assert len(alone) == 15 and alone == helped

@@ -13,8 +13,8 @@ from arena.review import queue
 from arena.review.examiner import Examiner
 from arena.store.annotations import history
 from arena.study import leases
-from arena.study.results import call_rows
-from arena.study.reviews import store_policy
+from arena.study.outcomes import store_policy
+from arena.study.results import call_row, call_rows
 from tests.support.bookings import book
 from tests.support.providers.base import KEY, Reply, as_json
 from tests.support.providers.others import FakeEndpoints
@@ -59,7 +59,7 @@ async def examine(study_folder, monkeypatch):
             for call_id in ids:
                 await Examiner(database, settings, {"KEY": KEY}).examine(call_id)
         with database.read() as db:
-            return [call_rows(db, call_id=call_id)[0] for call_id in ids]
+            return [call_row(db, call_id) for call_id in ids]
 
     examine.database = database
     return examine
@@ -83,7 +83,7 @@ async def test_a_flag_changes_nothing_until_a_person_decides(examine):
         queue.decide(db, calls[1].id, "Reviewer One", "no_deviation", "At first sight.")
         queue.decide(db, calls[1].id, "reviewer  one", "deviation", "Another number.")
         assert queue.waiting_for(db, "Reviewer Two") == [calls[0].id]
-        [decided] = call_rows(db, call_id=calls[1].id)
+        decided = call_row(db, calls[1].id)
         rows = {row.name: row for row in analyse(read_dataset(db)).standings}
         assert len(history(db, ["review"])) == 2
     assert (decided.verdict, decided.automatic_verdict, decided.false_completion) == (
@@ -137,9 +137,7 @@ async def test_a_real_recogniser_hears_the_callers_own_number(study_folder):
         [transcript] = history(db, ["caller_transcript"])
         assert "phone number" in transcript.content["parts"][0][1].lower()
         assert transcript.author == "model:openai/whisper-base"
-        assert (
-            len(call_rows(db, call_id=call_id)[0].flags) == 2
-        )  # No name, and not the card's number.
+        assert len(call_row(db, call_id).flags) == 2  # No name, and not the card's number.
 
 
 async def test_a_local_transcriber_waits_until_no_call_is_live(study_folder):

@@ -78,12 +78,21 @@ def upgrade() -> None:
         sa.Column("cost", sa.Float(), nullable=True),
         sa.Column("processed", sa.Boolean(), nullable=False),
         sa.Column("examined", sa.Boolean(), nullable=False),
+        sa.Column("verdict", sa.String(), nullable=True),
+        sa.Column("automatic_verdict", sa.String(), nullable=True),
+        sa.Column("decided_by", sa.String(), nullable=True),
+        sa.Column("needs_reviewer", sa.Boolean(), nullable=False),
+        sa.Column("failure_kind", sa.String(), nullable=True),
+        sa.Column("leaked", sa.Boolean(), nullable=False),
+        sa.Column("latency_seconds", sa.Float(), nullable=True),
+        sa.Column("talk_seconds", sa.Float(), nullable=True),
         sa.ForeignKeyConstraint(["agent"], ["snapshot.hash"], name=op.f("fk_call_agent")),
         sa.ForeignKeyConstraint(["scenario"], ["snapshot.hash"], name=op.f("fk_call_scenario")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_call")),
     )
     op.create_index(op.f("ix_call_agent"), "call", ["agent"], unique=False)
     op.create_index(op.f("ix_call_examined"), "call", ["examined"], unique=False)
+    op.create_index(op.f("ix_call_needs_reviewer"), "call", ["needs_reviewer"], unique=False)
     op.create_index(op.f("ix_call_processed"), "call", ["processed"], unique=False)
     op.create_index(op.f("ix_call_started_at"), "call", ["started_at"], unique=False)
     op.create_table(

@@ -1,0 +1,64 @@
+"""Adds annotations, and keeps what follows from them in each call's row, where it can be queried.
+
+Those columns are only copies: `refresh` derives them from the annotations at any time.
+"""
+
+from collections.abc import Collection
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from arena.catalog.review_policy import ReviewPolicy
+from arena.store.annotations import standing
+from arena.store.tables import Annotation, Call, Setting
+from arena.study.reviews import Reviews
+
+
+def annotate(
+    db: Session, call_id: str, author: str, version: str, **contents: dict[str, Any]
+) -> None:
+    """Each keyword names a kind of annotation."""
+    db.add_all(
+        Annotation(call_id=call_id, kind=kind, author=author, version=version, content=content)
+        for kind, content in contents.items()
+    )
+    refresh(db, [call_id])
+
+
+def store_policy(db: Session, policy: ReviewPolicy) -> None:
+    """So that results can be derived from the data alone."""
+    content = policy.model_dump(include=set(ReviewPolicy.model_fields))
+    if (stored := db.get(Setting, "review")) is None or stored.content != content:
+        db.merge(Setting(name="review", content=content))
+        refresh(db)
+
+
+def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
+    db.flush()
+    reviews = Reviews(db, call_ids)
+    verdicts, leaks, timings = (
+        standing(db, kind, call_ids) for kind in ("verdict", "identity_leaks", "timing")
+    )
+    rows = []
+    for call_id in db.exec(select(Call.id)).all() if call_ids is None else call_ids:
+        graded, timing = verdicts.get(call_id, {}), timings.get(call_id, {})
+        ruling = reviews.ruling(call_id, graded.get("verdict"))
+        rows.append(
+            ruling._asdict()
+            | {
+                "id": call_id,
+                "automatic_verdict": graded.get("verdict"),
+                "failure_kind": next((f["kind"] for f in graded.get("failures", ())), None),
+                "leaked": bool(leaks.get(call_id, {}).get("names")),
+                "latency_seconds": timing.get("latency_seconds"),
+                "talk_seconds": timing.get("talk_seconds"),
+            }
+        )
+    db.execute(sa.update(Call), rows)
+
+
+def is_pending() -> sa.ColumnElement[bool]:
+    """Whether a transcript or a review may still change the verdict."""
+    graded = sa.func.coalesce(Call.automatic_verdict, "").in_(("success", "failure"))
+    return col(Call.needs_reviewer) | (graded & ~col(Call.examined))
