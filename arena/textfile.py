@@ -17,11 +17,19 @@ _MARKS = (
 
 def read_text(path: Path, max_bytes: int) -> str:
     """Returns the file's text with plain line feeds and no byte order mark."""
+    return decode_text(read_bytes(path, max_bytes), path, max_bytes)
+
+
+def read_bytes(path: Path, max_bytes: int) -> bytes:
+    """Stops just past the limit, which `decode_text` then names."""
     try:
         with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
+            return file.read(max_bytes + 1)
     except OSError as error:
         raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
+
+
+def decode_text(data: bytes, path: Path | str, max_bytes: int) -> str:
     if len(data) > max_bytes:
         raise InputError.at(path, None, f"is larger than the limit of {max_bytes:,} bytes")
     encoding = _guess_encoding(data)

@@ -3,8 +3,9 @@ import socket
 from pathlib import Path
 
 import pytest
+from ruamel.yaml import YAML
 
-from arena.catalog.new_study import write_study
+from arena.catalog.new_study import WALK_IN, write_study
 from arena.catalog.study import find_scenario
 from arena.shipped import SHIPPED
 from tests.support.library import keep_only
@@ -44,5 +45,8 @@ def dental():
 def study_folder(tmp_path):
     """A new study, cut down to two scenarios so that it is read quickly."""
     write_study(tmp_path / "study")
+    settings = YAML().load(tmp_path / "study/study.yaml")
+    settings.update(WALK_IN)
+    YAML().dump(settings, tmp_path / "study/study.yaml")
     keep_only(tmp_path / "study", ["new_patient_dental", "opening_hours"])
     return tmp_path / "study"

@@ -10,7 +10,16 @@ from arena.problems import InputError
 from arena.shipped import SHIPPED
 
 _TEMPLATE = Path(__file__).parent / "template"
-_DEMO = {
+# Anyone may talk at once, and every vote counts.
+WALK_IN = {
+    "access": "open",
+    "pilot": False,
+    "max_participants": None,
+    "battles_per_participant": None,
+    "consent": {"required": False, "audio_days": "forever"},
+    "screening": None,
+}
+_DEMO = WALK_IN | {
     "notice": "This demo's two agents run on this machine, on very small models. "
     "They are slow on the uptake, and will sometimes get things wrong.",
     "first_scenario": "new_patient_dental",

@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from arena.agents.protocol import ToolSpec
+from arena.catalog import participation
 from arena.catalog.agent_entry import AgentEntry, parse_agents
 from arena.catalog.briefing import brief
 from arena.catalog.review_settings import ReviewSettings
@@ -32,6 +33,15 @@ class StudySettings(Frozen):
     version: Literal[1] = 1
     title: Text
     notice: Text | None = None
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/?#]+/?$")
+    access: Literal["invited", "open"] = "invited"
+    prolific: participation.Prolific | None = None
+    max_participants: int | None = Field(default=None, ge=1)
+    battles_per_participant: int | None = Field(default=None, ge=1)
+    pilot: bool = True
+    target_battles: int | None = Field(default=None, ge=1)
+    wanted_precision: participation.WantedPrecision = participation.WantedPrecision()
+    hide_rankings: bool = False
     first_scenario: Identifier | None = None
     assignment: Literal["blocks", "adaptive"] = "blocks"
     seed: int | None = None
@@ -40,6 +50,10 @@ class StudySettings(Frozen):
     time_limit_seconds: int = Field(300, ge=5, le=3600)
     capacity: int = Field(20, ge=1, le=1000)
     spending_cap: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    consent: participation.ConsentSettings = participation.ConsentSettings()
+    screening: participation.ScreeningSettings = participation.ScreeningSettings()
+    watch: participation.WatchRules = participation.WatchRules()
+    pay: participation.PaySettings = participation.PaySettings()
     review: ReviewSettings = ReviewSettings()
 
 
@@ -84,8 +98,19 @@ def load_study(folder: Path, examine: Examiner | None = None) -> Study:
     return reading.study
 
 
+def load_settings(folder: Path) -> StudySettings:
+    """For commands that need neither the scenarios nor the agents."""
+    require_study(folder)
+    file = read_yaml(_named(folder, "study"))
+    return file.validate(StudySettings, file.data)
+
+
+def is_study(folder: Path) -> bool:
+    return _named(folder, "study").exists()
+
+
 def require_study(folder: Path) -> None:
-    if not _named(folder, "study").exists():
+    if not is_study(folder):
         raise InputError.at(folder, None, "has no study.yaml; `arena init` writes a study")
 
 

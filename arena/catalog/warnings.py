@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
+from arena.catalog.vendors import UNNAMED, vendors
 
 
 def study_warnings(study: Study) -> Iterator[str]:
@@ -17,3 +18,16 @@ def study_warnings(study: Study) -> Iterator[str]:
             yield f"{entry.name} has no `prices`, so the spending cap does not see its calls."
         if lost := list(dict.fromkeys(loss for t in study.tools for loss in agent.losses(t))):
             yield f"{entry.name} cannot be told {', '.join(lost)}. The back end still enforces it."
+    yield from _about_participation(study)
+
+
+def _about_participation(study: Study) -> Iterator[str]:
+    settings = study.settings
+    if settings.consent.required and UNNAMED in vendors(study):
+        yield "The consent page cannot name every vendor. List the others in `consent.vendors`."
+    if settings.prolific and not settings.consent.contact:
+        yield "Participants from Prolific are told nobody to write to. Set `consent.contact`."
+    if settings.prolific and not settings.battles_per_participant:
+        yield "Without `battles_per_participant`, nobody from Prolific ever earns their code."
+    if settings.access == "open" and (settings.pay.per_call or settings.pay.screening):
+        yield "With `access: open`, one person can enrol, and earn, again and again."

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.cli.operating import author
 from arena.cli.options import AsJson, StudyFolder, print_json
 from arena.problems import InputError
 
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, included.")]
+Unblind = Annotated[
+    bool, typer.Option("--unblind", help="Look although rankings are hidden. The report says so.")
+]
 Names = Annotated[list[str] | None, typer.Option(help="Only these. May be repeated.")]
 
 
@@ -42,12 +46,13 @@ def export(
     release: Annotated[
         bool, typer.Option("--release", help="To publish: checksums and seeds, and no free text.")
     ] = False,
+    unblind: Unblind = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a study's data as tidy tables, with a data dictionary."""
     from arena.reports import export as exporting
 
-    database = _open(folder)
+    database = _open(folder, unblind)
     with _writing(out):
         if (out / exporting.CHECKSUMS).exists() or (
             release and out.is_dir() and any(out.iterdir())
@@ -75,6 +80,7 @@ def report(
     scenario: Names = None,
     tag: Names = None,
     agent: Names = None,
+    unblind: Unblind = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the analyst's report as one HTML file, and its charts as SVG and PNG."""
@@ -87,7 +93,7 @@ def report(
             from arena.reports.export_reader import read_export
 
             data = read_export(folder)
-        elif (database := _open(folder)).path.exists():
+        elif (database := _open(folder, unblind)).path.exists():
             with database.read() as db:
                 data = read_dataset(db)
         else:
@@ -108,12 +114,24 @@ def report(
         print(f"Wrote {out / 'report.html'}, from {analysis.votes:,} votes.")
 
 
-def _open(folder: Path) -> "Database":
+def _open(folder: Path, unblind: bool) -> "Database":
     """The data can be read even if the YAML beside it has problems, or is gone."""
     from arena.store.database import Database
+    from arena.study import phases, plan
 
     if (database := Database(folder)).path.exists():
         database.migrate()
+        with database.read() as db:
+            is_hidden = phases.rankings_are_hidden(db)
+        if is_hidden and not unblind:
+            raise InputError.at(
+                folder, None, "hides its rankings until it is closed; see --unblind"
+            )
+        if is_hidden:
+            with database.write() as db:
+                plan.note_change(
+                    db, author(), "The hidden results were looked at before the close."
+                )
     else:
         from arena.catalog.study import require_study
 

@@ -6,7 +6,21 @@ import sys
 
 import typer
 
-from arena.cli import agents, exclude, export, grade, plan, rate, regrade, serve, study, try_out
+from arena.cli import (
+    accounts,
+    agents,
+    export,
+    grade,
+    participants,
+    pay,
+    phases,
+    plan,
+    rate,
+    regrade,
+    serve,
+    study,
+    try_out,
+)
 from arena.problems import InputError
 
 app = typer.Typer(
@@ -16,12 +30,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, exclude.exclude),
+    *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, pay.pay),
     *(export.report, export.export, rate.rate, plan.plan),
 ):
     app.command()(command)
 app.command("try")(try_out.try_out)
 app.add_typer(agents.app, name="agents")
+app.add_typer(phases.app, name="study")
+app.add_typer(participants.app, name="participants")
+app.add_typer(accounts.app, name="accounts")
 
 
 def main() -> None:

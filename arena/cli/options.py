@@ -1,6 +1,7 @@
 """Arguments that several commands share."""
 
 import json
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -15,4 +16,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False))
+    print(json.dumps(document, indent=2, allow_nan=False, default=_money))
+
+
+def _money(value: object) -> str:
+    if not isinstance(value, Decimal):
+        raise TypeError(f"{type(value).__name__} has no form in JSON")
+    return str(value)

@@ -13,7 +13,7 @@ from arena.rating import Rating, SuccessRate
 from arena.rating.votes import Votes
 from arena.reports.checks import Checks, checks, votes_of
 from arena.reports.dataset import Dataset
-from arena.study.rows import SCORES, WITH_COUNTED_CALLS, AgentRow, CallResult
+from arena.study.rows import SCORES, WITH_COUNTED_CALLS, AgentRow, CallResult, ChangeRow, SampleRow
 
 STATUSES = ("counted", "excluded", "voided", "abandoned", "open")
 # The table of differences grows with the square of the agents.
@@ -76,6 +76,8 @@ class Analysis:
     public_scenarios: list[str]
     private_scenarios: list[str]
     period: tuple[float, float] | None
+    sample: list[SampleRow]
+    changes: list[ChangeRow]
 
     @property
     def best_liked(self) -> Standing | None:
@@ -96,6 +98,7 @@ def analyse(
     data: Dataset, on_standings: Callable[[list[Standing]], None] | None = None
 ) -> Analysis:
     """`on_standings` gets all that the charts need, before the slower checks are made."""
+    data = data.without("pilot")
     standings = {agent.agent: Standing(agent) for agent in data.agents}
     counted = [battle for battle in data.battles if battle.status == "counted"]
     votes = votes_of(counted)
@@ -131,6 +134,8 @@ def analyse(
         public_scenarios=sorted({s.scenario for s in scenarios if s.public}),
         private_scenarios=sorted({s.scenario for s in scenarios if not s.public}),
         period=(min(times), max(times)) if times else None,
+        sample=data.sample,
+        changes=data.changes,
     )
 
 

@@ -8,13 +8,16 @@ from sqlmodel import Session, select
 from arena.catalog.yaml_file import suggestion
 from arena.store.annotations import history, standing
 from arena.store.tables import Annotation, Setting, Snapshot
+from arena.study import plan, sample
 from arena.study.opening import opening
 from arena.study.results import battle_rows, call_results, labels
 from arena.study.rows import (
     AgentRow,
     BattleRow,
     CallResult,
+    ChangeRow,
     ReviewRow,
+    SampleRow,
     ScenarioRow,
     UsageRow,
     VoteRow,
@@ -48,6 +51,8 @@ class Dataset:
     scenarios: list[ScenarioRow] = field(default_factory=list)
     battles: list[BattleRow] = field(default_factory=list)
     calls: list[CallResult] = field(default_factory=list)
+    sample: list[SampleRow] = field(default_factory=list)
+    changes: list[ChangeRow] = field(default_factory=list)
 
     @property
     def tags(self) -> list[str]:
@@ -66,6 +71,14 @@ class Dataset:
             for b in self.battles
             if b.status == "counted"
         ]
+
+    @property
+    def voters(self) -> set[str]:
+        return {battle.participant for battle in self.battles if battle.status == "counted"}
+
+    def without(self, status: str) -> "Dataset":
+        kept = [battle for battle in self.battles if battle.status != status]
+        return self if len(kept) == len(self.battles) else self.keeping(kept)
 
     def keeping(self, battles: list[BattleRow]) -> "Dataset":
         ids = {battle.battle for battle in battles}
@@ -113,7 +126,7 @@ def read_dataset(db: Session) -> Dataset:
     snapshots = sorted(
         db.exec(select(Snapshot)), key=lambda snapshot: (snapshot.name, snapshot.hash)
     )
-    return Dataset(
+    data = Dataset(
         title=opened.get("title", Dataset.title),
         seeds={"assignment": opened["seed"], "review": review.content["seed"]}
         if review and opened
@@ -138,7 +151,9 @@ def read_dataset(db: Session) -> Dataset:
         ],
         battles=battle_rows(db),
         calls=call_results(db),
+        changes=plan.changes(db),
     )
+    return replace(data, sample=sample.describe(db, data.voters))
 
 
 def usage_rows(db: Session) -> list[UsageRow]:

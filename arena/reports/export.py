@@ -17,7 +17,7 @@ from arena.reports import dataset, table_files
 from arena.reports.dataset import Dataset
 from arena.reports.table_files import Table
 from arena.store.database import Database
-from arena.study import rows
+from arena.study import rows, sample
 from arena.study.results import call_rows
 
 FORMATS = ("csv", "jsonl", "parquet", "xlsx")
@@ -64,9 +64,8 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
         if "xlsx" in choices.formats:
             table_files.write_xlsx(draft / "study.xlsx", tables)
         if choices.records:
-            _copy_records(
-                database, tables["calls"].rows, draft / "records", choices.with_expectations
-            )
+            calls = _with_records(tables, choices.release)
+            _copy_records(database, calls, draft / "records", choices.with_expectations)
         manifest = {
             "format": FORMAT,
             "version": VERSION,
@@ -91,20 +90,22 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
 
 
 def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Table]]:
-    data, calls, usage, reviews = Dataset(), [], [], []
+    data, calls, usage, reviews, people, answers = Dataset(), [], [], [], [], []
     if database.path.exists():
         with database.read() as db:
             data, calls = dataset.read_dataset(db), call_rows(db)[::-1]
             usage, reviews = dataset.usage_rows(db), dataset.review_rows(db)
+            people, answers = sample.participant_rows(db, data.voters), sample.answer_rows(db)
     if not choices.with_expectations:  # A verdict's reasons quote the private expected values.
         calls = [call._replace(reasons=[]) for call in calls]
     battles = data.battles
-    if choices.release:  # Free text and reviewers' names could identify someone.
+    if choices.release:  # Free text, reviewers' names and a set of answers could identify someone.
         battles = [battle._replace(comment=None) for battle in battles]
-        people = {name: n for n, name in enumerate(dict.fromkeys(r.author for r in reviews), 1)}
+        answers = []
+        numbers = {name: n for n, name in enumerate(dict.fromkeys(r.author for r in reviews), 1)}
         reviews = [
             r._replace(
-                author=r.author if r.model_labelled else f"reviewer {people[r.author]}",
+                author=r.author if r.model_labelled else f"reviewer {numbers[r.author]}",
                 reason="",
                 quote=None,
             )
@@ -118,7 +119,21 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
         "scenarios": Table(rows.ScenarioRow, data.scenarios),
         "usage": Table(rows.UsageRow, usage),
         "reviews": Table(rows.ReviewRow, reviews),
+        "participants": Table(rows.ParticipantRow, people),
+        "answers": Table(rows.AnswerRow, answers),
+        "sample": Table(rows.SampleRow, data.sample),
+        "changes": Table(rows.ChangeRow, data.changes),
     }
+
+
+def _with_records(tables: dict[str, Table], release: bool) -> list[Any]:
+    """A release has only the records of those who agreed to their publication."""
+    people: Iterable[Any] = tables["participants"].rows
+    allowed = {
+        p.participant for p in people if (p.may_publish if release else p.outcome != "withdrew")
+    }
+    calls: Iterable[Any] = tables["calls"].rows
+    return [c for c in calls if c.participant in allowed or not (release or c.participant)]
 
 
 def _copy_records(database: Database, calls: Iterable[Any], folder: Path, whole: bool) -> None:

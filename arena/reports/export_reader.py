@@ -23,6 +23,8 @@ _REPORTED: dict[str, Any] = {
     "scenarios": rows.ScenarioRow,
     "battles": rows.BattleRow,
     "calls": rows.CallRow,
+    "sample": rows.SampleRow,
+    "changes": rows.ChangeRow,
 }
 
 
@@ -69,7 +71,7 @@ def _check_values(tables: dict[str, Any], paths: dict[str, Path]) -> None:
             "model_a": agents,
             "model_b": agents,
             "scenario_hash": {scenario.scenario_hash for scenario in tables["scenarios"]},
-            "status": STATUSES,
+            "status": (*STATUSES, "pilot"),
             "choice": (None, *get_args(Choice)),
         },
         "calls": {

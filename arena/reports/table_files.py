@@ -1,6 +1,5 @@
 """Writes tables as CSV, JSON Lines, Parquet and XLSX. People's text stays text in each."""
 
-import csv
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,8 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 import xlsxwriter
 
-# A spreadsheet runs a cell that starts with one of these, or with their full-width forms.
-_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+from arena.spreadsheet import csv_text
+
 _TYPES = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
 _SHEET_ROWS = 1_000_000
 
@@ -42,11 +41,8 @@ class Table:
 
 
 def write_csv(path: Path, table: Table) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerow(table.row_type._fields)
-        # Quoted, a comment stays one cell in a spreadsheet that also splits at semicolons.
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows(map(_defused, row) for row in table.readable_rows())
+    text = csv_text(table.row_type._fields, table.readable_rows())
+    path.write_text(text, encoding="utf-8", newline="")
 
 
 def write_jsonl(path: Path, table: Table) -> None:
@@ -90,10 +86,3 @@ def _readable(value: Any, is_time: bool) -> Any:
     if is_time and value is not None:
         return datetime.fromtimestamp(value, UTC).isoformat(timespec="seconds")
     return "; ".join(value) if isinstance(value, list) else value
-
-
-def _defused(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    value = value.replace("\0", "")
-    return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from arena.catalog.card_view import card_view
 from arena.grading.leaks import without_names
 from arena.grading.suspects import Line
 from arena.record.reader import Record
@@ -12,7 +13,6 @@ from arena.record.timeline import timeline
 from arena.store.annotations import standing
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
-from arena.study.participant_view import card_view
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from sqlmodel import Session, select
 
 from arena.grading.rulings import Agreement, Decision, agreement
 from arena.store.tables import Call
+from arena.study import audit
 from arena.study.outcomes import annotate
 from arena.study.refusals import OutOfTurn
 from arena.study.results import call_row
@@ -29,6 +30,7 @@ def decide(db: Session, call_id: str, reviewer: str, decision: Decision, reason:
     """A reviewer's later decision replaces their earlier one, which is kept."""
     content = {"decision": decision, "reason": reason}
     annotate(db, reviewable(db, call_id).id, reviewer, "1", review=content)
+    audit.note(db, reviewer, "reviewed a call", call_id)
 
 
 def sample_agreement(db: Session) -> Agreement:

@@ -1,42 +1,49 @@
 """Puts the routes together, and turns errors into answers."""
 
+from typing import Any
+
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
+from arena.problems import InputError
 from arena.server import (
     battle_routes,
     call_routes,
+    entry_routes,
     leaderboard,
-    operator_routes,
     pages,
-    review_routes,
+    screening_routes,
 )
+from arena.server.access import AnyStaff, NotSignedIn
+from arena.server.console import accounts, calls, downloads, pay, people, reviews, study
 from arena.server.context import Context
 from arena.server.guards import Guards
 from arena.shipped import SHIPPED
-from arena.study.refusals import Busy, NotFound, OutOfTurn, Refusal
+from arena.study.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
 
-_STATUS = {NotFound: 404, OutOfTurn: 409, Busy: 503}
+_STATUS = {NotAllowed: 403, NotFound: 404, OutOfTurn: 409, Busy: 503}
+_CONSOLE = (study, calls, reviews, people, pay, downloads, accounts)
+ROUTERS = (
+    *(pages.router, leaderboard.router, entry_routes.router, screening_routes.router),
+    *(battle_routes.router, call_routes.router),
+    *(router for part in _CONSOLE for router in (part.api, part.pages)),
+)
 
 
 def create_app(context: Context) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(title="Speech Agent Arena", version="1", openapi_url=None)
     app.state.context = context
-    app.add_middleware(Guards)
+    app.add_middleware(Guards, throttle=context.throttle)
     app.mount("/static", StaticFiles(directory=SHIPPED / "web" / "static"))
-    for router in (
-        pages.router,
-        leaderboard.router,
-        battle_routes.router,
-        call_routes.router,
-        operator_routes.sign_in_router,
-        operator_routes.router,
-        review_routes.router,
-    ):
+    for router in ROUTERS:
         app.include_router(router)
+
+    @app.get("/api/openapi.json", include_in_schema=False)
+    def describe(_: AnyStaff) -> dict[str, Any]:
+        return app.openapi()
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
@@ -48,18 +55,24 @@ def create_app(context: Context) -> FastAPI:
 
     @app.exception_handler(HTTPException)
     def on_http_error(request: Request, error: HTTPException) -> Response:
-        return _error(request, error.status_code, error.detail)
+        response = _error(request, error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+
+    @app.exception_handler(InputError)
+    def on_bad_file(request: Request, error: InputError) -> Response:
+        return _error(request, 422, str(error))
 
     @app.exception_handler(RequestValidationError)
     def on_bad_request(request: Request, error: RequestValidationError) -> Response:
         causes = (f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
         return _error(request, 422, "; ".join(causes))
 
-    @app.exception_handler(operator_routes.NotSignedIn)
+    @app.exception_handler(NotSignedIn)
     def on_not_signed_in(request: Request, error: Exception) -> Response:
         if request.url.path.startswith("/api/"):
-            return _error(request, 401, "This needs the operator's token.")
-        return pages.render(request, "operator_sign_in.html", 401)
+            return _error(request, 401, "This needs an account's token.")
+        return pages.render(request, "console/sign_in.html", 401)
 
     return app
 

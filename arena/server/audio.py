@@ -1,26 +1,45 @@
-"""Serves a record's audio to a browser's player."""
+"""Audio for a browser: as WAV, and as a waveform."""
 
 import io
 import re
+from typing import Any
 
+import numpy as np
 import soundfile
 from fastapi import HTTPException, Request, Response
+from numpy.typing import NDArray
 
 from arena.record.reader import Record, UnreadableRecord, read_record
 from arena.server.context import Context
+from arena.store.tables import Call
+
+_BARS = 600
 
 
 def record_of(arena: Context, call_id: str) -> Record:
+    with arena.database.read() as db:
+        call = db.get(Call, call_id)
+    if call is None or call.erased:
+        raise HTTPException(404, "There is no such call, or it was erased.")
     try:
         return read_record(arena.database.record_folder(call_id))
     except UnreadableRecord as error:
         raise HTTPException(404, f"This call cannot be played: {error}.") from error
 
 
-def wav_response(request: Request, record: Record, caller_only: bool = False) -> Response:
+def waveform(audio: NDArray[np.int16], rate: int) -> dict[str, Any] | None:
+    """Each channel's peaks from 0 to 1, by their root so that a quiet voice still shows."""
+    if len(audio) < _BARS:
+        return None
+    edges = np.arange(_BARS) * len(audio) // _BARS
+    high, low = np.maximum.reduceat(audio, edges), np.minimum.reduceat(audio, edges)
+    caller, agent = np.sqrt(np.maximum(high / 32768, low / -32768)).round(2).T.tolist()
+    return {"seconds": len(audio) / rate, "caller": caller, "agent": agent}
+
+
+def wav_response(request: Request, sound: NDArray[Any], rate: int) -> Response:
     """Browsers seek only where ranges are served. Other forms of range get the whole."""
-    sound, wav = record.audio()[:, 0] if caller_only else record.audio(), io.BytesIO()
-    soundfile.write(wav, sound, record.sample_rate, format="WAV", subtype="PCM_16")
+    soundfile.write(wav := io.BytesIO(), sound, rate, format="WAV", subtype="PCM_16")
     data = wav.getvalue()
     headers, size = {"Accept-Ranges": "bytes"}, len(data)
     if match := re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", request.headers.get("range", "")):

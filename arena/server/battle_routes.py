@@ -1,28 +1,24 @@
-"""The participant's steps. Each route answers with the participant's whole state."""
+"""A battle's steps. Each route answers with the participant's whole state."""
 
 import contextlib
-from typing import Any
 
-from fastapi import APIRouter, BackgroundTasks, Request, Response
+from fastapi import APIRouter, BackgroundTasks
 from pydantic import BaseModel, Field
-from sqlmodel import Session
 from websockets.exceptions import WebSocketException
 
 from arena.agents.protocol import Briefing
 from arena.catalog.briefing import brief
-from arena.server.context import Arena, Context, ParticipantId, VisitorId
+from arena.server.access import ParticipantId
+from arena.server.context import Arena, Context
+from arena.server.entry_routes import State, state_of, void_if_agent_is_gone
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Participant
-from arena.study import battles, leases, limits, participant_view, participants
+from arena.study import battles, conduct, journey, limits
 from arena.study.assignment import adaptive_chances, assign
-from arena.study.refusals import OutOfTurn
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
 from arena.workers.remote_link import opening
 
-router = APIRouter(prefix="/api")
-
-State = dict[str, Any]
+router = APIRouter(prefix="/api", include_in_schema=False)
 
 
 class Answer(BaseModel):
@@ -35,58 +31,25 @@ class Ballot(BaseModel):
     comment: str = Field("", max_length=2000)
 
 
-@router.get("/state")
-def state(arena: Arena, visitor: VisitorId) -> State:
-    with arena.database.read() as db:
-        return participant_view.state(db, arena.study, visitor)
-
-
-@router.post("/participants")
-def enrol(arena: Arena, visitor: VisitorId, request: Request, response: Response) -> State:
-    if visitor is None:
-        with arena.database.write() as db:
-            participant, token = participants.enrol(db)
-        arena.set_cookie(request, response, "participant", token)
-        visitor = participant.id
-    return state(arena, visitor)
-
-
-@router.post("/resume")
-@router.post("/leave")
-def leave_call(arena: Arena, visitor: VisitorId) -> State:
-    """A page that closes or loads anew has left any call that it was in."""
-    if visitor:
-        with arena.database.write() as db:
-            leases.request_leave(db, visitor)
-            _void_if_agent_is_gone(db, arena, visitor)
-    return state(arena, visitor)
-
-
-@router.post("/microphone-checked")
-def confirm_microphone(arena: Arena, participant: ParticipantId) -> State:
-    with arena.database.write() as db:
-        db.get_one(Participant, participant).microphone_checked = True
-    return state(arena, participant)
-
-
 @router.post("/battles")
 def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks) -> State:
+    with arena.database.write() as db:  # Silent calls void a battle, and so lead to no vote.
+        conduct.watch(db, arena.study.settings.watch, participant)
     chances = None
     if arena.study.settings.assignment == "adaptive":
         with arena.database.read() as db:
             ready = read_roster(db).ready(arena.study)
             chances = adaptive_chances(db, ready) if len(ready) > 1 else None
     with arena.database.write() as db:
-        if not db.get_one(Participant, participant).microphone_checked:
-            raise OutOfTurn("Please check your microphone first.")
-        _void_if_agent_is_gone(db, arena, participant)
+        journey.require(db, arena.study, participant, "battles")
+        void_if_agent_is_gone(db, arena, participant)
         battle = battles.latest_battle(db, participant)
         if battle is None or battle.closed_at:
             agents = limits.agents_for_new_battle(db, arena.study)
             battle = assign(db, arena.study, participant, agents, chances)
             briefing = brief(scenario_of(db, battle.scenario), battle.variant)
             later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
-    return state(arena, participant)
+    return state_of(arena, participant)
 
 
 @router.post("/battles/{battle_id}/answers/{side}")
@@ -95,21 +58,20 @@ def answer(
 ) -> State:
     with arena.database.write() as db:
         battle = battles.own_battle(db, participant, battle_id)
+        journey.require(db, arena.study, participant, "battles")
         battles.answer(db, battle, side, body.completed, body.learned)
-    return state(arena, participant)
+    return state_of(arena, participant)
 
 
 @router.post("/battles/{battle_id}/vote")
 def vote(arena: Arena, participant: ParticipantId, battle_id: str, body: Ballot) -> State:
     with arena.database.write() as db:
         battle = battles.own_battle(db, participant, battle_id)
+        if not battle.closed_at:  # The last vote may be sent again, if its answer was lost.
+            journey.require(db, arena.study, participant, "battles")
         battles.vote(db, battle, body.choice, body.comment.strip())
-    return state(arena, participant)
-
-
-def _void_if_agent_is_gone(db: Session, arena: Context, participant: str) -> None:
-    if battle := battles.latest_battle(db, participant):
-        battles.void_without(db, battle, read_roster(db).expected(arena.study))
+        conduct.watch(db, arena.study.settings.watch, participant)
+    return state_of(arena, participant)
 
 
 async def _announce(arena: Context, agents: list[str], briefing: Briefing) -> None:

@@ -2,16 +2,27 @@
 
 import asyncio
 import json
+import time
 from typing import Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Request
+from fastapi import APIRouter, HTTPException
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from websockets.exceptions import WebSocketException
 
-from arena.server.context import Arena, Context, ParticipantId, VisitorId
-from arena.server.operator_routes import require_operator
-from arena.study import battles, leases, limits, own_calls
+from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
+from arena.server.context import Arena, Context
+from arena.study import (
+    audit,
+    battles,
+    journey,
+    leases,
+    limits,
+    own_calls,
+    pay,
+    privacy,
+    waiting_line,
+)
 from arena.study.refusals import Busy, OutOfTurn
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
@@ -20,6 +31,7 @@ router = APIRouter(prefix="/api")
 
 # Long enough for the media process to start, and shorter than a lease.
 _MEDIA_SECONDS = leases.LEASE_SECONDS - 2
+_MAY_CONNECT: tuple[journey.Stage, ...] = ("microphone", "screening", "battles")
 
 
 class Offer(BaseModel):
@@ -34,15 +46,28 @@ class OwnOffer(Offer):
     purpose: own_calls.Purpose = "test"
 
 
+@router.post("/queue", include_in_schema=False)
+def queue(arena: Arena, participant: ParticipantId) -> dict[str, int]:
+    """Asked before each connection, and again and again while the place is not 0."""
+    with arena.database.write() as db:
+        journey.require(db, arena.study, participant, *_MAY_CONNECT)
+        battle = battles.latest_battle(db, participant)
+        # Whoever is in the middle of a battle goes first, while they still remember call A.
+        since = battle.created_at if battle and not battle.closed_at else time.time()
+        free = leases.free_lines(db, participant, arena.study.settings.capacity)
+        return {"place": waiting_line.join(db, participant, since, free)}
+
+
 @router.post("/echo")
-async def echo(arena: Arena, visitor: VisitorId, request: Request, offer: Offer) -> dict[str, str]:
-    if arena.is_operator(request):
-        visitor = None
-    elif visitor is None:
+async def echo(arena: Arena, visitor: VisitorId, staff: MaybeStaff, offer: Offer) -> dict[str, str]:
+    """Plays the caller's audio back, through the path that agents' calls take."""
+    if visitor is None and not (staff and staff.role == "operator"):
         raise HTTPException(401, "This needs a participant's or the operator's credentials.")
 
     def take_lease() -> str:
         with arena.database.write() as db:
+            if visitor:
+                journey.require(db, arena.study, visitor, *_MAY_CONNECT)
             battle = battles.latest_battle(db, visitor) if visitor else None
             if battle and battles.step_of(db, battle).name == "in_call":
                 raise OutOfTurn("You are in a call.")
@@ -51,7 +76,7 @@ async def echo(arena: Arena, visitor: VisitorId, request: Request, offer: Offer)
     return await _connect(arena, await run_in_threadpool(take_lease), offer, is_echo=True)
 
 
-@router.post("/battles/{battle_id}/calls/{side}")
+@router.post("/battles/{battle_id}/calls/{side}", include_in_schema=False)
 async def call(
     arena: Arena, participant: ParticipantId, battle_id: str, side: battles.Side, offer: Offer
 ) -> dict[str, str]:
@@ -62,19 +87,27 @@ async def call(
             battles.void_without(db, battle, read_roster(db).expected(arena.study))
         with arena.database.write() as db:
             battle = battles.own_battle(db, participant, battle_id)
-            call = battles.begin_call(db, battle, side, arena.study.settings.capacity)
-            limits.require_line(db, arena.study, call)
+            journey.require(db, study := arena.study, participant, "battles")
+            call = battles.begin_call(db, battle, side, study.settings.capacity)
+            limits.require_line(db, study, call)
+            call.audio_until = privacy.audio_until(study.settings.consent)
+            pay.earn(db, participant, call.id, study.settings.pay, is_due=False)
             return call.id
 
     return await _connect(arena, await run_in_threadpool(begin), offer, is_echo=False)
 
 
-@router.post("/calls", dependencies=[Depends(require_operator)])
-async def own_call(arena: Arena, offer: OwnOffer) -> dict[str, str]:
+@router.post("/calls")
+async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, str]:
+    """Calls a chosen agent. The call is recorded and graded, and stays out of the results."""
+
     def begin() -> str:
         with arena.database.write() as db:
             chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
-            return own_calls.begin(db, arena.study, *chosen).id
+            call = own_calls.begin(db, arena.study, *chosen)
+            if offer.purpose == "test":
+                audit.note(db, staff.name, "made a test call", call.id, offer.agent)
+            return call.id
 
     call_id = await run_in_threadpool(begin)
     return await _connect(arena, call_id, offer, is_echo=False) | {"call": call_id}

@@ -1,22 +1,20 @@
-"""What every route needs: the study, its database, and who is asking."""
+"""What every route needs: the study and its database."""
 
 import hashlib
-import hmac
 import os
 import secrets
 from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, Request, Response
 
 from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
+from arena.server.results_cache import ResultsCache
+from arena.server.throttle import Throttle
 from arena.store.database import Database
-from arena.study import participants
 from arena.study.live_study import LiveStudy
 from arena.workers.launch import Launch
-
-_COOKIE_SECONDS = 30 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -25,40 +23,29 @@ class Context:
     database: Database
     operator_token: str
     live: LiveStudy
+    results: ResultsCache
+    throttle: Throttle
 
     @property
     def study(self) -> Study:
         return self.live.current
 
-    def cookie_name(self, role: str) -> str:
+    def url(self, request: Request) -> str:
+        return (self.study.settings.public_url or str(request.base_url)).rstrip("/")
+
+    def cookie(self, request: Request, role: str) -> str:
+        return request.cookies.get(self._cookie_name(request, role), "")
+
+    def set_cookie(
+        self, request: Request, response: Response, role: str, value: str, seconds: int
+    ) -> None:
+        name, secure = self._cookie_name(request, role), request.url.scheme == "https"
+        response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
+
+    def _cookie_name(self, request: Request, role: str) -> str:
         # Cookies ignore the port, so two studies on one machine need different names.
-        return f"arena_{role}_{hashlib.sha256(bytes(self.study.folder)).hexdigest()[:8]}"
-
-    def set_cookie(self, request: Request, response: Response, role: str, value: str) -> None:
-        secure = request.url.scheme == "https"
-        name = self.cookie_name(role)
-        response.set_cookie(name, value, _COOKIE_SECONDS, secure=secure, httponly=True)
-
-    @property
-    def operator_cookie(self) -> str:
-        return hmac.new(self.operator_token.encode(), b"operator cookie", "sha256").hexdigest()
-
-    def is_operator(self, request: Request) -> bool:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            return same_secret(token.strip(), self.operator_token)
-        cookie = request.cookies.get(self.cookie_name("operator"), "")
-        return same_secret(cookie, self.operator_cookie)
-
-    def participant_id(self, request: Request) -> str | None:
-        with self.database.read() as db:
-            token = request.cookies.get(self.cookie_name("participant"), "")
-            participant = participants.recognise(db, token)
-            return participant.id if participant else None
-
-
-def same_secret(given: str, expected: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
+        study = hashlib.sha256(bytes(self.study.folder)).hexdigest()[:8]
+        return f"{'__Host-' * (request.url.scheme == 'https')}arena_{role}_{study}"
 
 
 def operator_token(study: Study, database: Database) -> tuple[str, bool]:
@@ -78,19 +65,3 @@ def _context(request: Request) -> Context:
 
 
 Arena = Annotated[Context, Depends(_context)]
-
-
-def _visitor(arena: Arena, request: Request) -> str | None:
-    return arena.participant_id(request)
-
-
-VisitorId = Annotated[str | None, Depends(_visitor)]
-
-
-def _participant(visitor: VisitorId) -> str:
-    if visitor is None:
-        raise HTTPException(401, "We do not know you yet. Please reload the page.")
-    return visitor
-
-
-ParticipantId = Annotated[str, Depends(_participant)]

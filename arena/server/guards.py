@@ -1,23 +1,33 @@
 """What is checked on every request, and added to every response."""
 
-from starlette.datastructures import Headers, MutableHeaders
+from fastapi import HTTPException, Request
+from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena.screening.equipment import MAX_RECORDING_BYTES
+from arena.server.throttle import PER_ADDRESS, Throttle, address_of
+from arena.study import invitee_list
+
 MAX_BODY_BYTES = 64_000
+# By how their paths end.
+_UPLOADS = {"/recording": MAX_RECORDING_BYTES, "/invitations/from-file": invitee_list.MAX_BYTES}
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+        "form-action 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Permissions-Policy": "microphone=(self), camera=(), geolocation=()",
 }
 
 
 class Guards:
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, throttle: Throttle) -> None:
+        self._app, self._throttle = app, throttle
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -30,18 +40,32 @@ class Guards:
                 headers.update(_HEADERS)
                 is_static = scope["path"].startswith("/static/")
                 headers["Cache-Control"] = "no-cache" if is_static else "no-store"
+                if scope["scheme"] == "https":
+                    headers["Strict-Transport-Security"] = "max-age=31536000"
             await send(message)
 
-        await (_refusal(scope) or self._app)(scope, receive, send_with_headers)
+        app = self._app
+        try:
+            self._check(Request(scope))
+        except HTTPException as error:
+            app = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
+        await app(scope, receive, send_with_headers)
+
+    def _check(self, request: Request) -> None:
+        headers, path = request.headers, request.scope["path"]
+        self._throttle.spend(PER_ADDRESS, address_of(request))
+        if "transfer-encoding" in headers:
+            raise HTTPException(411, "Send the request with a Content-Length.")
+        most = next((size for end, size in _UPLOADS.items() if path.endswith(end)), MAX_BODY_BYTES)
+        if int(headers.get("content-length", 0)) > most:
+            raise HTTPException(413, f"The request is over {most:,} bytes.")
+        if request.method not in ("GET", "HEAD") and _is_from_elsewhere(request):
+            raise HTTPException(403, "Requests from other sites are refused.")
 
 
-def _refusal(scope: Scope) -> JSONResponse | None:
-    headers = Headers(scope=scope)
-    if "transfer-encoding" in headers:
-        return JSONResponse({"detail": "Send the request with a Content-Length."}, 411)
-    if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return JSONResponse({"detail": f"The request is over {MAX_BODY_BYTES:,} bytes."}, 413)
-    from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
-    if from_elsewhere and scope["method"] not in ("GET", "HEAD"):
-        return JSONResponse({"detail": "Requests from other sites are refused."}, 403)
-    return None
+def _is_from_elsewhere(request: Request) -> bool:
+    """Browsers send one of these headers with every POST. Scripts send neither."""
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != request.headers.get("host")

@@ -1,30 +1,45 @@
-"""The pages for everyone, and how any page is rendered."""
+"""The participant's page, and how any page is rendered."""
 
 from typing import Any
 
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
+from arena.server.access import MaybeStaff
 from arena.server.context import Arena, Context
+from arena.study import phases
+from arena.study.accounts import Staff
 from arena.templating import templates
 
-router = APIRouter()
+router = APIRouter(include_in_schema=False)
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     arena: Context = request.app.state.context
+    staff = getattr(request.state, "staff", None)
     html = templates.get_template(template).render(
         study_title=arena.study.settings.title,
-        show_leaderboard=may_see_leaderboard(arena, request),
+        show_leaderboard=leaderboard_refusal(arena, staff) is None,
+        staff=staff,
+        path=request.url.path,
         **values,
     )
     return HTMLResponse(html, status)
 
 
 @router.get("/")
-def home(arena: Arena, request: Request) -> HTMLResponse:
-    return render(request, "arena.html", notice=arena.study.settings.notice)
+def home(arena: Arena, _: MaybeStaff, request: Request) -> HTMLResponse:
+    return render(request, "arena.html", settings=arena.study.settings)
 
 
-def may_see_leaderboard(arena: Context, request: Request) -> bool:
-    return arena.study.settings.public_leaderboard or arena.is_operator(request)
+def leaderboard_refusal(arena: Context, staff: Staff | None) -> str | None:
+    with arena.database.read() as db:
+        if phases.rankings_are_hidden(db):
+            return "This study hides its rankings until it is closed."
+        is_public = phases.status(db).is_public(arena.study.settings)
+    return None if is_public or sees_results(staff) else "This study's leaderboard is not public."
+
+
+def sees_results(staff: Staff | None) -> bool:
+    """A reviewer must not know how the agents stand."""
+    return staff is not None and staff.role != "reviewer"

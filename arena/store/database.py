@@ -1,7 +1,7 @@
 """Opens a study's database, and brings it up to date."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Select, create_engine, event
+from sqlalchemy import URL, Connection, Executable, create_engine, event
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session
 
@@ -46,6 +46,11 @@ class Database:
         with Session(self._writer, expire_on_commit=False) as db, db.begin():
             yield db
 
+    def forget_deleted(self) -> None:
+        """The write-ahead log keeps old copies of rows until it is emptied."""
+        with closing(self.engine.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def migrate(self) -> None:
         try:
             self.folder.mkdir(mode=0o700, exist_ok=True)
@@ -61,7 +66,7 @@ class Database:
             raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
 
 
-def plain_rows(db: Session, query: Select[Any]) -> Sequence[Any]:
+def plain_rows(db: Session, query: Executable) -> Sequence[Any]:
     """The driver's own tuples, for reading whole tables. SQLite's booleans stay 0 and 1."""
     with db.connection().execute(query) as result:
         return result.cursor.fetchall()
@@ -78,6 +83,7 @@ def _configure(connection: Any, _: object) -> None:
         "journal_mode = WAL",
         "synchronous = FULL",
         "foreign_keys = ON",
+        "secure_delete = ON",
         f"mmap_size = {2**30}",
         "temp_store = MEMORY",
     ):

@@ -23,11 +23,103 @@ class Participant(SQLModel, table=True):
     id: str = Field(default_factory=new_id, primary_key=True)
     token_hash: str = Field(unique=True)
     created_at: float = Field(default_factory=time.time, index=True)
+    source: str = "open"
+    # Whoever joined during the pilot stays in it, so that no test of the study ever counts.
+    pilot: bool = False
     microphone_checked: bool = False
+    declined: bool = False
+    screened: bool = False
+    failed_check: str | None = None
+    answers: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    shared_browser: bool = False
+    # The latest decision. The audit log has all of them, with authors and reasons.
+    standing: str = Field(default="active", index=True)
+    pay_withheld: bool = False
+
+
+class Recruit(SQLModel, table=True):
+    """An invitation, or someone from Prolific. No other table holds what could name a person."""
+
+    id: str = Field(default_factory=new_id, primary_key=True)
+    source: str
+    name: str
+    # The source with the folded name, so that nobody is recruited twice.
+    identity: str | None = Field(default=None, unique=True)
+    # Of an invitation's secret, or of Prolific's submission id.
+    token_hash: str | None = Field(default=None, index=True)
+    link_used: bool = False
+    participant_id: str | None = Field(default=None, foreign_key="participant.id", unique=True)
+    created_at: float = Field(default_factory=time.time)
+
+
+class Consent(SQLModel, table=True):
+    """Append-only. The text that was agreed to is the snapshot named by `version`."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    participant_id: str = Field(foreign_key="participant.id", index=True)
+    version: str = Field(foreign_key="snapshot.hash")
+    may_publish: bool
+    created_at: float = Field(default_factory=time.time)
+
+
+class ScreeningTry(SQLModel, table=True):
+    id: str = Field(default_factory=new_id, primary_key=True)
+    participant_id: str = Field(foreign_key="participant.id", index=True)
+    check: str
+    task: dict[str, Any] = Field(sa_type=JSON)
+    passed: bool | None = None
+    findings: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    created_at: float = Field(default_factory=time.time)
+
+
+class PayBatch(SQLModel, table=True):
+    id: int | None = Field(default=None, primary_key=True)
+    format: str
+    currency: str
+    author: str
+    created_at: float = Field(default_factory=time.time)
+
+
+class Earning(SQLModel, table=True):
+    """In hundredths of the currency. An earning is in one batch at most."""
+
+    participant_id: str = Field(foreign_key="participant.id", primary_key=True)
+    # A call's id, or `screening`.
+    earned_by: str = Field(primary_key=True, index=True)
+    amount: int
+    currency: str
+    is_due: bool
+    batch_id: int | None = Field(default=None, foreign_key="paybatch.id", index=True)
+
+
+class Account(SQLModel, table=True):
+    name: str = Field(primary_key=True)
+    role: str
+    token_hash: str = Field(unique=True)
+    created_at: float = Field(default_factory=time.time)
+
+
+class Login(SQLModel, table=True):
+    """A browser that is signed in. It ends with the token that began it."""
+
+    cookie_hash: str = Field(primary_key=True)
+    token_hash: str
+    expires_at: float
+
+
+class AuditEntry(SQLModel, table=True):
+    """Append-only."""
+
+    id: int | None = Field(default=None, primary_key=True)
+    author: str
+    action: str = Field(index=True)
+    subject: str = Field(default="", index=True)
+    detail: str = ""
+    created_at: float = Field(default_factory=time.time)
 
 
 class Snapshot(SQLModel, table=True):
-    """One version of a scenario or an agent, as it was used."""
+    """One version of a scenario, an agent or the consent text, as it was used."""
 
     hash: str = Field(primary_key=True)
     kind: str
@@ -37,7 +129,7 @@ class Snapshot(SQLModel, table=True):
 
 
 class Setting(SQLModel, table=True):
-    """A copy of the settings that results depend on, as the study last ran with them."""
+    """The study's phase, and copies of the settings that results depend on."""
 
     name: str = Field(primary_key=True)
     content: dict[str, Any] = Field(sa_type=JSON)
@@ -55,6 +147,7 @@ class Battle(SQLModel, table=True):
     closed_at: float | None = None
     void_reason: str | None = None
     chance: float | None = None
+    pilot: bool = False
 
 
 class Call(SQLModel, table=True):
@@ -71,6 +164,10 @@ class Call(SQLModel, table=True):
     cost: float | None = None
     processed: bool = Field(default=False, index=True)
     examined: bool = Field(default=False, index=True)
+    audio_until: float | None = None
+    # What is left of the record: `all`, `events` once the audio has expired, or `nothing`.
+    kept: str = "all"
+    erased: bool = False
     # Derived from the annotations, by `study.outcomes.refresh`.
     verdict: str | None = None
     automatic_verdict: str | None = None
@@ -114,15 +211,12 @@ class Annotation(SQLModel, table=True):
     created_at: float = Field(default_factory=time.time)
 
 
-class Exclusion(SQLModel, table=True):
-    """Append-only. The latest for a participant stands."""
+class Waiter(SQLModel, table=True):
+    """Someone in the queue for a line."""
 
-    id: int | None = Field(default=None, primary_key=True)
-    participant_id: str = Field(foreign_key="participant.id")
-    excluded: bool
-    author: str
-    reason: str
-    created_at: float = Field(default_factory=time.time)
+    participant_id: str = Field(foreign_key="participant.id", primary_key=True)
+    since: float
+    expires_at: float
 
 
 class Lease(SQLModel, table=True):

@@ -32,7 +32,11 @@ def process(database: Database, study: Study, call_id: str) -> None:
     except UnreadableRecord as error:
         verdict = Verdict(verdict="unverifiable", reasons=(str(error),))
     else:
-        spoken = (moment.text for moment in timeline(record) if moment.kind == "agent")
+        moments = timeline(record)
+        # For the console's search.
+        words = " ".join(f"{moment.text} {moment.arguments or ''}" for moment in moments)
+        found["words"] = {"text": " ".join(words.casefold().split())}
+        spoken = (moment.text for moment in moments if moment.kind == "agent")
         if leaks := identity_leaks(spoken):
             found["identity_leaks"] = {"names": leaks}
         found["timing"] = timing(record.audio(), record.sample_rate)

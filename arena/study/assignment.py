@@ -17,13 +17,14 @@ from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
 from arena.rating import Comparison, pair_chances
 from arena.store.snapshots import store_scenario
-from arena.store.tables import Battle
+from arena.store.tables import Battle, Participant
 from arena.study.opening import opening
+from arena.study.participants import left_out
 from arena.study.results import ABANDONED_AFTER_SECONDS, counted_votes, labels
 
 Pair = tuple[str, str]
 
-_ASSIGNED = {"participant_id", "scenario", "variant", "agent_a", "agent_b", "chance"}
+_ASSIGNED = {"participant_id", "scenario", "variant", "agent_a", "agent_b", "chance", "pilot"}
 
 
 def adaptive_chances(db: Session, agents: Sequence[AgentEntry]) -> dict[Pair, float]:
@@ -49,7 +50,8 @@ def assign(
     luck = random.Random(
         f"{opening(db)['seed']} {db.exec(select(func.count(col(Battle.id)))).one()}"
     )
-    cells = _filled_cells(db)
+    pilot = db.get_one(Participant, participant_id).pilot
+    cells = _filled_cells(db, pilot)
     played: Counter[str] = Counter()
     ordered: Counter[Pair] = Counter()
     for (scenario_hash, pair), count in cells.items():
@@ -89,6 +91,7 @@ def assign(
         agent_a=a,
         agent_b=b,
         chance=chances[drawn] if chances and drawn else None,
+        pilot=pilot,
     )
     db.add(battle)
     return battle
@@ -103,9 +106,10 @@ def _untried(own: Sequence[Battle], agents: Sequence[AgentEntry]) -> Battle | No
     return last if {last.agent_a, last.agent_b} <= {agent.hash for agent in agents} else None
 
 
-def _filled_cells(db: Session) -> Counter[tuple[str, Pair]]:
+def _filled_cells(db: Session, pilot: bool) -> Counter[tuple[str, Pair]]:
     cell = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
     recent = col(Battle.created_at) > time.time() - ABANDONED_AFTER_SECONDS
     alive = col(Battle.void_reason).is_(None) & (col(Battle.closed_at).is_not(None) | recent)
+    alive &= (col(Battle.pilot) == pilot) & col(Battle.participant_id).not_in(left_out())
     counts = db.exec(select(*cell, func.count()).where(alive).group_by(*cell))
     return Counter({(scenario, (a, b)): count for scenario, a, b, count in counts})

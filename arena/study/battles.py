@@ -11,7 +11,7 @@ from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
 from arena.catalog.scenario import Question
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call, Vote
-from arena.study import leases
+from arena.study import leases, pay
 from arena.study.refusals import NotFound, OutOfTurn
 
 Side = Literal["a", "b"]
@@ -100,7 +100,10 @@ def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: fl
     call = db.get(Call, call_id)
     if call is None or call.ending:
         return
-    call.ending, call.detail, call.seconds, call.ended_at = ending, detail, seconds, time.time()
+    call.ending, call.seconds, call.ended_at = ending, seconds, time.time()
+    call.detail = "" if call.erased else detail
+    if CONSEQUENCES[ending].retry not in ("not_heard", "not_connected"):
+        pay.fall_due(db, call_id)
     attempt = db.exec(select(Attempt).where(Attempt.call_id == call_id)).first()
     if attempt and attempt.number >= MAX_ATTEMPTS and CONSEQUENCES[ending].retry:
         void(db.get_one(Battle, attempt.battle_id), CONSEQUENCES[ending].reason)

@@ -1,11 +1,12 @@
 """A live connection holds a lease. Leases enforce capacity, and expose a crashed process."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select
 
 from arena.store.tables import Lease, new_id
+from arena.study import waiting_line
 from arena.study.refusals import ALL_LINES_BUSY, Busy
 
 LEASE_SECONDS = 10
@@ -13,13 +14,18 @@ LEASE_SECONDS = 10
 _MAX_PER_PARTICIPANT = 2
 
 
+def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
+    """A participant's own lines count as free, since a new one ends them."""
+    return capacity - sum(not _is_own(lease, participant_id) for lease in _live(db))
+
+
 def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
-    live = db.exec(select(Lease).where(Lease.expires_at > time.time())).all()
-    own = [lease for lease in live if participant_id and lease.participant_id == participant_id]
+    own = [lease for lease in _live(db) if _is_own(lease, participant_id)]
     if len(own) >= _MAX_PER_PARTICIPANT:
         raise Busy("Your last connection is still closing. Please try again in a moment.")
-    if len(live) - len(own) >= capacity:
+    if free_lines(db, participant_id, capacity) <= waiting_line.ahead_of(db, participant_id):
         raise Busy(ALL_LINES_BUSY)
+    waiting_line.leave(db, participant_id)
     for old in own:
         old.leave_requested = True
     lease = Lease(
@@ -53,3 +59,11 @@ def expired(db: Session) -> list[str]:
 
 def any_live(db: Session) -> bool:
     return db.exec(select(Lease.id).where(Lease.expires_at > time.time())).first() is not None
+
+
+def _live(db: Session) -> Sequence[Lease]:
+    return db.exec(select(Lease).where(Lease.expires_at > time.time())).all()
+
+
+def _is_own(lease: Lease, participant_id: str | None) -> bool:
+    return participant_id is not None and lease.participant_id == participant_id

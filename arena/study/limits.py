@@ -7,6 +7,7 @@ from sqlmodel import Session, col, func, select
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
 from arena.store.tables import Call, Lease
+from arena.study import phases
 from arena.study.refusals import ALL_LINES_BUSY, Busy
 from arena.study.roster import read_roster
 
@@ -22,7 +23,7 @@ def cap_is_reached(db: Session, study: Study) -> bool:
 
 def agents_for_new_battle(db: Session, study: Study) -> list[AgentEntry]:
     """Busy agents are not passed over: that would give popular hours to some agents only."""
-    if cap_is_reached(db, study):
+    if phases.status(db).paused:
         raise Busy("This study is not taking new battles at the moment.")
     if len(agents := read_roster(db).ready(study)) < 2:
         raise Busy("The agents are not ready yet.")

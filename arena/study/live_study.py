@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from arena.catalog.study import Study, read_scenarios, yaml_files
@@ -17,7 +17,8 @@ _LOOK_SECONDS = 1
 
 
 class LiveStudy:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, on_change: Callable[[Study], None] = lambda _: None) -> None:
+        self._on_change = on_change
         self.current = study
         self.problems: list[Problem] = []
         self._stamps = self._look()
@@ -32,6 +33,7 @@ class LiveStudy:
         scenarios = before | reading.scenarios if reading.problems else reading.scenarios
         self.problems = reading.problems
         self.current = self.current.model_copy(update={"scenarios": tuple(scenarios.values())})
+        self._on_change(self.current)
         for name, scenario in scenarios.items():
             if name not in before or before[name].hash != scenario.hash:
                 log.warning("New battles use version %s of %s.", scenario.hash[:8], name)

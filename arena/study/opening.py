@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from arena.catalog.study import Study
 from arena.store.tables import Setting, Snapshot
+from arena.study import audit, phases, plan
 from arena.study.outcomes import store_policy
 
 
@@ -24,6 +25,9 @@ def record_opening(db: Session, study: Study) -> None:
             name="study", content={"title": study.settings.title, "seed": seed, "agents": agents}
         )
     )
+    if phases.status(db).phase == "pilot" and not study.settings.pilot:
+        phases.begin(db, study, audit.ARENA)
+    plan.note_differences(db, study)
 
 
 def opening(db: Session) -> dict[str, Any]:

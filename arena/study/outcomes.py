@@ -18,7 +18,9 @@ from arena.study.reviews import Reviews
 def annotate(
     db: Session, call_id: str, author: str, version: str, **contents: dict[str, Any]
 ) -> None:
-    """Each keyword names a kind of annotation."""
+    """Each keyword names a kind of annotation. Work that outlasts an erasure stores nothing."""
+    if db.get_one(Call, call_id).erased:
+        contents = {kind: content for kind, content in contents.items() if kind == "usage"}
     db.add_all(
         Annotation(call_id=call_id, kind=kind, author=author, version=version, content=content)
         for kind, content in contents.items()
@@ -55,7 +57,8 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
                 "talk_seconds": timing.get("talk_seconds"),
             }
         )
-    db.execute(sa.update(Call), rows)
+    if rows:
+        db.execute(sa.update(Call), rows)
 
 
 def is_pending() -> sa.ColumnElement[bool]:

@@ -9,6 +9,7 @@ from arena.catalog.yaml_file import suggestion
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Call
 from arena.study import leases, limits
+from arena.study.privacy import audio_until
 from arena.study.refusals import NotFound
 
 Purpose = Literal["test", "rehearsal"]
@@ -29,6 +30,7 @@ def begin(
         scenario=store_scenario(db, scenario),
         variant=variant,
         agent=agents[agent].hash,
+        audio_until=audio_until(study.settings.consent),
     )
     db.add(call)
     limits.require_line(db, study, call)

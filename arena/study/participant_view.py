@@ -3,17 +3,19 @@
 import random
 from typing import Any
 
-from sqlmodel import Session, func, select
+from sqlmodel import Session
 
+from arena.catalog.card_view import card_view
 from arena.catalog.scenario import Scenario
 from arena.catalog.study import Study
 from arena.store.annotations import standing
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Battle, Participant, Snapshot, Vote
-from arena.study import battles, limits
+from arena.study import battles, consent, journey, pay, phases, screening
+from arena.study.admission import Entry, refusal
 from arena.study.roster import read_roster
-from arena.values.kinds import display
 
+_PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete?cc="
 _MESSAGES = {
     "ready": "",
     "preparing": "The agents are getting ready.",
@@ -30,35 +32,65 @@ _FAILURES = {
 }
 
 
-def state(db: Session, study: Study, participant_id: str | None) -> dict[str, Any]:
+def state(
+    db: Session, study: Study, participant_id: str | None, entry: Entry | None = None
+) -> dict[str, Any]:
     roster = read_roster(db)
     battle = battles.latest_battle(db, participant_id) if participant_id else None
-    status = roster.overall(study)
-    if battle and not battle.closed_at and status == "unavailable":
+    status, is_between = roster.overall(study), battle is None or battle.closed_at
+    if not is_between and status == "unavailable":
         status = "ready"  # Starting the next call shows whether this battle can go on.
     agents = {"status": status, "message": _MESSAGES[status]}
-    if (battle is None or battle.closed_at) and limits.cap_is_reached(db, study):
-        agents = {"status": "unavailable", "message": "This study is not taking new battles."}
-    view: dict[str, Any] = {
+    if participant_id and is_between and phases.status(db).paused:
+        agents = {"status": "paused", "message": journey.PAUSED}
+    return {
         "agents": agents | {"done_bytes": roster.done_bytes, "total_bytes": roster.total_bytes},
-        "participant": None,
-        "battle": None,
+        "refusal": None if participant_id else refusal(db, study, entry or Entry()),
+        "participant": participant_id and _participant(db, study, participant_id),
+        "battle": battle and _battle(db, study, battle),
     }
-    if participant_id:
-        votes = select(func.count()).select_from(Vote).join(Battle)
-        view["participant"] = {
-            "microphone_checked": db.get_one(Participant, participant_id).microphone_checked,
-            "votes": db.exec(votes.where(Battle.participant_id == participant_id)).one(),
-        }
-        view["battle"] = battle and _battle(db, study, battle)
-    return view
+
+
+def _participant(db: Session, study: Study, participant_id: str) -> dict[str, Any]:
+    participant = db.get_one(Participant, participant_id)
+    stage, rates = journey.stage(db, study, participant), study.settings.pay
+    earned = pay.earned(db, [participant_id]).get(participant_id)
+    return {
+        "id": participant_id,
+        "stage": stage,
+        "votes": journey.progress(db, participant_id).votes,
+        "quota": study.settings.battles_per_participant,
+        "earned": earned or (f"0.00 {rates.currency}" if rates.per_call else None),
+        "consent": consent.form(study) if stage == "consent" else None,
+        "screening": screening.view(db, study, participant) if stage == "screening" else None,
+        "completion": _completion(db, study, participant, stage),
+    }
+
+
+def _completion(
+    db: Session, study: Study, participant: Participant, stage: journey.Stage
+) -> dict[str, str] | None:
+    """A code reaches the browser only once it is earned."""
+    if participant.source != "prolific" or not (prolific := study.settings.prolific):
+        return None
+    has_begun = participant.screened and consent.was_settled(db, study, participant.id)
+    code = {
+        "declined": prolific.codes.no_consent,
+        "screened_out": prolific.codes.screened_out,
+        "withdrawn": prolific.codes.no_consent,
+        # The study may have ended before they could begin.
+        "finished": prolific.codes.finished if has_begun else prolific.codes.screened_out,
+        "suspended": prolific.codes.finished if has_begun else prolific.codes.screened_out,
+    }.get(stage)
+    return {"code": code, "url": _PROLIFIC_RETURN + code} if code else None
 
 
 def _battle(db: Session, study: Study, battle: Battle) -> dict[str, Any]:
     step = battles.step_of(db, battle)
     scenario = scenario_of(db, battle.scenario)
     attempts = {side: battles.last_attempt(db, battle, side) for side in battles.SIDES}
-    reveal = step.name == "voted" and study.settings.reveal_agents
+    vote = db.get(Vote, battle.id)
+    reveal = vote is not None and study.settings.reveal_agents
     return {
         "id": battle.id,
         "step": step.name,
@@ -79,18 +111,6 @@ def _question(battle: Battle, scenario: Scenario) -> dict[str, Any] | None:
     choices = sorted(question.choices)
     random.Random(battle.id).shuffle(choices)
     return {"text": question.text, "choices": [*choices, battles.NOT_TOLD]}
-
-
-def card_view(scenario: Scenario, variant: str) -> dict[str, Any]:
-    card, locale = scenario.variants[variant].card, scenario.locale
-    return {
-        "title": scenario.title,
-        "situation": card.situation,
-        "goal": card.goal,
-        "today": display("date", scenario.today.isoformat(), locale),
-        "facts": [{"label": f.label, "text": display(f.kind, f.value, locale)} for f in card.facts],
-        "fallbacks": card.fallbacks,
-    }
 
 
 def _reveal(db: Session, battle: Battle, scenario: Scenario) -> dict[str, Any]:

@@ -1,36 +1,53 @@
-"""Who is asking. The browser holds a token, and the database only its hash."""
+"""Who a participant is, and what operators have decided about them."""
 
-import hashlib
-import secrets
-import time
+from typing import Any, Literal
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
-from arena.store.tables import Exclusion, Participant
-from arena.study.refusals import Busy
+from arena.store.tables import Participant
+from arena.study import audit
+from arena.study.refusals import NotFound, OutOfTurn
+from arena.study.tokens import hashed, new_token
 
-MAX_NEW_PER_MINUTE = 600
+Decision = Literal["approve", "suspend", "exclude", "withhold_pay", "release_pay"]
+
+_STANDINGS = {"approve": "approved", "suspend": "suspended", "exclude": "excluded"}
+_LEFT_OUT = ("suspended", "excluded", "withdrawn")
 
 
-def enrol(db: Session) -> tuple[Participant, str]:
-    recent = select(func.count()).where(Participant.created_at > time.time() - 60)
-    if db.exec(recent).one() >= MAX_NEW_PER_MINUTE:
-        raise Busy("Too many people are joining at once. Please try again in a minute.")
-    token = secrets.token_urlsafe(32)
-    participant = Participant(token_hash=_hashed(token))
+def create(db: Session, **fields: Any) -> tuple[Participant, str]:
+    """With the token for their browser."""
+    participant = Participant(token_hash=hashed(token := new_token()), **fields)
     db.add(participant)
+    db.flush()
     return participant, token
 
 
 def recognise(db: Session, token: str) -> Participant | None:
-    return db.exec(select(Participant).where(Participant.token_hash == _hashed(token))).first()
+    return db.exec(select(Participant).where(Participant.token_hash == hashed(token))).first()
 
 
-def _hashed(token: str) -> str:
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+def find(db: Session, participant_id: str) -> Participant:
+    if participant := db.get(Participant, participant_id):
+        return participant
+    raise NotFound("There is no such participant.")
 
 
-def excluded_participants(db: Session) -> set[str]:
-    """The latest decision on each stands."""
-    decisions = select(Exclusion.participant_id, Exclusion.excluded).order_by(col(Exclusion.id))
-    return {participant for participant, is_out in dict(db.exec(decisions).all()).items() if is_out}
+def decide(db: Session, author: str, participant_id: str, decision: Decision, reason: str) -> None:
+    """Paying someone and using their votes are decided apart."""
+    participant = find(db, participant_id)
+    if not reason.strip():
+        raise OutOfTurn("A decision needs a reason.")
+    if decision not in _STANDINGS:
+        participant.pay_withheld = decision == "withhold_pay"
+        action = "withheld pay" if participant.pay_withheld else "released pay"
+    elif participant.standing == "withdrawn":
+        raise OutOfTurn("This participant has withdrawn, and their data is erased.")
+    else:
+        participant.standing = action = _STANDINGS[decision]
+    audit.note(db, author, action, participant_id, reason.strip())
+
+
+def left_out() -> Any:
+    """A query for the ids of those whose battles do not count."""
+    return select(Participant.id).where(col(Participant.standing).in_(_LEFT_OUT))

@@ -11,6 +11,10 @@ class NotFound(Refusal):
     pass
 
 
+class NotAllowed(Refusal):
+    pass
+
+
 class OutOfTurn(Refusal):
     pass
 

@@ -13,7 +13,7 @@ from arena.store.annotations import standing
 from arena.store.database import plain_rows
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
 from arena.study.outcomes import is_pending
-from arena.study.participants import excluded_participants
+from arena.study.participants import left_out
 from arena.study.refusals import NotFound
 from arena.study.rows import WITH_COUNTED_CALLS, BattleRow, CallResult, CallRow
 
@@ -39,8 +39,10 @@ def _columns(table: Any, names: str) -> list[Any]:
 
 def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleRow]:
     """The oldest first."""
-    names, excluded = labels(db), excluded_participants(db)
-    fields = "id created_at participant_id scenario variant agent_a agent_b chance void_reason"
+    names, excluded = labels(db), set(db.exec(left_out()))
+    fields = (
+        "id created_at participant_id scenario variant agent_a agent_b chance void_reason pilot"
+    )
     query = sa.select(
         *_columns(Battle, fields), *_columns(Vote, "choice comment source created_at")
     )
@@ -52,9 +54,13 @@ def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleR
         time.time() - ABANDONED_AFTER_SECONDS,
     )
     rows = []
-    for battle, at, who, scenario, variant, a, b, chance, void, *vote in plain_rows(db, query):
+    for battle, at, who, scenario, variant, a, b, chance, void, pilot, *vote in plain_rows(
+        db, query
+    ):
         stopped_with, active_at = last_calls.get(battle, (None, at))
-        if who in excluded:
+        if pilot:
+            status = "pilot"
+        elif who in excluded:
             status = "excluded"
         elif vote[0]:
             status = "counted"

@@ -43,7 +43,8 @@ class BattleRow(NamedTuple):
     chance: A[float | None, "In adaptive assignment, the probability with which the pair was drawn"]
     status: A[
         str,
-        "counted, excluded (with its participant), voided, abandoned (idle for an hour) or open",
+        "counted, excluded (with its participant), voided, abandoned (idle for an hour), open or "
+        "pilot",
     ]
     void_reason: A[str | None, "Why it was voided"]
     stopped_with: A[str | None, "The agent after whose call an unfinished battle stopped"]
@@ -68,7 +69,7 @@ class VoteRow(NamedTuple):
 
 class CallRow(NamedTuple):
     id: A[str, "The call's id, and its record's folder"]
-    purpose: A[str, "live, for a participant's call"]
+    purpose: A[str, "live for a participant's call, else test or rehearsal (a simulated caller)"]
     started_at: A[float, "When it was started"]
     agent: A[str, "The agent's name"]
     agent_hash: A[str, "Its version"]
@@ -137,3 +138,30 @@ class ReviewRow(NamedTuple):
     decision: A[str, "no_deviation, deviation, unverifiable, or for a model unanswered"]
     reason: A[str, "The author's own words"]
     quote: A[str | None, "The caller's words on which a model relied"]
+
+
+class ParticipantRow(NamedTuple):
+    participant: A[str, "A random pseudonym"]
+    source: A[str, "open, invitation or prolific"]
+    outcome: A[str, "analysed, dropped_out, declined, screened_out, excluded, withdrew or pilot"]
+    failed_check: A[str | None, "The check that screened them out"]
+    consent_version: A[str | None, "The hash of the text that they last agreed to"]
+    consented_at: A[float | None, "When"]
+    may_publish: A[bool, "Whether they allow their recordings and transcripts to be published"]
+
+
+class AnswerRow(NamedTuple):
+    participant: A[str, "A random pseudonym"]
+    question: A[str, "From the questionnaire"]
+    answer: A[str, "Their choice. This table is empty in a release"]
+
+
+class SampleRow(NamedTuple):
+    topic: A[str, "Participants, or a question as those who were analysed answered it"]
+    group: A[str, "A step or an answer. Answers of fewer than five people are pooled"]
+    people: A[int, "How many"]
+
+
+class ChangeRow(NamedTuple):
+    changed_at: A[float, "When the arena saw it"]
+    change: A[str, "What changed after collecting had begun"]

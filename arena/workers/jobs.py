@@ -7,6 +7,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from sqlalchemy.exc import OperationalError
 from sqlmodel import col, select
 
 from arena.agents.keys import Keys
@@ -15,12 +16,13 @@ from arena.catalog.environment import read_environment
 from arena.review.examiner import Examiner
 from arena.store.database import Database
 from arena.store.tables import Call
-from arena.study import after_call
+from arena.study import after_call, privacy
 from arena.workers.launch import Launch
 
 log = logging.getLogger(__name__)
 
 _LOOK_SECONDS, _RETRY_SECONDS, _MAX_RETRY_SECONDS = 0.3, 30, 1800
+_DELETE_SECONDS = 60
 
 
 async def run(launch: Launch, database: Database) -> None:
@@ -37,10 +39,20 @@ async def run(launch: Launch, database: Database) -> None:
             await asyncio.to_thread(after_call.end_orphaned_calls, database)
             await asyncio.sleep(_LOOK_SECONDS)
 
+    async def keep_promises() -> None:
+        while True:
+            try:
+                await asyncio.to_thread(privacy.remove_erased_records, database)
+                await asyncio.to_thread(privacy.expire_audio, database, study.settings.consent)
+            except (OSError, OperationalError) as error:
+                log.error("Records could not be deleted, and will be tried again. %s", error)
+            await asyncio.sleep(_DELETE_SECONDS)
+
     ungraded = col(Call.ending).is_not(None) & col(Call.processed).is_(False)
     unexamined = col(Call.processed).is_(True) & col(Call.examined).is_(False)
     await asyncio.gather(
         end_orphans(),
+        keep_promises(),
         _work_through(database, ungraded, grade, "graded", examiner.keys),
         _work_through(database, unexamined, examiner.examine, "examined", examiner.keys),
     )

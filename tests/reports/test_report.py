@@ -104,7 +104,7 @@ def test_every_battle_is_accounted_for_and_exclusion_can_be_undone(arena, databa
     assert before.battles.total() == sum(s.battles.total() for s in before.standings) / 2 == 300
     assert before.battles["abandoned"] and before.battles["voided"]
     assert before.checks.columns["Unfinished as losses"] != before.checks.columns["Headline"]
-    arena("exclude", "study", "p3", "--reason", "A test.")
+    arena("participants", "exclude", "study", "p3", "--reason", "A test.")
     during = analyse(dataset(database))
     assert during.votes < before.votes and during.battles["excluded"]
     assert during.checks.columns["Excluded restored"] == pytest.approx(
@@ -113,7 +113,7 @@ def test_every_battle_is_accounted_for_and_exclusion_can_be_undone(arena, databa
     assert sum(s.success.eligible for s in during.standings) < sum(
         s.success.eligible for s in before.standings
     )
-    arena("exclude", "study", "p3", "--reason", "Back.", "--restore")
+    arena("participants", "approve", "study", "p3", "--reason", "Back.")
     assert analyse(dataset(database)).votes == before.votes
 
 

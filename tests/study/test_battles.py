@@ -30,7 +30,7 @@ def new_battle(db, study, scenario="new_patient_dental", participant=None, chanc
         update={"scenarios": [s for s in study.scenarios if scenario in (None, s.id)]}
     )
     return assign(
-        db, study, participant or participants.enrol(db)[0].id, study.enabled_agents, chances
+        db, study, participant or participants.create(db)[0].id, study.enabled_agents, chances
     )
 
 
@@ -138,7 +138,7 @@ def test_each_block_holds_every_cell_once_and_a_voided_one_comes_again(trio):
 def test_the_seed_decides_the_order_and_a_participant_meets_no_repeat(trio):
     def draws():
         with open_database(trio).read() as db:  # Never committed.
-            participant = participants.enrol(db)[0].id
+            participant = participants.create(db)[0].id
             return [cell(new_battle(db, trio, None, participant)) for _ in range(3)]
 
     assert (made := draws()) == draws()

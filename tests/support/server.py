@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx
 from ruamel.yaml import YAML
 
-from arena.catalog.new_study import write_study
+from arena.catalog.new_study import WALK_IN, write_study
 from arena.record.reader import read_record
 from arena.store.database import Database
 from arena.study.results import call_rows, counted_votes
@@ -44,7 +44,7 @@ def make_study(folder, agents=(DOER, TALKER), scenarios=("new_patient_dental",),
     keep_only(folder, scenarios)
     for dental in folder.glob("scenarios/new_patient_dental.yaml"):  # Only Maria Lopez's variant.
         dental.write_text(dental.read_text().partition("  wednesday:")[0])
-    YAML().dump({"title": "Speech Agent Arena"} | settings, folder / "study.yaml")
+    YAML().dump({"title": "Speech Agent Arena"} | WALK_IN | settings, folder / "study.yaml")
     return folder
 
 

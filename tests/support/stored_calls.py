@@ -27,7 +27,7 @@ async def store_battle(study, database, a=(), b=(), speech=None, seconds=30):
     scenario = next(s for s in study.scenarios if s.id == "new_patient_dental")
     with database.write() as db:
         only = study.model_copy(update={"scenarios": [scenario]})
-        battle = assign(db, only, participants.enrol(db)[0].id, study.enabled_agents)
+        battle = assign(db, only, participants.create(db)[0].id, study.enabled_agents)
         battle.variant = "thursday"
         ids = []
         for side in "ab":

@@ -49,6 +49,17 @@ export function post(path, body = {}) {
   return request(path, { method: "POST", headers: JSON_HEADERS, body: JSON.stringify(body) });
 }
 
+/**
+ * @template [T=State]
+ * @param {string} path
+ * @param {Blob | ArrayBuffer} body
+ * @returns {Promise<T>}
+ */
+export function upload(path, body) {
+  const headers = { "Content-Type": "application/octet-stream" };
+  return request(path, { method: "POST", headers, body });
+}
+
 /** @returns {Promise<State>} */
 export function getState() {
   return request("/api/state", { cache: "no-store" });

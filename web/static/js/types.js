@@ -9,14 +9,50 @@
 
 /**
  * @typedef {object} State
- * @property {{microphone_checked: boolean, votes: number} | null} participant
+ * @property {Participant | null} participant
+ * @property {string | null} refusal Why someone who has not joined cannot.
  * @property {Agents} agents
  * @property {Battle | null} battle
  */
 
 /**
+ * @typedef {object} Participant
+ * @property {string} id
+ * @property {"consent" | "microphone" | "screening" | "battles" | "finished" | "declined" | "screened_out" | "suspended" | "withdrawn"} stage
+ * @property {number} votes
+ * @property {number | null} quota
+ * @property {string | null} earned
+ * @property {ConsentForm | null} consent
+ * @property {Screening | null} screening
+ * @property {{code: string, url: string} | null} completion
+ */
+
+/**
+ * @typedef {object} ConsentForm
+ * @property {string} version
+ * @property {string | null} introduction
+ * @property {string[]} points
+ * @property {string} agreement
+ * @property {string} publication
+ */
+
+/** @typedef {{text: string, choices: string[]}} ScreeningItem */
+
+/**
+ * @typedef {object} Screening
+ * @property {string} id
+ * @property {"questionnaire" | "microphone" | "connection" | "digits" | "headphones" | "comprehension"} check
+ * @property {number} number
+ * @property {number} of
+ * @property {number} tries_left
+ * @property {string | null} advice Why the last try failed.
+ * @property {ScreeningItem[]} items
+ * @property {Card | null} card
+ */
+
+/**
  * @typedef {object} Agents
- * @property {"preparing" | "ready" | "unavailable"} status
+ * @property {"preparing" | "ready" | "unavailable" | "paused"} status
  * @property {string | null} message
  * @property {number | null} done_bytes
  * @property {number | null} total_bytes

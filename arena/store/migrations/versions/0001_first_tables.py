@@ -9,15 +9,62 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "account",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_account")),
+        sa.UniqueConstraint("token_hash", name=op.f("uq_account_token_hash")),
+    )
+    op.create_table(
+        "auditentry",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_auditentry")),
+    )
+    op.create_index(op.f("ix_auditentry_action"), "auditentry", ["action"], unique=False)
+    op.create_index(op.f("ix_auditentry_subject"), "auditentry", ["subject"], unique=False)
+    op.create_table(
+        "login",
+        sa.Column("cookie_hash", sa.String(), nullable=False),
+        sa.Column("token_hash", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("cookie_hash", name=op.f("pk_login")),
+    )
+    op.create_table(
         "participant",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("token_hash", sa.String(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("pilot", sa.Boolean(), nullable=False),
         sa.Column("microphone_checked", sa.Boolean(), nullable=False),
+        sa.Column("declined", sa.Boolean(), nullable=False),
+        sa.Column("screened", sa.Boolean(), nullable=False),
+        sa.Column("failed_check", sa.String(), nullable=True),
+        sa.Column("answers", sa.JSON(), nullable=False),
+        sa.Column("shared_browser", sa.Boolean(), nullable=False),
+        sa.Column("standing", sa.String(), nullable=False),
+        sa.Column("pay_withheld", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_participant")),
         sa.UniqueConstraint("token_hash", name=op.f("uq_participant_token_hash")),
     )
     op.create_index(op.f("ix_participant_created_at"), "participant", ["created_at"], unique=False)
+    op.create_index(op.f("ix_participant_standing"), "participant", ["standing"], unique=False)
+    op.create_table(
+        "paybatch",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("format", sa.String(), nullable=False),
+        sa.Column("currency", sa.String(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_paybatch")),
+    )
     op.create_table(
         "setting",
         sa.Column("name", sa.String(), nullable=False),
@@ -54,6 +101,7 @@ def upgrade() -> None:
         sa.Column("closed_at", sa.Float(), nullable=True),
         sa.Column("void_reason", sa.String(), nullable=True),
         sa.Column("chance", sa.Float(), nullable=True),
+        sa.Column("pilot", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["agent_a"], ["snapshot.hash"], name=op.f("fk_battle_agent_a")),
         sa.ForeignKeyConstraint(["agent_b"], ["snapshot.hash"], name=op.f("fk_battle_agent_b")),
         sa.ForeignKeyConstraint(
@@ -78,6 +126,9 @@ def upgrade() -> None:
         sa.Column("cost", sa.Float(), nullable=True),
         sa.Column("processed", sa.Boolean(), nullable=False),
         sa.Column("examined", sa.Boolean(), nullable=False),
+        sa.Column("audio_until", sa.Float(), nullable=True),
+        sa.Column("kept", sa.String(), nullable=False),
+        sa.Column("erased", sa.Boolean(), nullable=False),
         sa.Column("verdict", sa.String(), nullable=True),
         sa.Column("automatic_verdict", sa.String(), nullable=True),
         sa.Column("decided_by", sa.String(), nullable=True),
@@ -96,18 +147,35 @@ def upgrade() -> None:
     op.create_index(op.f("ix_call_processed"), "call", ["processed"], unique=False)
     op.create_index(op.f("ix_call_started_at"), "call", ["started_at"], unique=False)
     op.create_table(
-        "exclusion",
+        "consent",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("participant_id", sa.String(), nullable=False),
-        sa.Column("excluded", sa.Boolean(), nullable=False),
-        sa.Column("author", sa.String(), nullable=False),
-        sa.Column("reason", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("may_publish", sa.Boolean(), nullable=False),
         sa.Column("created_at", sa.Float(), nullable=False),
         sa.ForeignKeyConstraint(
-            ["participant_id"], ["participant.id"], name=op.f("fk_exclusion_participant_id")
+            ["participant_id"], ["participant.id"], name=op.f("fk_consent_participant_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusion")),
+        sa.ForeignKeyConstraint(["version"], ["snapshot.hash"], name=op.f("fk_consent_version")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_consent")),
     )
+    op.create_index(op.f("ix_consent_participant_id"), "consent", ["participant_id"], unique=False)
+    op.create_table(
+        "earning",
+        sa.Column("participant_id", sa.String(), nullable=False),
+        sa.Column("earned_by", sa.String(), nullable=False),
+        sa.Column("amount", sa.Integer(), nullable=False),
+        sa.Column("currency", sa.String(), nullable=False),
+        sa.Column("is_due", sa.Boolean(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["batch_id"], ["paybatch.id"], name=op.f("fk_earning_batch_id")),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participant.id"], name=op.f("fk_earning_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("participant_id", "earned_by", name=op.f("pk_earning")),
+    )
+    op.create_index(op.f("ix_earning_batch_id"), "earning", ["batch_id"], unique=False)
+    op.create_index(op.f("ix_earning_earned_by"), "earning", ["earned_by"], unique=False)
     op.create_table(
         "lease",
         sa.Column("id", sa.String(), nullable=False),
@@ -118,6 +186,51 @@ def upgrade() -> None:
             ["participant_id"], ["participant.id"], name=op.f("fk_lease_participant_id")
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_lease")),
+    )
+    op.create_table(
+        "recruit",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("identity", sa.String(), nullable=True),
+        sa.Column("token_hash", sa.String(), nullable=True),
+        sa.Column("link_used", sa.Boolean(), nullable=False),
+        sa.Column("participant_id", sa.String(), nullable=True),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participant.id"], name=op.f("fk_recruit_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_recruit")),
+        sa.UniqueConstraint("identity", name=op.f("uq_recruit_identity")),
+        sa.UniqueConstraint("participant_id", name=op.f("uq_recruit_participant_id")),
+    )
+    op.create_index(op.f("ix_recruit_token_hash"), "recruit", ["token_hash"], unique=False)
+    op.create_table(
+        "screeningtry",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("participant_id", sa.String(), nullable=False),
+        sa.Column("check", sa.String(), nullable=False),
+        sa.Column("task", sa.JSON(), nullable=False),
+        sa.Column("passed", sa.Boolean(), nullable=True),
+        sa.Column("findings", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participant.id"], name=op.f("fk_screeningtry_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_screeningtry")),
+    )
+    op.create_index(
+        op.f("ix_screeningtry_participant_id"), "screeningtry", ["participant_id"], unique=False
+    )
+    op.create_table(
+        "waiter",
+        sa.Column("participant_id", sa.String(), nullable=False),
+        sa.Column("since", sa.Float(), nullable=False),
+        sa.Column("expires_at", sa.Float(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participant.id"], name=op.f("fk_waiter_participant_id")
+        ),
+        sa.PrimaryKeyConstraint("participant_id", name=op.f("pk_waiter")),
     )
     op.create_table(
         "annotation",

@@ -5,6 +5,7 @@ import { Connection } from "../call/connection.js";
 import { Meter } from "../call/meter.js";
 import { Timer } from "../call/timer.js";
 import { byId, onSingleClick, setText } from "../dom.js";
+import { waitForLine } from "./queue.js";
 
 /** @typedef {"ready" | "connecting" | "live" | "lost" | "ending"} CallPhase */
 
@@ -31,6 +32,7 @@ export class CallConsole {
   #stateBefore;
   #meters = { sent: new Meter(byId("call-sent")), received: new Meter(byId("call-received")) };
   #timer = new Timer(byId("timer"));
+  #isLineHeld = false;
   #session;
   #onChange;
 
@@ -102,6 +104,8 @@ export class CallConsole {
   #status(side, retry) {
     switch (this.phase) {
       case "ready":
+        if (this.#isLineHeld)
+          return ["It is your turn. A line is held for you for 30 seconds.", true];
         return retry ? [RETRY[retry], true] : [READY[side], false];
       case "connecting":
         return ["Connecting…", false];
@@ -120,6 +124,9 @@ export class CallConsole {
 
   /** @returns {Promise<undefined>} */
   async #start() {
+    // Whoever has waited may have looked away, so their call does not start by itself.
+    this.#isLineHeld = await waitForLine();
+    if (this.#isLineHeld) return;
     const battle = this.#session.state?.battle;
     const connection = new Connection(this.#meters, () => {
       if (this.#connection !== connection) return;

@@ -6,10 +6,14 @@ export function renderCard(card) {
   setText(byId("card-title"), card.title);
   setText(byId("card-situation"), card.situation);
   setText(byId("card-goal"), card.goal);
-  const facts = [{ label: "Today is", text: card.today }, ...card.facts];
-  byId("card-facts").replaceChildren(
-    ...facts.map(({ label, text }) => create("div", create("dt", label), create("dd", text))),
-  );
+  byId("card-facts").replaceChildren(...factRows(card));
   byId("card-fallbacks").replaceChildren(...card.fallbacks.map((text) => create("li", text)));
   byId("card-fallbacks-section").hidden = card.fallbacks.length === 0;
+}
+
+/** @param {Card} card */
+export function factRows({ today, facts }) {
+  return [{ label: "Today is", text: today }, ...facts].map(({ label, text }) =>
+    create("div", create("dt", label), create("dd", text)),
+  );
 }

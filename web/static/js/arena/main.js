@@ -1,14 +1,18 @@
 /** Entry point of the arena page: joins the server's state to the steps on screen. */
 
 /** @import { State } from "../types.js" */
-import { post } from "../api.js";
+import { getState, post } from "../api.js";
 import { byId, onSingleClick, setText, typedById } from "../dom.js";
+import { renderScreening, setUpScreening } from "../screening/screening.js";
 import { CallConsole } from "./call-console.js";
 import { renderCard } from "./card.js";
+import { renderConsent, setUpConsent } from "./consent.js";
+import { entry, forgetEntry } from "./entry.js";
 import { MicrophoneCheck } from "./microphone-check.js";
 import { learned, renderQuestion } from "./question.js";
 import { renderResult } from "./result.js";
 import { Session } from "./session.js";
+import { renderStanding, setUpWithdrawal } from "./standing.js";
 import { showStep, stepOf } from "./steps.js";
 import { renderAgents } from "./waiting.js";
 
@@ -20,11 +24,19 @@ const voteForm = typedById("vote", HTMLFormElement);
 
 /** @type {string | undefined} */
 let shownBattle;
+// Whether the last battle's reveal is still to be read, before the page of thanks.
+let isReadingReveal = false;
 
 function render() {
   const { state } = session;
   if (!state) return;
-  const { battle } = state;
+  const { battle, participant } = state;
+  if (participant) forgetEntry();
+  byId("refusal").hidden = !state.refusal;
+  byId("get-started").hidden = Boolean(state.refusal);
+  setText(byId("refusal"), state.refusal ?? "");
+  if (participant?.consent) renderConsent(participant.consent);
+  renderScreening(participant?.screening ?? null);
   if (battle && battle.id !== shownBattle) {
     shownBattle = battle.id;
     renderCard(battle.card);
@@ -35,11 +47,16 @@ function render() {
   renderAgents(state.agents);
   callConsole.render(battle);
   if (battle?.side) setText(byId("question-side"), `Call ${battle.side.toUpperCase()} has ended`);
-  if (battle?.step === "voted") renderResult(battle, state.participant?.votes ?? 0);
+  if (battle?.step === "voted") renderResult(battle, participant?.votes ?? 0);
 
-  const step = stepOf(state, callConsole.phase);
+  if (battle?.step === "vote") isReadingReveal = true;
+  const isFinished = participant?.stage === "finished";
+  const lingers = isFinished && isReadingReveal && battle?.reveal;
+  const step = lingers ? "voted" : stepOf(state, callConsole.phase);
+  setText(byId("next-battle"), isFinished ? "Finish" : "Next battle");
+  renderStanding(participant, step, callConsole.phase !== "ready");
   if (step !== "microphone") microphoneCheck.stop();
-  showStep(step, battle, callConsole.phase);
+  showStep(step, state, callConsole.phase);
 }
 
 /**
@@ -54,8 +71,14 @@ function battlePath() {
   return `/api/battles/${session.state?.battle?.id}`;
 }
 
-onClick(byId("get-started"), () => post("/api/participants"));
-onClick(byId("next-battle"), () => post("/api/battles"));
+setUpConsent(session);
+setUpScreening(session);
+setUpWithdrawal(session);
+onClick(byId("get-started"), () => post("/api/participants", entry()));
+onClick(byId("next-battle"), () => {
+  isReadingReveal = false;
+  return session.state?.participant?.stage === "finished" ? getState() : post("/api/battles");
+});
 onClick(byId("replace-battle"), () => post("/api/battles"));
 for (const button of byId("answers").querySelectorAll("button")) {
   onSingleClick(button, () => {

@@ -5,6 +5,7 @@ import { Meter } from "../call/meter.js";
 import { chooseMicrophone, listMicrophones } from "../call/microphone.js";
 import { byId, setText, typedById } from "../dom.js";
 import { Problem, showError } from "../errors.js";
+import { waitForLine } from "./queue.js";
 
 const CONNECT_MS = 15_000;
 const NO_AUDIO =
@@ -44,6 +45,7 @@ export class MicrophoneCheck {
   /** @returns {Promise<undefined>} */
   async #start() {
     await this.#echo?.hangUp();
+    await waitForLine();
     const echo = new Connection(this.#meters, () => this.#follow(echo));
     this.#echo = echo;
     this.#hasConnected = false;

@@ -1,6 +1,7 @@
 /** @import { State } from "../types.js" */
 import { getState, post } from "../api.js";
 import { clearError, showError } from "../errors.js";
+import { entry } from "./entry.js";
 
 const CALL_POLL_MS = 400;
 const POLL_MS = 1000;
@@ -33,7 +34,7 @@ export class Session {
     if (this.#acting) return;
     const turn = this.#takeTurn();
     try {
-      const state = await (this.state ? getState() : post("/api/resume"));
+      const state = await (this.state ? getState() : post("/api/resume", entry()));
       if (turn !== this.#turn) return;
       this.#adopt(state);
       if (needsBattle(state)) {
@@ -92,7 +93,7 @@ export class Session {
 
 /** @param {State} state */
 function needsBattle({ participant, agents, battle }) {
-  return participant?.microphone_checked && agents.status === "ready" && !battle;
+  return participant?.stage === "battles" && agents.status === "ready" && !battle;
 }
 
 /**
@@ -103,5 +104,5 @@ function pollDelay({ agents, battle }) {
   if (battle?.step === "in_call") return CALL_POLL_MS;
   const verdicts = [battle?.reveal?.a.verdict, battle?.reveal?.b.verdict];
   if (verdicts.includes("pending") || agents.status === "preparing") return POLL_MS;
-  return agents.status === "unavailable" ? RETRY_MS : undefined;
+  return agents.status === "ready" ? undefined : RETRY_MS;
 }

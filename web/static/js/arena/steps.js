@@ -4,7 +4,7 @@
 /** @import { CallPhase } from "./call-console.js" */
 import { byId } from "../dom.js";
 
-/** @typedef {"welcome" | "microphone" | "waiting" | "call" | "question" | "vote" | "voted" | "void"} Step */
+/** @typedef {"welcome" | "consent" | "microphone" | "screening" | "ended" | "waiting" | "call" | "question" | "vote" | "voted" | "void"} Step */
 
 /** @type {Record<CallPhase, string>} What `data-step` says while the call controls show. */
 const CALL_STEPS = {
@@ -26,7 +26,10 @@ let shownPhase = "ready";
  */
 export function stepOf({ participant, agents, battle }, phase) {
   if (!participant) return "welcome";
-  if (!participant.microphone_checked) return "microphone";
+  const { stage } = participant;
+  if (stage === "consent" || stage === "microphone" || stage === "screening") return stage;
+  // A call that is running keeps its controls, even if the study has just closed.
+  if (stage !== "battles" && phase === "ready") return "ended";
   if (!battle) return "waiting";
   if (battle.step === "in_call" || phase !== "ready") return "call";
   return battle.step === "call" && agents.status !== "ready" ? "waiting" : battle.step;
@@ -34,10 +37,10 @@ export function stepOf({ participant, agents, battle }, phase) {
 
 /**
  * @param {Step} step
- * @param {Battle | null} battle
+ * @param {State} state
  * @param {CallPhase} phase
  */
-export function showStep(step, battle, phase) {
+export function showStep(step, { battle, participant }, phase) {
   const main = byId("main");
   main.dataset.step = step === "call" ? CALL_STEPS[phase] : step;
   main.dataset.side = battle?.side ?? "";
@@ -46,7 +49,7 @@ export function showStep(step, battle, phase) {
   }
   showStage(step, battle);
 
-  const key = `${step} ${battle?.id} ${battle?.side}`;
+  const key = `${step} ${battle?.id} ${battle?.side} ${participant?.screening?.id}`;
   if (key !== shown) {
     // On the first render, the focus stays where the browser puts it on any new page.
     if (shown) focusHeading(main);

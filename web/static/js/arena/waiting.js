@@ -12,6 +12,11 @@ const WORDING = {
     text: "This page keeps checking, and continues when they are back.",
     message: "The agents are unavailable right now.",
   },
+  paused: {
+    title: "The study is paused",
+    text: "This page keeps checking, and continues when it resumes.",
+    message: "",
+  },
   ready: {
     title: "Setting up your battle",
     text: "Picking a scenario and two agents.",

@@ -1,0 +1,108 @@
+"""`arena participants`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arena.cli.operating import author, database_of, public_url, say, table, write_new, writing
+from arena.cli.options import AsJson, StudyFolder
+from arena.problems import InputError
+
+app = typer.Typer(help="Invite, list, exclude and erase participants.", no_args_is_help=True)
+
+Who = Annotated[str, typer.Argument(metavar="PARTICIPANT", help="The pseudonym, as in `list`.")]
+
+_DECISIONS = {
+    "approve": "Count their votes and let them go on, whatever the signals.",
+    "suspend": "Stop them, and hold their votes back until you decide.",
+    "exclude": "Leave their battles out of the results. Their pay stands.",
+    "withhold_pay": "Keep their earnings out of pay batches.",
+    "release_pay": "Put their earnings into the next pay batch after all.",
+}
+
+
+@app.command()
+def invite(
+    folder: StudyFolder,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new CSV file for the links.")],
+    count: Annotated[int | None, typer.Option(min=1, max=10_000, help="So many links.")] = None,
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="CSV", help="A link for each row.")
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="Default: email, id or name.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make single-use links. They cannot be shown again."""
+    from arena.study import invitations
+    from arena.study.invitee_list import MAX_BYTES, read_invitees
+    from arena.textfile import read_bytes
+
+    if (count is None) == (source is None):
+        raise InputError.at(folder, None, "give either --count or --from")
+    names = [""] * (count or 0)
+    if source:
+        names = read_invitees(read_bytes(source, MAX_BYTES), str(source), column)
+    url = public_url(folder)
+    with writing(folder) as db:
+        made, skipped = invitations.invite(db, author(), names, url)
+        write_new(out, invitations.as_csv(made))
+    text = f"Wrote {len(made):,} links to {out}. They begin with {url}, from `public_url`."
+    document = {"invitations": [one._asdict() for one in made], "skipped": skipped}
+    say(as_json, document, text + f" {len(skipped):,} already had one." * bool(skipped))
+
+
+@app.command("list")
+def list_participants(
+    folder: StudyFolder,
+    search: Annotated[str, typer.Option(help="Part of an id or of a standing.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Show everyone's recruiting id, progress, earnings and signals."""
+    from arena.catalog.study import load_study
+    from arena.study import people
+
+    study = load_study(folder)
+    with database_of(folder) as database, database.read() as db:
+        rows = people.listing(db, study, search)
+    columns = ("id", "recruiting_id", "stage", "standing", "votes", "earned", "signals")
+    say(as_json, {"rows": rows}, table(rows, *columns))
+
+
+def _decision(name: Any) -> Callable[..., None]:
+    def command(
+        folder: StudyFolder,
+        participant: Who,
+        reason: Annotated[str, typer.Option(help="It goes into the audit log.")],
+        as_json: AsJson = False,
+    ) -> None:
+        from arena.study import participants
+
+        with writing(folder) as db:
+            participants.decide(db, author(), participant, name, reason)
+        say(as_json, {"participant": participant, "decision": name}, "Done.")
+
+    return command
+
+
+for _name, _help in _DECISIONS.items():
+    app.command(_name.replace("_", "-"), help=_help)(_decision(_name))
+
+
+@app.command()
+def erase(
+    folder: StudyFolder,
+    participant: Who,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete their recordings, transcripts, answers and votes, for good."""
+    from arena.study import privacy
+
+    if not yes:
+        typer.confirm("This cannot be undone. Erase?", abort=True, err=True)
+    with database_of(folder) as database:
+        privacy.erase(database, author(), participant)
+    text = "Erased. Earlier exports, backups and vendors' copies need handling of their own."
+    say(as_json, {"participant": participant}, text)

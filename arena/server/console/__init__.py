@@ -1,0 +1,1 @@
+"""The console: pages and API routes for operators, reviewers and analysts."""

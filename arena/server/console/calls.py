@@ -1,0 +1,90 @@
+"""The list of calls, and each one's replay."""
+
+from typing import Annotated, Any, get_args
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse
+from sqlmodel import select
+
+from arena.call.endings import Ending
+from arena.record.reader import UnreadableRecord, read_record
+from arena.record.timeline import Moment, timeline
+from arena.server.access import Analyst
+from arena.server.audio import record_of, wav_response, waveform
+from arena.server.console.paging import paged
+from arena.server.context import Arena
+from arena.server.pages import render
+from arena.store.annotations import history
+from arena.store.tables import Call, Snapshot
+from arena.study import own_calls
+from arena.study.call_search import Search, find_calls
+from arena.study.results import call_row
+
+api = APIRouter(prefix="/api")
+pages = APIRouter(prefix="/operator", include_in_schema=False)
+
+Wanted = Annotated[Search, Query()]
+
+_SHOWN = ("verdict", "usage", "measurements", "link", "identity_leaks")
+
+
+@api.get("/calls")
+def list_calls(arena: Arena, _: Analyst, search: Wanted) -> dict[str, Any]:
+    """The latest first."""
+    with arena.database.read() as db:
+        return paged(
+            search.page, lambda *part: [c._asdict() for c in find_calls(db, search, *part)]
+        )
+
+
+@api.get("/calls/{call_id}")
+def call_details(arena: Arena, _: Analyst, call_id: str) -> dict[str, Any]:
+    with arena.database.read() as db:
+        call, stored = call_row(db, call_id), db.get_one(Call, call_id)
+        annotations = {made.kind: made.content for made in history(db, _SHOWN, [call_id])}
+        reviews = history(db, ["review", "proposal"], [call_id])
+    try:
+        if stored.erased:
+            raise UnreadableRecord("the participant's data was erased")
+        moments = timeline(read_record(arena.database.record_folder(call_id)))
+    except UnreadableRecord as error:
+        moments = [Moment("note", 0, f"No replay: {error}.")]
+    return {
+        "processed": stored.processed,
+        "kept": "nothing" if stored.erased else stored.kept,
+        "call": call._asdict(),
+        "timeline": moments,
+        "annotations": annotations,
+        "reviews": reviews,
+    }
+
+
+@api.get("/calls/{call_id}/audio")
+def call_audio(arena: Arena, _: Analyst, request: Request, call_id: str) -> Response:
+    """As WAV, with the caller on the left and the agent on the right."""
+    record = record_of(arena, call_id)
+    return wav_response(request, record.audio(), record.sample_rate)
+
+
+@pages.get("/calls")
+def calls_page(arena: Arena, staff: Analyst, request: Request, search: Wanted) -> HTMLResponse:
+    with arena.database.read() as db:
+        named = db.exec(select(Snapshot.kind, Snapshot.name).distinct()).all()
+    choices = {kind: sorted(n for k, n in named if k == kind) for kind in ("agent", "scenario")}
+    choices["verdict"] = ["success", "failure", "deviation", "unverifiable"]
+    choices |= {"ending": list(Ending), "purpose": ["live", *get_args(own_calls.Purpose)]}
+    found = list_calls(arena, staff, search)
+    wanted = search.model_dump(exclude={"page"}, exclude_defaults=True)
+    return render(request, "console/calls.html", search=wanted, choices=choices, **found)
+
+
+@pages.get("/calls/{call_id}")
+def call_page(arena: Arena, staff: Analyst, request: Request, call_id: str) -> HTMLResponse:
+    details, wave = call_details(arena, staff, call_id), None
+    if details["kept"] == "all":
+        try:
+            record = read_record(arena.database.record_folder(call_id))
+            wave = waveform(record.audio(), record.sample_rate)
+        except UnreadableRecord:
+            pass  # The timeline says why.
+    return render(request, "console/call.html", 200, wave=wave, **details)

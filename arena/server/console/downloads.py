@@ -1,0 +1,54 @@
+"""The report and the export, as ZIP files."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import FileResponse, HTMLResponse
+from starlette.background import BackgroundTask
+
+from arena.server.access import Analyst
+from arena.server.context import Arena
+from arena.server.pages import leaderboard_refusal, render
+from arena.study import audit
+from arena.study.refusals import Busy
+
+api = APIRouter(prefix="/api")
+pages = APIRouter(prefix="/operator", include_in_schema=False)
+
+_COMMANDS = {"report": ["report"], "export": ["export"], "release": ["export", "--release"]}
+_one_at_a_time = threading.Lock()
+
+
+@api.get("/downloads/{kind}")
+def download(
+    arena: Arena, staff: Analyst, kind: Literal["report", "export", "release"]
+) -> FileResponse:
+    if refusal := leaderboard_refusal(arena, staff):
+        raise HTTPException(403, refusal)
+    if not _one_at_a_time.acquire(blocking=False):
+        raise Busy("Another download is being made. Please try again in a moment.")
+    try:
+        scratch = tempfile.TemporaryDirectory(prefix="arena-download-")
+        out = Path(scratch.name, kind)
+        # In a process of its own, as it would hold up participants' requests in this one.
+        command = [sys.executable, "-P", "-m", "arena", *_COMMANDS[kind]]
+        subprocess.run(
+            [*command, arena.study.folder, "--out", out], check=True, stdout=subprocess.DEVNULL
+        )
+        archive = shutil.make_archive(str(out), "zip", out)
+    finally:
+        _one_at_a_time.release()
+    with arena.database.write() as db:
+        audit.note(db, staff.name, "downloaded", kind)
+    return FileResponse(archive, filename=f"{kind}.zip", background=BackgroundTask(scratch.cleanup))
+
+
+@pages.get("/downloads")
+def downloads_page(arena: Arena, staff: Analyst, request: Request) -> HTMLResponse:
+    return render(request, "console/downloads.html", refusal=leaderboard_refusal(arena, staff))

@@ -1,0 +1,75 @@
+"""What a participant agrees to. Its version is the hash of the words that they were shown."""
+
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from arena.catalog.study import Study
+from arena.catalog.vendors import vendors
+from arena.frozen import content_hash
+from arena.store.tables import Consent, Participant, Snapshot
+from arena.study.refusals import OutOfTurn
+
+
+def form(study: Study) -> dict[str, Any]:
+    settings, named = study.settings.consent, vendors(study)
+    sent = f"may be sent to: {', '.join(named)}. Their own terms govern their copies"
+    kept = "with no time limit" if settings.audio_days == "forever" else None
+    points = [
+        "You will talk to AI agents, not to people. They may say things that are wrong.",
+        "Your calls are recorded and transcribed. You play a fictional caller, so you need give "
+        "no details of your own.",
+        f"Your voice and words {sent if named else 'stay on the server of this study'}.",
+        f"The recordings are kept {kept or f'for {settings.audio_days:,} days'}. Transcripts, "
+        "answers and votes are kept under a random name, and results are published.",
+        "You can withdraw at any time from this page, in this browser. That erases your "
+        "recordings, transcripts, answers and votes here. You keep what you have earned, and we "
+        "keep the id that you were recruited by, with a record of your pay.",
+    ]
+    if settings.contact:
+        points.append(f"For questions, or to withdraw later, contact {settings.contact}.")
+    content = {
+        "introduction": settings.text,
+        "points": points,
+        "agreement": "I am 18 or older, I have read the above, and I agree to take part.",
+        "publication": "My recordings and transcripts may also be published, for others to use in "
+        "research. People could recognise my voice. (Optional)",
+        "vendors": named,
+    }
+    return content | {"version": content_hash(content)}
+
+
+def latest(db: Session, participant_id: str) -> Consent | None:
+    query = select(Consent).where(Consent.participant_id == participant_id)
+    return db.exec(query.order_by(col(Consent.id).desc())).first()
+
+
+def is_needed(db: Session, study: Study, participant_id: str) -> bool:
+    """Also once the words have changed, as when a vendor is added."""
+    if not study.settings.consent.required:
+        return False
+    given = latest(db, participant_id)
+    return given is None or given.version != form(study)["version"]
+
+
+def give(db: Session, study: Study, participant_id: str, version: str, may_publish: bool) -> None:
+    if version != (shown := form(study))["version"]:
+        raise OutOfTurn("The text has just changed. Please read it again.")
+    db.merge(Snapshot(hash=version, kind="consent", name="consent", content=shown))
+    db.flush()
+    db.add(Consent(participant_id=participant_id, version=version, may_publish=may_publish))
+
+
+def may_hear(db: Session, participant_id: str, vendor: str | None) -> bool:
+    """Whether their audio may go to this vendor. None stands for this machine."""
+    if db.get_one(Participant, participant_id).standing == "withdrawn":
+        return False
+    if vendor is None:
+        return True
+    given = latest(db, participant_id)
+    named = db.get_one(Snapshot, given.version).content["vendors"] if given else []
+    return vendor.casefold() in map(str.casefold, named)
+
+
+def was_settled(db: Session, study: Study, participant_id: str) -> bool:
+    return not study.settings.consent.required or latest(db, participant_id) is not None

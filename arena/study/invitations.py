@@ -1,0 +1,70 @@
+"""Single-use links. Only their hashes are kept, so a link is shown once."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlmodel import Session, select
+
+from arena.spreadsheet import csv_text
+from arena.store.tables import Recruit
+from arena.study import audit
+from arena.study.refusals import NotFound, OutOfTurn
+from arena.study.tokens import hashed, new_token
+
+MAX_AT_ONCE = 10_000
+
+
+class Invitation(NamedTuple):
+    id: str
+    name: str
+    link: str
+
+
+def invite(
+    db: Session, author: str, names: Sequence[str], url: str
+) -> tuple[list[Invitation], list[str]]:
+    """The new invitations, and the names that already had one. A name may be empty."""
+    if not 0 < len(names) <= MAX_AT_ONCE:
+        raise OutOfTurn(f"Invite from 1 to {MAX_AT_ONCE:,} people at once.")
+    taken, made, skipped = set(db.exec(select(Recruit.identity))), [], []
+    for name in names:
+        identity = f"invitation:{unicodedata.normalize('NFKC', name).casefold()}" if name else None
+        if identity and identity in taken:
+            skipped.append(name)
+            continue
+        taken.add(identity)
+        db.add(recruit := Recruit(source="invitation", name=name, identity=identity))
+        made.append(_with_new_link(recruit, url))
+    audit.note(db, author, "invited", detail=f"{len(made):,} links")
+    return made, skipped
+
+
+def renew(db: Session, author: str, invitation_id: str, url: str) -> Invitation:
+    """The old link stops working. Someone who has begun goes on where they were."""
+    recruit = _find(db, invitation_id)
+    audit.note(db, author, "renewed an invitation", recruit.participant_id or recruit.id)
+    return _with_new_link(recruit, url)
+
+
+def revoke(db: Session, author: str, invitation_id: str) -> None:
+    if (recruit := _find(db, invitation_id)).participant_id:
+        raise OutOfTurn("This invitation has been used. Suspend or exclude its participant.")
+    db.delete(recruit)
+    audit.note(db, author, "revoked an invitation", recruit.id)
+
+
+def as_csv(made: Sequence[Invitation]) -> str:
+    return csv_text(Invitation._fields, made)
+
+
+def _with_new_link(recruit: Recruit, url: str) -> Invitation:
+    recruit.token_hash, recruit.link_used = hashed(token := new_token()), False
+    return Invitation(recruit.id, recruit.name, f"{url.rstrip('/')}/?invitation={token}")
+
+
+def _find(db: Session, invitation_id: str) -> Recruit:
+    recruit = db.get(Recruit, invitation_id)
+    if recruit is None or recruit.source != "invitation":
+        raise NotFound("There is no such invitation.")
+    return recruit

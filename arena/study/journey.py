@@ -1,0 +1,96 @@
+"""Where a participant stands, from consent to the last vote. It follows from what is stored."""
+
+from typing import Literal, NamedTuple
+
+from sqlmodel import Session, col, func, select
+
+from arena.catalog.study import Study
+from arena.store.tables import Battle, Participant
+from arena.study import consent, limits, phases, screening
+from arena.study.participants import left_out
+from arena.study.refusals import OutOfTurn
+
+Stage = Literal[
+    "consent",
+    "microphone",
+    "screening",
+    "battles",
+    "finished",
+    "declined",
+    "screened_out",
+    "suspended",
+    "withdrawn",
+]
+
+PAUSED = "The study is paused for the moment. Please try again in a few minutes."
+_GOING_ON = ("consent", "microphone", "screening", "battles")
+_NOT_YET = {
+    "consent": "Please read and agree to the terms first.",
+    "microphone": "Please check your microphone first.",
+    "screening": "Please finish the checks first.",
+    "battles": "You are already past that step.",
+}
+
+
+class Progress(NamedTuple):
+    started: int
+    closed: int
+    votes: int
+
+
+def progress(db: Session, participant_id: str) -> Progress:
+    counts = select(
+        func.count(), func.count(col(Battle.closed_at)), func.count(col(Battle.void_reason))
+    )
+    started, closed, void = db.exec(counts.where(Battle.participant_id == participant_id)).one()
+    return Progress(started, closed, closed - void)
+
+
+def stage(db: Session, study: Study, participant: Participant) -> Stage:
+    if participant.standing == "withdrawn":
+        return "withdrawn"
+    if participant.standing == "suspended":
+        return "suspended"
+    if participant.failed_check:
+        return "screened_out"
+    done = progress(db, participant.id)
+    if participant.declined:  # Who refuses only a changed text has still done their part.
+        return "finished" if done.votes else "declined"
+    if participant.standing == "excluded" or phases.status(db).phase == "closed":
+        return "finished"
+    # Void battles are made up for, but not without end.
+    quota = study.settings.battles_per_participant
+    has_done_all = quota is not None and (done.votes >= quota or done.closed >= 2 * quota)
+    if done.started == done.closed and (has_done_all or has_enough(db, study)):
+        return "finished"
+    if consent.is_needed(db, study, participant.id):
+        return "consent"
+    check = screening.open_try(db, participant)
+    if check and check.check == "questionnaire":
+        return "screening"
+    if not participant.microphone_checked:
+        return "microphone"
+    return "screening" if check else "battles"
+
+
+def is_over(db: Session, study: Study, participant: Participant) -> bool:
+    return stage(db, study, participant) not in _GOING_ON
+
+
+def require(db: Session, study: Study, participant_id: str, *stages: Stage) -> Participant:
+    participant = db.get_one(Participant, participant_id)
+    if (now := stage(db, study, participant)) not in stages:
+        raise OutOfTurn(_NOT_YET.get(now, "Your part in this study has ended."))
+    return participant
+
+
+def counted_battles(db: Session) -> int:
+    voted = (col(Battle.closed_at).is_not(None), col(Battle.void_reason).is_(None))
+    counts = (~col(Battle.pilot), col(Battle.participant_id).not_in(left_out()))
+    return db.exec(select(func.count()).where(*voted, *counts)).one()
+
+
+def has_enough(db: Session, study: Study) -> bool:
+    """Whether the target or the spending cap is reached."""
+    target = study.settings.target_battles
+    return limits.cap_is_reached(db, study) or bool(target and counted_battles(db) >= target)

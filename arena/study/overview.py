@@ -1,0 +1,44 @@
+"""How a study is doing at this moment."""
+
+import time
+from typing import Any
+
+from sqlmodel import Session, col, func, select
+
+from arena.catalog.study import Study
+from arena.store.tables import Call, Lease, Participant
+from arena.study import journey, limits, phases, plan, waiting_line
+from arena.study.results import call_rows
+from arena.study.roster import read_roster
+
+
+def overview(db: Session, study: Study) -> dict[str, Any]:
+    status, roster, settings = phases.status(db), read_roster(db), study.settings
+    unchecked = phases.unchecked_agents(db, study)
+    enrolled = select(func.count()).where(Participant.pilot == (status.phase == "pilot"))
+    return {
+        "phase": status.phase,
+        "paused": status.paused,
+        "published": status.is_public(settings),
+        "rankings_hidden": phases.rankings_are_hidden(db),
+        "participants": db.exec(enrolled).one(),
+        "max_participants": settings.max_participants,
+        "counted_battles": journey.counted_battles(db),
+        "target_battles": settings.target_battles,
+        "spent": limits.spent(db),
+        "spending_cap": settings.spending_cap,
+        "capacity": settings.capacity,
+        "queued": waiting_line.ahead_of(db, None),
+        "awaiting_review": db.exec(select(func.count()).where(Call.needs_reviewer)).one(),
+        "agents": [
+            {"name": agent.name, "checked": agent.name not in unchecked}
+            | roster.of(agent.hash).model_dump()
+            for agent in study.enabled_agents
+        ],
+        "live_calls": [
+            {name: getattr(call, name) for name in ("id", "purpose", "agent", "scenario")}
+            | {"seconds": time.time() - call.started_at}
+            for call in call_rows(db, col(Call.id).in_(select(Lease.id)))
+        ],
+        "changes": [change._asdict() for change in plan.changes(db)],
+    }

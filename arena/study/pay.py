@@ -1,0 +1,139 @@
+"""What participants have earned, and the batches in which it is paid.
+
+Nothing here reads a vote, a verdict or whether someone is excluded.
+"""
+
+from collections.abc import Collection, Sequence
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
+
+from sqlmodel import Session, col, func, select, update
+
+from arena.catalog.participation import PaySettings
+from arena.spreadsheet import csv_text
+from arena.store.tables import Earning, Participant, PayBatch, Recruit
+from arena.study import audit
+from arena.study.refusals import NotFound, OutOfTurn
+
+Format = Literal["prolific", "csv"]
+SCREENING = "screening"
+
+
+class Owed(NamedTuple):
+    source: str
+    withheld: bool
+    currency: str
+    people: int
+    amount: Decimal
+
+
+class Batch(NamedTuple):
+    id: int
+    format: str
+    currency: str
+    author: str
+    created_at: float
+    people: int
+    amount: Decimal
+
+
+def earn(
+    db: Session, participant_id: str, earned_by: str, rates: PaySettings, is_due: bool
+) -> None:
+    """At the rate of the moment, so that a later change alters nobody's pay."""
+    if amount := int(100 * (rates.screening if earned_by == SCREENING else rates.per_call)):
+        db.add(
+            Earning(
+                participant_id=participant_id,
+                earned_by=earned_by,
+                amount=amount,
+                currency=rates.currency,
+                is_due=is_due,
+            )
+        )
+
+
+def fall_due(db: Session, call_id: str) -> None:
+    db.exec(update(Earning).where(col(Earning.earned_by) == call_id).values(is_due=True))
+
+
+def earned(db: Session, ids: Collection[str]) -> dict[str, str]:
+    """As text, for those who have earned anything."""
+    by = (col(Earning.participant_id), col(Earning.currency))
+    query = select(*by, func.sum(Earning.amount)).where(Earning.is_due, by[0].in_(ids))
+    sums: dict[str, list[str]] = {}
+    for who, currency, amount in db.exec(query.group_by(*by)):
+        sums.setdefault(who, []).append(f"{_major(amount)} {currency}")
+    return {who: " and ".join(parts) for who, parts in sums.items()}
+
+
+def owed(db: Session) -> list[Owed]:
+    by = (col(Participant.source), col(Participant.pay_withheld), col(Earning.currency))
+    query = select(*by, *_totals()).join(Participant)  # type: ignore[call-overload]
+    rows = db.exec(query.where(Earning.is_due, col(Earning.batch_id).is_(None)).group_by(*by))
+    return [Owed._make((*row[:-1], _major(row[-1]))) for row in rows]
+
+
+def summary(db: Session) -> dict[str, Any]:
+    return {
+        "owed": [part._asdict() for part in owed(db)],
+        "batches": [batch._asdict() for batch in batches(db)],
+    }
+
+
+def make_batch(db: Session, author: str, format_: Format) -> Batch:
+    """Takes what is owed: for Prolific only to its people, and as a plain file to everyone."""
+    payees = select(Participant.id).where(~col(Participant.pay_withheld))
+    if format_ == "prolific":
+        payees = payees.where(Participant.source == "prolific")
+    unpaid = (
+        col(Earning.is_due),
+        col(Earning.batch_id).is_(None),
+        col(Earning.participant_id).in_(payees),
+    )
+    if (currency := db.exec(select(Earning.currency).where(*unpaid)).first()) is None:
+        raise OutOfTurn(f"Nothing is owed{' to anyone from Prolific' * (format_ == 'prolific')}.")
+    db.add(batch := PayBatch(format=format_, currency=currency, author=author))
+    db.flush()
+    chosen = update(Earning).where(*unpaid, col(Earning.currency) == currency)
+    db.exec(chosen.values(batch_id=batch.id))
+    made = batches(db)[0]
+    detail = f"{made.amount} {currency} to {made.people:,}"
+    audit.note(db, author, "made a pay batch", str(made.id), detail)
+    return made
+
+
+def batches(db: Session) -> Sequence[Batch]:
+    """The latest first."""
+    query = select(PayBatch, *_totals()).join(Earning).group_by(col(PayBatch.id))
+    return [
+        Batch(**batch.model_dump(), people=people, amount=_major(amount))
+        for batch, people, amount in db.exec(query.order_by(col(PayBatch.id).desc()))
+    ]
+
+
+def batch_file(db: Session, batch_id: int) -> str:
+    """The same text each time."""
+    if (batch := db.get(PayBatch, batch_id)) is None:
+        raise NotFound("There is no such batch.")
+    by = (col(Earning.participant_id), col(Recruit.source), col(Recruit.name))
+    query = select(*by, func.sum(Earning.amount)).select_from(Earning)
+    query = query.outerjoin(Recruit, col(Recruit.participant_id) == by[0])
+    rows = db.exec(query.where(Earning.batch_id == batch_id).group_by(*by).order_by(by[0])).all()
+    if batch.format == "prolific":
+        return "".join(f"{name},{_major(amount)}\n" for _, _, name, amount in rows)
+    return csv_text(
+        ("batch", "participant", "source", "recruiting_id", "amount", "currency"),
+        (
+            (batch_id, who, source or "open", name or "", _major(amount), batch.currency)
+            for who, source, name, amount in rows
+        ),
+    )
+
+
+def _totals() -> tuple[Any, Any]:
+    return func.count(col(Earning.participant_id).distinct()), func.sum(Earning.amount)
+
+
+def _major(hundredths: int) -> Decimal:
+    return Decimal(hundredths).scaleb(-2)

@@ -1,0 +1,88 @@
+"""Whether a study is a pilot, collecting or closed, and the switches that an operator has."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from sqlmodel import Session
+
+from arena.catalog.study import Study, StudySettings
+from arena.store.tables import Setting
+from arena.study import audit, plan
+from arena.study.refusals import OutOfTurn
+
+Switch = Literal["close", "reopen", "pause", "resume", "publish", "unpublish"]
+
+_SWITCHES: dict[Switch, tuple[str, dict[str, Any]]] = {
+    "close": ("closed the study", {"phase": "closed"}),
+    "reopen": ("reopened the study", {"phase": "collecting"}),
+    "pause": ("paused the study", {"paused": True}),
+    "resume": ("resumed the study", {"paused": False}),
+    "publish": ("published the leaderboard", {"published": True}),
+    "unpublish": ("made the leaderboard private", {"published": False}),
+}
+
+
+class Status(BaseModel):
+    phase: Literal["pilot", "collecting", "closed"] = "pilot"
+    paused: bool = False
+    # Until an operator decides, study.yaml does.
+    published: bool | None = None
+
+    def is_public(self, settings: StudySettings) -> bool:
+        return settings.public_leaderboard if self.published is None else self.published
+
+
+def status(db: Session) -> Status:
+    stored = db.get(Setting, "status")
+    return Status.model_validate(stored.content if stored else {})
+
+
+def rankings_are_hidden(db: Session) -> bool:
+    return bool(plan.current(db).get("hide_rankings")) and status(db).phase != "closed"
+
+
+def note_checks(db: Session, passed: Mapping[str, bool]) -> None:
+    """What `arena agents check` found, by the agents' hashes."""
+    db.merge(Setting(name="agent_checks", content=_checks(db) | dict(passed)))
+
+
+def unchecked_agents(db: Session, study: Study) -> list[str]:
+    return [agent.name for agent in study.enabled_agents if not _checks(db).get(agent.hash)]
+
+
+def start_collecting(db: Session, study: Study, author: str, despite: str = "") -> None:
+    """`despite` is a reason to go on without a passing check. The report will show it."""
+    if status(db).phase != "pilot":
+        raise OutOfTurn("The pilot is already over.")
+    if (unchecked := ", ".join(unchecked_agents(db, study))) and not despite.strip():
+        raise OutOfTurn(f"Run `arena agents check` first. It has not passed for {unchecked}.")
+    begin(db, study, author)
+    if unchecked:
+        plan.note_change(db, author, f"Started without a passing check of {unchecked}: {despite}")
+
+
+def begin(db: Session, study: Study, author: str) -> None:
+    plan.freeze(db, study)
+    _set(db, author, "started collecting", {"phase": "collecting"})
+
+
+def switch(db: Session, author: str, name: Switch) -> None:
+    needed = {"close": "collecting", "reopen": "closed"}.get(name)
+    if needed not in (None, phase := status(db).phase):
+        raise OutOfTurn(f"Only a study that is {needed} can do that, and this one is: {phase}.")
+    if name == "publish" and rankings_are_hidden(db):
+        raise OutOfTurn("This study hides its rankings until it is closed.")
+    if name == "reopen":
+        plan.note_change(db, author, "The study was reopened after it had closed.")
+    _set(db, author, *_SWITCHES[name])
+
+
+def _set(db: Session, author: str, action: str, changes: dict[str, Any]) -> None:
+    db.merge(Setting(name="status", content=status(db).model_dump() | changes))
+    audit.note(db, author, action)
+
+
+def _checks(db: Session) -> dict[str, bool]:
+    stored = db.get(Setting, "agent_checks")
+    return stored.content if stored else {}

@@ -1,0 +1,67 @@
+"""What a study committed to when it began to collect, and every change since."""
+
+import json
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from arena.catalog.review_policy import ReviewPolicy
+from arena.catalog.study import Study
+from arena.store.tables import AuditEntry, Setting
+from arena.study import audit
+from arena.study.rows import ChangeRow
+
+_CHANGED = "changed the plan"
+_RULES = {
+    *("target_battles", "battles_per_participant", "assignment", "time_limit_seconds"),
+    *("hide_rankings", "reveal_agents", "screening", "watch"),
+}
+
+
+def current(db: Session) -> dict[str, Any]:
+    """Empty during the pilot."""
+    stored = db.get(Setting, "plan")
+    return stored.content if stored else {}
+
+
+def freeze(db: Session, study: Study) -> None:
+    db.merge(Setting(name="plan", content=_plan_of(study)))
+
+
+def note_differences(db: Session, study: Study) -> None:
+    if not (before := current(db)):
+        return
+    now = _plan_of(study)
+    for name in sorted(before.keys() | now.keys()):
+        old, new = before.get(name), now.get(name)
+        is_version = name.startswith(("Agent ", "Scenario "))
+        if old == new or (name not in before and not is_version):  # A later release's new rule.
+            continue
+        if not is_version:
+            text = f"{name} changed from {json.dumps(old)} to {json.dumps(new)}."
+        elif old and new:
+            text = f"{name} changed from version {old[:8]} to {new[:8]}."
+        else:
+            text = f"{name} was {'added' if new else 'removed'}."
+        note_change(db, audit.ARENA, text)
+    freeze(db, study)
+
+
+def note_change(db: Session, author: str, text: str) -> None:
+    audit.note(db, author, _CHANGED, detail=text)
+
+
+def changes(db: Session) -> list[ChangeRow]:
+    query = select(AuditEntry).where(AuditEntry.action == _CHANGED).order_by(col(AuditEntry.id))
+    return [ChangeRow(entry.created_at, entry.detail) for entry in db.exec(query)]
+
+
+def _plan_of(study: Study) -> dict[str, Any]:
+    rules = study.settings.model_dump(mode="json", include=_RULES)
+    rules["review"] = study.settings.review.model_dump(include=set(ReviewPolicy.model_fields))
+    flat: dict[str, Any] = {}
+    for name, rule in rules.items():
+        parts = rule if isinstance(rule, dict) else None
+        flat |= {f"{name}.{key}": value for key, value in parts.items()} if parts else {name: rule}
+    flat |= {f"Agent {agent.name}": agent.hash for agent in study.enabled_agents}
+    return flat | {f"Scenario {scenario.id}": scenario.hash for scenario in study.scenarios}

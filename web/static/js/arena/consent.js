@@ -1,0 +1,33 @@
+/** The consent form. The server words it, and stores those words with the agreement. */
+
+/** @import { ConsentForm } from "../types.js" */
+/** @import { Session } from "./session.js" */
+import { post } from "../api.js";
+import { byId, create, onSingleClick, setText, typedById } from "../dom.js";
+
+const form = typedById("consent", HTMLFormElement);
+let version = "";
+
+/** @param {Session} session */
+export function setUpConsent(session) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const agreement = { version, may_publish: new FormData(form).has("may_publish") };
+    session.act(byId("agree"), () => post("/api/consent", agreement));
+  });
+  onSingleClick(byId("decline"), () => {
+    if (!confirm("Leave without taking part? You cannot come back.")) return;
+    session.act(byId("decline"), () => post("/api/decline"));
+  });
+}
+
+/** @param {ConsentForm} consent */
+export function renderConsent(consent) {
+  if (consent.version === version) return;
+  version = consent.version;
+  form.reset();
+  setText(byId("consent-introduction"), consent.introduction ?? "");
+  byId("consent-points").replaceChildren(...consent.points.map((text) => create("li", text)));
+  setText(byId("consent-agreement"), consent.agreement);
+  setText(byId("consent-publication"), consent.publication);
+}

@@ -1,0 +1,27 @@
+/** Keeps the overview's figures current. */
+
+import { byId } from "../dom.js";
+import { localiseTimes } from "./signed-in.js";
+
+const REFRESH_MS = 4000;
+
+async function refresh() {
+  const live = byId("live");
+  // Replacing what has the focus would throw a keyboard user back to the top.
+  if (document.hidden || live.contains(document.activeElement)) return;
+  const response = await fetch(location.pathname);
+  if (response.status === 401) location.reload();
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const fresh = page.getElementById("live");
+  if (!fresh) return;
+  localiseTimes(fresh);
+  live.replaceWith(fresh);
+}
+
+for (;;) {
+  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  await refresh().then(
+    () => byId("live").classList.remove("stale"),
+    () => byId("live").classList.add("stale"),
+  );
+}
