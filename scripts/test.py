@@ -30,7 +30,9 @@ def main(arguments: list[str]) -> int:
     if not (namespace := find_namespace()):
         print("Skipping the tests that make calls: there is no `unshare --net` or `ip` here.")
         return subprocess.call(pytest)
-    if chromium := find_chromium():
+    if not install_web_tools():
+        print("Skipping the browser tests: npm could not install axe, which checks every page.")
+    elif chromium := find_chromium():
         os.environ["ARENA_CHROMIUM"] = chromium
     else:
         print("Skipping the browser tests: Chromium was not found, and could not be installed.")
@@ -58,6 +60,13 @@ def find_chromium() -> str | None:
     if succeeds([PYTHON, "-m", "playwright", "install", "chromium"]):
         return subprocess.check_output([PYTHON, "-c", _ASK_PLAYWRIGHT], text=True).strip()
     return None
+
+
+def install_web_tools() -> bool:
+    if (ROOT / "node_modules" / "axe-core").is_dir():
+        return True
+    has_npm = shutil.which("npm") or install_debian("npm")
+    return bool(has_npm) and succeeds(["npm", "ci", "--no-audit", "--no-fund"])
 
 
 def install_debian(package: str) -> bool:

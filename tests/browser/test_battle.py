@@ -5,14 +5,13 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import SPEECH, Visitor
+from tests.support.browser import PHONE, SPEECH, Visitor
 from tests.support.phone import strongest_hertz
 from tests.support.server import ARENA, TOKEN, make_study, serving, wait_for
 
 pytestmark = pytest.mark.browser
 
 HERTZ = {"zebrafinch": 440, "quokka": 880}
-PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "color_scheme": "dark"}
 
 
 def test_a_battle_from_the_first_click_to_the_export(browser, tmp_path):
@@ -53,7 +52,7 @@ def test_a_battle_from_the_first_click_to_the_export(browser, tmp_path):
         expect(board.get_by_role("row", name="quokka")).to_contain_text("0 of 1")
         visitor.screenshot("leaderboard")
 
-        page.goto(f"{server.url}/operator#token={TOKEN}")
+        page.goto(f"{server.url}/operator/calls#token={TOKEN}")
         link = page.locator(f"a[href$='{next(c.id for c in calls if c.agent == 'zebrafinch')}']")
         expect(link).to_be_visible()
         visitor.screenshot("operator_calls")

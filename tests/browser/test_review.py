@@ -34,10 +34,16 @@ def test_two_reviewers_work_through_the_queue_by_keyboard(browser, tmp_path):
                 expect(page.get_by_text(f"{left} waiting for")).to_be_visible()
                 page.wait_for_load_state()
 
-            page.goto(f"{server.url}/operator#token={TOKEN}")
-            page.get_by_role("link", name="Review", exact=True).click()
-            page.get_by_label("Your name").fill("First")
-            keys.press("Enter")
+            def sign_in(name):
+                account = {"name": name, "role": "reviewer"}
+                link = operator.post("/api/accounts", json=account).json()["link"]
+                visitor.context.clear_cookies()
+                page.goto(link)
+                expect(page.get_by_text(f"2 waiting for {name}")).to_be_visible()
+                page.wait_for_load_state()
+
+            operator = server.client(headers=OPERATOR)
+            sign_in("First")
             expect(page.get_by_text("the caller gave another value")).to_be_visible()
             expect(page.get_by_text("<i>Thanks</i>")).to_be_visible()
             hidden = ("local-", "openai", "misheard", "success", "failure", "remark")
@@ -49,18 +55,17 @@ def test_two_reviewers_work_through_the_queue_by_keyboard(browser, tmp_path):
             decide("2", "Gave 2 other digits.", left=1)
             decide("1")
             assert all(call.pending for call in server.calls())
-            page.goto(f"{server.url}/leaderboard")
-            expect(page.get_by_text("provisional: 1 under review")).to_have_count(2)
-            visitor.screenshot("leaderboard_pending")
+            assert operator.get("/leaderboard").text.count("provisional: 1 under review") == 2
 
-            page.goto(f"{server.url}/operator/review?reviewer=Second")
+            sign_in("Second")
             decide("2", "Agreed.", left=1)
             decide("1")
             expect(page.get_by_text("agreed on 2 of 2 sampled calls (kappa 1.00)")).to_be_visible()
             strayed, followed = sorted(server.calls(), key=lambda call: call.id)
             assert (strayed.verdict, followed.verdict) == ("deviation", followed.automatic_verdict)
             assert not (strayed.pending or followed.pending or visitor.errors)
-            page.goto(f"{server.url}/operator/calls/{strayed.id}")
+            visitor.context.clear_cookies()
+            page.goto(f"{server.url}/operator/calls/{strayed.id}#token={TOKEN}")
             expect(page.get_by_text(re.compile(r"by First, .*Gave 2 other digits"))).to_be_visible()
             visitor.screenshot("operator_reviewed")
 

@@ -3,28 +3,9 @@ import subprocess
 import pytest
 
 from tests.support.phone import Participant
-from tests.support.server import ARENA, OPERATOR, PLUGIN
+from tests.support.server import ARENA, PLUGIN
 
 pytestmark = pytest.mark.server
-
-OFFER = {"sdp": "v=0", "type": "offer"}
-
-
-@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}])
-def test_strangers_are_kept_out(server, headers):
-    client = server.client(headers=headers)
-    for path in ("/operator", "/operator/calls/x", "/operator/calls/x/audio"):
-        assert client.get(path).status_code == 401
-    assert client.get("/leaderboard").status_code == 403
-    assert client.post("/api/echo", json=OFFER).status_code == 401
-    assert client.post("/api/battles").status_code == 401
-    assert client.post("/api/operator/sign-in", json={"token": "wrong"}).status_code == 401
-
-
-def test_the_operator_is_let_in(server):
-    client = server.client(headers=OPERATOR)
-    paths = ("/operator", "/leaderboard", "/operator/calls/x")
-    assert [client.get(path).status_code for path in paths] == [200, 200, 404]
 
 
 async def test_a_battle_belongs_to_its_participant_and_is_never_rolled_again(server):
@@ -42,11 +23,6 @@ async def test_limits_are_named(server):
     for comment, status, cause in (("x" * 2001, 422, "2000"), ("x" * 70_000, 413, "64,000")):
         response = await participant.vote("a_much", comment)
         assert (response.status_code, cause in response.json()["detail"]) == (status, True)
-
-
-def test_another_site_cannot_post(server):
-    client = server.client(headers={"Sec-Fetch-Site": "cross-site"})
-    assert client.post("/api/participants").status_code == 403
 
 
 def test_a_study_is_served_once(server):

@@ -34,10 +34,7 @@ async def test_an_agents_lines_and_the_spending_cap(tmp_path):
         call = server.graded_calls()[0]
         assert call.cost == pytest.approx(10 * call.seconds)
 
-        late = Participant(server)
-        for path in ("/api/participants", "/api/microphone-checked"):
-            await late.client.post(path)
-        assert (await late.client.post("/api/battles")).status_code == 503
+        assert "has ended" in server.client().post("/api/participants").json()["detail"]
         assert (await dial(people[statuses.index(503)], "a")).status_code == 200
         assert "of a cap of 5.00" in server.client(headers=OPERATOR).get("/operator").text
 

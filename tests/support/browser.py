@@ -22,6 +22,12 @@ _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 SPEECH = tone(220, 1.4)
+PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "color_scheme": "dark"}
+
+_AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+_VIOLATIONS = """async () => (await axe.run()).violations.map(
+  ({id, nodes}) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)"""
+_checked = set()
 
 
 @contextlib.contextmanager
@@ -49,7 +55,15 @@ class Visitor:
         expect(self.page.locator("main")).to_have_attribute("data-step", step)
 
     def screenshot(self, name):
-        """Set ARENA_SCREENSHOTS to a folder to keep a picture of each state."""
+        """Runs axe on each new state. Set ARENA_SCREENSHOTS to a folder to keep a picture."""
+        if name in _checked:
+            return
+        _checked.add(name)
+        self.page.wait_for_load_state()
+        self.page.evaluate(_AXE.read_text() + ";0")
+        assert self.page.evaluate(_VIOLATIONS) == []
+        width = self.page.evaluate("document.documentElement.scrollWidth")
+        assert width <= self.page.viewport_size["width"]
         if folder := os.environ.get("ARENA_SCREENSHOTS"):
             path = Path(folder) / f"{name}.png"
             self.page.screenshot(path=path, full_page=True, animations="disabled")
@@ -78,6 +92,9 @@ class Visitor:
         self.reaches("welcome")
         self.screenshot("welcome")
         self.press("Get started")
+        self.hear_myself()
+
+    def hear_myself(self):
         self.press("Test microphone")
         expect(self.page.get_by_role("button", name="I can hear myself")).to_be_enabled()
         self.say(tone(330, 0.8))
@@ -105,10 +122,10 @@ class Visitor:
         self.press(answer)
         return reply
 
-    def vote(self, choice, comment=""):
+    def vote(self, choice, comment="", then="voted"):
         self.reaches("vote")
         self.page.get_by_role("radio", name=choice).check()
         self.page.get_by_label("Comment (optional)").fill(comment)
         self.screenshot("vote")
         self.press("Submit vote")
-        self.reaches("voted")
+        self.reaches(then)

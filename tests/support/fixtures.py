@@ -52,3 +52,11 @@ def arena(monkeypatch, capsys, tmp_path):
         return stop.value.code, json.loads(out) if "--json" in arguments else out, err
 
     return run
+
+
+@pytest.fixture
+def paid(tmp_path, monkeypatch):
+    """Makes the study in `study`, with the settings given."""
+    from tests.support.paid_study import PaidStudy
+
+    return lambda **settings: PaidStudy(tmp_path / "study", monkeypatch, **settings)

@@ -18,6 +18,7 @@ function graph() {
 
 const realMicrophone = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
 navigator.mediaDevices.getUserMedia = async (wanted) => {
+  window.caller.opened += 1;
   for (const track of (await realMicrophone(wanted)).getTracks()) track.stop();
   const destination = graph().createMediaStreamDestination();
   source.connect(destination);
@@ -46,6 +47,7 @@ HTMLMediaElement.prototype.play = function () {
 window.caller = {
   // The strongest frequency of each 50 ms in which the page played sound.
   heard,
+  opened: 0,
   async say(base64, rate) {
     const pcm = new Int16Array(Uint8Array.from(atob(base64), (c) => c.charCodeAt(0)).buffer);
     const buffer = graph().createBuffer(1, pcm.length, rate);

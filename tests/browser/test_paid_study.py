@@ -1,0 +1,254 @@
+import csv
+import io
+import re
+import zipfile
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PHONE, SPEECH, Visitor
+from tests.support.paid_study import PAID, QUESTION, from_prolific, right_answers
+from tests.support.plugin.scripted_agents import tone
+from tests.support.server import DOER, OPERATOR, TOKEN, make_study, scripted, serving, wait_for
+
+pytestmark = pytest.mark.browser
+
+MARKUP = "<img src=x onerror=alert(1)>"
+CHECKS = ["microphone", "connection", "digits", "headphones", "comprehension"]
+SETTINGS = PAID | {
+    "pilot": True,
+    "battles_per_participant": 1,
+    "screening": {"questionnaire": [QUESTION | {"accept": ["Yes"]}], "checks": CHECKS, "tries": 2},
+}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("paid") / "study"
+    agents = [DOER, scripted("quokka", hertz=880, says=f"All booked! {MARKUP}")]
+    with serving(make_study(folder, agents, **SETTINGS)) as server:
+        yield server
+
+
+def sign_in(browser, server, link):
+    visitor = Visitor(browser, server)
+    visitor.page.on("dialog", lambda dialog: dialog.accept())
+    visitor.page.goto(link)
+    expect(visitor.page.get_by_role("button", name="Sign out")).to_be_visible()
+    return visitor
+
+
+def open_tab(visitor, name):
+    visitor.page.get_by_label("Console").get_by_role("link", name=name, exact=True).click()
+    expect(visitor.page.get_by_role("heading", level=1)).to_have_text(name)
+    visitor.page.wait_for_load_state()
+
+
+def shows(visitor, text):
+    expect(visitor.page.get_by_text(text).first).to_be_visible()
+
+
+def download(visitor, name, role="link"):
+    with visitor.page.expect_download(timeout=120_000) as saved:
+        visitor.page.get_by_role(role, name=name).click()
+    return saved.value.path().read_bytes()
+
+
+def consent_and_answer(visitor, link):
+    page = visitor.page
+    page.goto(link)
+    visitor.press("Get started")
+    visitor.reaches("consent")
+    visitor.screenshot("consent")
+    page.get_by_label("I am 18 or older").check()
+    visitor.press("Agree and continue")
+    page.get_by_role("radio", name="Yes").check()
+    visitor.screenshot("questionnaire")
+    assert page.evaluate("caller.opened") == 0 and "?" not in page.url
+    visitor.press("Continue")
+    visitor.hear_myself()
+
+
+def pass_screening(visitor):
+    page = visitor.page
+    participant = page.request.get(f"{visitor.server.url}/api/state").json()["participant"]["id"]
+    visitor.press("Start the test")
+    shows(visitor, "Now say")
+    visitor.say(tone(220, 2.5))
+    visitor.screenshot("check_microphone")
+    shows(visitor, "Your connection")
+    visitor.press("Start the test")
+    shows(visitor, "Numbers in noise")
+    page.reload()
+    visitor.press("Play sound 1")
+    expect(page.locator(".playing")).to_have_count(0)
+    for number, digits in enumerate(right_answers(visitor.server.database, participant), 1):
+        page.get_by_label(f"Digits in sound {number}").fill(digits)
+    visitor.screenshot("check_digits")
+    visitor.press("Continue")
+    for title, name in (("Find the hum", "check_hum"), ("Reading a card", "check_card")):
+        shows(visitor, title)
+        for index, answer in enumerate(right_answers(visitor.server.database, participant)):
+            group = page.locator("#screening fieldset").nth(index)
+            group.get_by_role("radio", name=answer, exact=True).check()
+        visitor.screenshot(name)
+        visitor.press("Continue")
+
+
+def test_a_day_from_the_pilot_to_the_payment_file_and_the_analysts_export(browser, study):
+    operator = sign_in(browser, study, f"{study.url}/operator#token={TOKEN}")
+    page = operator.page
+    operator.screenshot("console_pilot")
+    open_tab(operator, "Scenarios")
+    operator.screenshot("console_scenarios")
+    page.get_by_role("link", name="new_patient_dental").click()
+    page.get_by_label("Agent", exact=True).select_option("quokka")
+    operator.press("Call")
+    assert operator.hears() == pytest.approx(880, abs=15)
+    operator.screenshot("console_test_call")
+    operator.say(SPEECH)
+    operator.press("Hang up")
+    page.get_by_role("link", name="See the test calls").click()
+    expect(page.locator("tbody tr")).to_have_count(1)
+    open_tab(operator, "Overview")
+    operator.press("Start collecting")
+    expect(page.get_by_role("alert")).to_contain_text("arena agents check")
+    study.client(headers=OPERATOR).post("/api/study/start", json={"despite": MARKUP})
+    open_tab(operator, "Invitations")
+    link = page.get_by_label("to paste into Prolific").input_value()
+    link = re.sub(r"{{%(\w+)%}}", lambda name: from_prolific(1)[name[1]], link)
+
+    participant = Visitor(browser, study, **PHONE)
+    consent_and_answer(participant, link)
+    pass_screening(participant)
+    participant.hold_call("A")
+    shows(participant, "Earned 0.55 GBP")
+    participant.start_call("B")
+    open_tab(operator, "Overview")
+    shows(operator, "1 of 20 lines")
+    operator.screenshot("console_live")
+    participant.say(SPEECH)
+    participant.forget_heard()
+    participant.hears()
+    participant.press("Hang up")
+    participant.press("Yes")
+    participant.vote("A much better", MARKUP, then="ended")
+    shows(participant, "DONE1")
+    back = participant.page.get_by_role("link", name="Return to Prolific")
+    expect(back).to_have_attribute("href", "https://app.prolific.com/submissions/complete?cc=DONE1")
+    participant.screenshot("finished")
+
+    shows(operator, "0 of 20 lines")
+    open_tab(operator, "Participants")
+    operator.screenshot("console_participants")
+    page.get_by_role("link", name=f"{1:024x}").click()
+    page.get_by_label("Reason", exact=True).fill(MARKUP)
+    operator.press("Approve")
+    expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
+    operator.screenshot("console_participant")
+    open_tab(operator, "Pay")
+    operator.press("Make a Prolific bonus batch")
+    assert f"{1:024x},0.90" in download(operator, "Batch 1").decode().splitlines()
+    operator.screenshot("console_pay")
+    open_tab(operator, "Overview")
+    for button, result in (("Pause", "Resume"), ("Resume", "Pause"), ("Close the study", "Reopen")):
+        operator.press(button)
+        expect(page.get_by_role("button", name=result)).to_be_visible()
+        page.wait_for_load_state()
+    operator.press("Reopen")
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    open_tab(operator, "Accounts")
+    page.get_by_label("Name", exact=True).fill("Our analyst")
+    operator.press("Add account")
+    expect(page.get_by_label("The link to pass on")).to_be_visible()
+    operator.screenshot("console_accounts")
+
+    study.graded_calls()
+    analyst = sign_in(browser, study, page.get_by_label("The link to pass on").input_value())
+    page = analyst.page
+    expect(page.get_by_label("Console").get_by_role("link")).to_have_text(
+        ["Overview", "Calls", "Downloads"]
+    )
+    open_tab(analyst, "Calls")
+    page.get_by_label("Words said").fill("ONERROR=alert")
+    page.get_by_label("Purpose").select_option("live")
+    analyst.press("Search")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    analyst.screenshot("console_calls")
+    page.locator("tbody a").click()
+    shows(analyst, f"All booked! {MARKUP}")
+    wait_for(lambda: page.locator("audio").evaluate("audio => audio.duration > 2"))
+    box = page.locator("#waveform").bounding_box()
+    page.locator("#waveform").click(position={"x": box["width"] - 3, "y": 40})
+    expect(page.locator("#timeline [aria-current]").first).to_contain_text("All booked")
+    analyst.screenshot("console_call")
+    page.get_by_role("link", name="Leaderboard").click()
+    shows(analyst, "1 blind vote by 1 participant")
+    analyst.screenshot("leaderboard_sample")
+    page.get_by_role("link", name="Console").click()
+    open_tab(analyst, "Downloads")
+    analyst.screenshot("console_downloads")
+    export = zipfile.ZipFile(io.BytesIO(download(analyst, "Download the export")))
+    [vote] = csv.DictReader(export.read("votes.csv").decode().splitlines())
+    assert vote["winner"] == "model_a"
+    assert not any(f"{1:024x}".encode() in export.read(name) for name in export.namelist())
+
+    participant.press("Withdraw")
+    participant.screenshot("withdrawal")
+    participant.press("Withdraw and erase")
+    shows(participant, "You have withdrawn")
+    assert study.votes() == []
+    open_tab(operator, "Audit log")
+    expect(operator.page.get_by_role("row", name="Our analyst downloaded export")).to_be_visible()
+    operator.screenshot("console_audit")
+    analyst.press("Sign out")
+    shows(analyst, "Sign in to the console")
+    analyst.screenshot("console_sign_in")
+    assert not (operator.errors or participant.errors or analyst.errors)
+
+
+def test_someone_whom_nobody_can_hear_is_advised_and_then_screened_out(browser, study):
+    visitor = Visitor(browser, study)
+    consent_and_answer(visitor, f"{study.url}/?{urlencode(from_prolific(2))}")
+    visitor.press("Start the test")
+    shows(visitor, re.compile("could hardly hear you.*One try left"))
+    visitor.screenshot("check_failed")
+    visitor.press("Start the test")
+    visitor.reaches("ended")
+    shows(visitor, "OUT2")
+    shows(visitor, "Earned 0.20 GBP")
+    visitor.screenshot("screened_out")
+
+
+def test_invitations_from_a_spreadsheet(browser, study):
+    operator = sign_in(browser, study, f"{study.url}/operator/invitations#token={TOKEN}")
+    saved = f"Panel\r\nName;Town\r\nZoë {MARKUP};X\r\n".encode("cp1252")
+    file = {"name": "panel.csv", "mimeType": "text/csv", "buffer": saved}
+    operator.page.get_by_label("each row of a CSV file").set_input_files(file)
+    links = download(operator, "Invite these people", "button").decode()
+    [row] = csv.DictReader(links.splitlines())
+    operator.screenshot("console_invitations")
+    operator.page.reload()
+    shows(operator, f"Zoë {MARKUP}")
+    first, second = Visitor(browser, study), Visitor(browser, study)
+    first.page.goto(row["link"])
+    first.press("Get started")
+    first.reaches("consent")
+    second.page.goto(row["link"])
+    shows(second, "This invitation has been used")
+    second.screenshot("refused")
+
+
+def test_past_capacity_a_participant_waits_in_a_visible_queue(browser, tmp_path):
+    with serving(make_study(tmp_path / "study", capacity=1)) as server:
+        caller, waiter = Visitor(browser, server), Visitor(browser, server)
+        caller.arrive(), waiter.arrive()
+        caller.start_call("A")
+        waiter.press("Start call A")
+        shows(waiter, "You are number 1 in the queue")
+        waiter.screenshot("queue")
+        caller.say(SPEECH)
+        caller.press("Hang up")
+        shows(waiter, "It is your turn")
+        waiter.start_call("A")

@@ -1,0 +1,124 @@
+"""A paid study's web process alone, without workers, so that its rules are tested quickly."""
+
+import time
+
+from fastapi.testclient import TestClient
+
+from arena.call.endings import Ending
+from arena.catalog.study import load_study
+from arena.server.app import create_app
+from arena.server.context import Context
+from arena.server.results_cache import ResultsCache
+from arena.server.throttle import Throttle
+from arena.store.tables import Battle, Worker
+from arena.study import battles
+from arena.study.live_study import LiveStudy
+from arena.study.screening import tries_of
+from arena.workers.launch import Launch
+from tests.support.server import OPERATOR, TOKEN, make_study
+from tests.support.stored_calls import open_database
+
+AGENTS = [
+    {"name": "one", "provider": "gemini", "settings": {"model": "m", "voice": "Kore"}},
+    {"name": "two", "provider": "realtime", "settings": {"model": "m"}},
+]
+CODES = {"finished": "DONE1", "screened_out": "OUT2", "no_consent": "NO3"}
+QUESTION = {"id": "english", "text": "Do you speak English?", "choices": ["Yes", "No"]}
+PAID = {
+    "access": "invited",
+    "prolific": {"study_id": "abc123", "codes": CODES},
+    "battles_per_participant": 2,
+    "consent": {"contact": "the study's desk", "audio_days": 30},
+    "pay": {"currency": "GBP", "per_call": 0.35, "screening": 0.2},
+}
+
+
+def from_prolific(number, **changes):
+    ids = {"PROLIFIC_PID": f"{number:024x}", "STUDY_ID": "abc123", "SESSION_ID": f"s{number}"}
+    return ids | changes
+
+
+class PaidStudy:
+    def __init__(self, folder, monkeypatch, **settings):
+        self.folder = make_study(folder, AGENTS, **PAID | settings)
+        self.restart()
+
+        async def answer_offer(arena, request):
+            return {"sdp": "v=0"}
+
+        monkeypatch.setattr("arena.server.call_routes._ask_media", answer_offer)
+        monkeypatch.setattr("arena.server.battle_routes._announce", lambda *_: None)
+
+    def restart(self):
+        self.study = study = load_study(self.folder)
+        self.database = database = open_database(study)
+        ready = {"agents": {agent.hash: {"status": "ready"} for agent in study.agents}}
+        with database.write() as db:
+            db.merge(Worker(role="agents", port=0, status=ready, seen_at=time.time() + 3600))
+        launch = Launch(study=study, secret="", on_loopback=True)
+        parts = (launch, database, TOKEN, LiveStudy(study), ResultsCache(database), Throttle())
+        if hasattr(self, "app"):
+            self.app.state.context = Context(*parts)
+        else:
+            self.app = create_app(Context(*parts))
+            self.operator = self.client(headers=OPERATOR)
+
+    def client(self, **options):
+        return TestClient(self.app, **options)
+
+    def account(self, role):
+        token = self.operator.post("/api/accounts", json={"name": f"A {role}", "role": role})
+        return self.client(headers={"Authorization": f"Bearer {token.json()['token']}"})
+
+    def person(self, number):
+        """Someone from Prolific who has agreed, and is ready for a battle unless screened."""
+        person = Person(self)
+        person.post("participants", **from_prolific(number))
+        person.agree()
+        person.post("microphone-checked")
+        return person
+
+
+class Person:
+    def __init__(self, study):
+        self.study, self.client = study, study.client()
+
+    def post(self, path, **body):
+        return self.client.post(f"/api/{path}", json=body)
+
+    @property
+    def state(self):
+        return self.client.get("/api/state").json()
+
+    def __getitem__(self, name):
+        return self.state["participant"][name]
+
+    def agree(self, may_publish=False):
+        return self.post("consent", version=self["consent"]["version"], may_publish=may_publish)
+
+    def right_answers(self):
+        return right_answers(self.study.database, self["id"])
+
+    def answer(self, answers):
+        return self.post(f"screening/{self['screening']['id']}/answers", answers=answers)
+
+    def call(self, side, ending=Ending.HUNG_UP, seconds=60):
+        battle = self.state["battle"]["id"]
+        self.post(f"battles/{battle}/calls/{side}", sdp="v=0", type="offer").raise_for_status()
+        with self.study.database.write() as db:
+            call = battles.last_attempt(db, db.get_one(Battle, battle), side)[1]
+            if ending:
+                battles.end_call(db, call.id, ending, "", seconds)
+        self.post(f"battles/{battle}/answers/{side}", completed="yes")
+        return call.id
+
+    def battle(self, choice="a_much", comment="", seconds=60):
+        battle = self.post("battles").raise_for_status().json()["battle"]["id"]
+        calls = [self.call(side, seconds=seconds) for side in "ab"]
+        self.post(f"battles/{battle}/vote", choice=choice, comment=comment).raise_for_status()
+        return calls
+
+
+def right_answers(database, participant):
+    with database.read() as db:
+        return [item["right"][0] for item in tries_of(db, participant)[-1].task["items"]]
