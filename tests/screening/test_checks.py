@@ -90,7 +90,8 @@ def test_tasks_are_fresh_secret_scored_here_and_limited(paid):
     person.answer([*first[:2], "000", "", "12"])
     assert "volume" in person["screening"]["advice"] and person["screening"]["tries_left"] == 1
     assert person.post(f"screening/{task['id']}/answers", answers=first).status_code == 404
-    assert (second := person.right_answers()) != first
+    second = person.right_answers()
+    assert second != first
     person.answer([" ".join(second[0]), *second[1:3], "", ""])
     for _ in ("headphones", "comprehension"):
         person.answer(person.right_answers())

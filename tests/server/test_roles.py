@@ -15,26 +15,30 @@ ALLOWED = {
         POST /api/sign-in, POST /api/sign-out""",
     "participant": """
         POST /api/consent, POST /api/decline, POST /api/withdraw, POST /api/microphone-checked,
-        GET /api/screening/_/sounds/_, POST /api/screening/_/answers, POST /api/screening/_/recording,
-        POST /api/screening/_/connection, POST /api/queue, POST /api/battles,
-        POST /api/battles/_/calls/_, POST /api/battles/_/answers/_, POST /api/battles/_/vote""",
+        GET /api/screening/_/sounds/_, POST /api/screening/_/answers,
+        POST /api/screening/_/recording, POST /api/screening/_/connection, POST /api/queue,
+        POST /api/battles, POST /api/battles/_/calls/_, POST /api/battles/_/answers/_,
+        POST /api/battles/_/vote""",
     "participant operator": "POST /api/echo",
     STAFF: "GET /operator",
     "reviewer operator": """
         GET /operator/review, GET /api/reviews, GET /api/reviews/_, GET /api/reviews/_/audio,
         POST /api/reviews/_""",
     "analyst operator": """
-        GET /leaderboard, GET /api/study, GET /operator/calls, GET /operator/calls/_, GET /api/calls,
-        GET /api/calls/_, GET /api/calls/_/audio, GET /operator/downloads, GET /api/downloads/_""",
+        GET /leaderboard, GET /api/study, GET /operator/calls, GET /operator/calls/_,
+        GET /api/calls, GET /api/calls/_, GET /api/calls/_/audio, GET /operator/downloads,
+        GET /api/downloads/_""",
     "operator": """
         POST /api/study/start, POST /api/study/_, GET /api/scenarios, GET /operator/scenarios,
-        GET /operator/scenarios/_, POST /api/calls, GET /api/participants, GET /api/participants/_,
-        POST /api/participants/_/decision, POST /api/participants/_/erase, GET /operator/participants,
+        GET /operator/scenarios/_, POST /api/calls, GET /api/participants,
+        GET /api/participants/_, POST /api/participants/_/decision,
+        POST /api/participants/_/erase, GET /operator/participants,
         GET /operator/participants/_, GET /api/invitations, POST /api/invitations,
-        POST /api/invitations/from-file, POST /api/invitations/_/renew, POST /api/invitations/_/revoke,
-        GET /operator/invitations, GET /api/pay, POST /api/pay/batches, GET /api/pay/batches/_,
-        GET /operator/pay, GET /api/accounts, POST /api/accounts, POST /api/accounts/remove,
-        GET /operator/accounts, GET /api/audit, GET /operator/audit""",
+        POST /api/invitations/from-file, POST /api/invitations/_/renew,
+        POST /api/invitations/_/revoke, GET /operator/invitations, GET /api/pay,
+        POST /api/pay/batches, GET /api/pay/batches/_, GET /operator/pay, GET /api/accounts,
+        POST /api/accounts, POST /api/accounts/remove, GET /operator/accounts, GET /api/audit,
+        GET /operator/audit""",
 }
 
 

@@ -73,7 +73,7 @@ function battlePath() {
 
 setUpConsent(session);
 setUpScreening(session);
-setUpWithdrawal(session);
+setUpWithdrawal();
 onClick(byId("get-started"), () => post("/api/participants", entry()));
 onClick(byId("next-battle"), () => {
   isReadingReveal = false;

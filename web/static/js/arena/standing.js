@@ -1,10 +1,10 @@
 /** A participant's progress and earnings, the way to withdraw, and how their part ends. */
 
 /** @import { Participant } from "../types.js" */
-/** @import { Session } from "./session.js" */
 /** @import { Step } from "./steps.js" */
 import { post } from "../api.js";
 import { byId, setText, typedById } from "../dom.js";
+import { showError } from "../errors.js";
 
 /** @type {Partial<Record<Participant["stage"], [title: string, text: string]>>} */
 const ENDINGS = {
@@ -21,15 +21,15 @@ const ENDINGS = {
   withdrawn: ["You have withdrawn", "Your recordings, transcripts, answers and votes are erased."],
 };
 
-/** @param {Session} session */
-export function setUpWithdrawal(session) {
+export function setUpWithdrawal() {
   const dialog = typedById("withdrawal", HTMLDialogElement);
   byId("withdraw").addEventListener("click", () => {
     dialog.returnValue = "";
     dialog.showModal();
   });
   dialog.addEventListener("close", () => {
-    if (dialog.returnValue === "erase") session.act(byId("withdraw"), () => post("/api/withdraw"));
+    // Not through the session, which may be busy waiting in the queue.
+    if (dialog.returnValue === "erase") post("/api/withdraw").then(() => location.reload(), showError);
   });
 }
 

@@ -12,7 +12,7 @@ const THEN = {
   link: ({ link }) => showSecret("The link to pass on", link),
   invitations({ invitations, skipped, csv }) {
     const known = skipped.length ? ` ${skipped.length} already had one.` : "";
-    showSecret(`Made ${invitations.length} links, also saved as invitations.csv.${known}`, csv);
+    showSecret(`New links: ${invitations.length}, also saved as invitations.csv.${known}`, csv);
     const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
     Object.assign(create("a"), { href, download: "invitations.csv" }).click();
   },
