@@ -1,4 +1,4 @@
-"""What is kept of a channel for each 10 ms: its power in ten bands, and its pitch."""
+"""What is kept of a channel for each 10 ms: its power in eleven bands, and its pitch."""
 
 from dataclasses import dataclass
 
@@ -9,10 +9,10 @@ from arena.acoustics.pitch import raw_pitch, steady
 from arena.acoustics.samples import Audio, Chunk, Floats, track
 
 # Rooms rumble below the first edge, often as loudly as the voice.
-BAND_EDGES_HZ = np.array([150, 350, 600, 900, 1300, 1900, 2600, 3500, 4700, 6100, 7800])
+BAND_EDGES_HZ = np.array([150, 350, 600, 900, 1300, 1900, 2600, 3500, 4700, 6100, 7800, 11000])
 VOWEL_BANDS = slice(0, 7)
-_RATE = 16_000
-_WINDOW = np.hanning(320).astype(np.float32)
+_RATE = 24_000
+_WINDOW = np.hanning(480).astype(np.float32)
 _BIN_EDGES = BAND_EDGES_HZ * len(_WINDOW) // _RATE
 _SCALE = 2 / (len(_WINDOW) * float(np.square(_WINDOW).sum()))
 

@@ -37,6 +37,7 @@ class Chunk(NamedTuple):
     rate: int
     first_second: int
     length: int  # In samples, without the margins.
+    is_last: bool
 
     def channel(self, index: int) -> "Chunk":
         return self._replace(samples=np.ascontiguousarray(self.samples[:, index]))
@@ -54,6 +55,12 @@ class Chunk(NamedTuple):
 
     def owns(self, seconds: float) -> bool:
         return 0 <= seconds - _MARGIN_SECONDS < self.length / self.rate
+
+    def holds(self, seconds: float) -> bool:
+        """False in the silence that pads the two ends of the recording."""
+        if self.in_recording(seconds) < 0:
+            return False
+        return not self.is_last or seconds - _MARGIN_SECONDS < self.length / self.rate
 
     def in_recording(self, seconds: float) -> float:
         return self.first_second + seconds - _MARGIN_SECONDS
@@ -78,9 +85,9 @@ def chunks(blocks: Iterable[Audio], rate: int, channels: tuple[int, ...] = ()) -
     for block in blocks:
         held = np.concatenate([held, _as_floats(block)])
         while len(held) >= size + 2 * margin:
-            yield Chunk(held[: size + 2 * margin], rate, second, size)
+            yield Chunk(held[: size + 2 * margin], rate, second, size, is_last=False)
             held, second = held[size:], second + _CHUNK_SECONDS
-    yield Chunk(np.concatenate([held, silence]), rate, second, len(held) - margin)
+    yield Chunk(np.concatenate([held, silence]), rate, second, len(held) - margin, is_last=True)
 
 
 def track(compute: Callable[[Chunk], Floats], mono: Audio, rate: int) -> Floats:

@@ -1,0 +1,162 @@
+"""Finds clipping, dropouts and clicks in a channel's samples.
+
+A chunk gives suspects with their levels. Which of them count is settled afterwards, when the
+level of the voice is known.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy import linalg, ndimage
+
+from arena.acoustics.samples import (
+    Chunk,
+    Floats,
+    Stretch,
+    decibels,
+    joined,
+    mean_squares,
+    runs,
+    step_edges,
+)
+
+FaultKind = Literal["clipping", "dropout", "click"]
+
+_ONE_BIT = 1 / 32768
+_FULL_SCALE = 0.99
+_FLAT_SAMPLES = 3
+_FEWEST_FLAT_TOPS = 2
+
+_DROPOUT_MS = range(8, 801)
+_EDGE_MS = 10
+_DROP_DB = 24
+_EDGE_FALL_DB = 12
+
+_CLICK_RATE = 24_000
+_CLICK_REACH_MS, _CLICK_CONTEXT_MS = 3, 25
+_SUSPECT_RATIO, _CLICK_RATIO = 1.5, 4
+_PREDICTOR_ORDER = 16
+_RELEASE_DB = 9
+_QUIET_DB = -80
+
+# How far below the voice a fault still counts, and how far apart two are two.
+_RANGE_DB: dict[FaultKind, float] = {"clipping": np.inf, "dropout": 20, "click": 6}
+_APART_SECONDS: dict[FaultKind, float] = {"clipping": 0.25, "dropout": 0.02, "click": 0.02}
+_WITHOUT_VOICE_DB = -26
+
+
+class Suspect(NamedTuple):
+    kind: FaultKind
+    stretch: Stretch
+    level_db: float
+
+
+def suspects(chunk: Chunk) -> list[Suspect]:
+    return [
+        Suspect(kind, Stretch(chunk.in_recording(start), chunk.in_recording(end)), level)
+        for kind, (start, end), level in (*_clipping(chunk), *_dropouts(chunk), *_clicks(chunk))
+        if chunk.owns(start)
+    ]
+
+
+def confirmed(found: list[Suspect], voice_db: float | None) -> list[tuple[FaultKind, Stretch]]:
+    voice_db = _WITHOUT_VOICE_DB if voice_db is None else voice_db
+    faults: list[tuple[FaultKind, Stretch]] = []
+    for kind, reach in _RANGE_DB.items():
+        loud = sorted(s.stretch for s in found if s.kind == kind and s.level_db > voice_db - reach)
+        faults += [(kind, stretch) for stretch in joined(loud, _APART_SECONDS[kind])]
+    return faults
+
+
+def _clipping(chunk: Chunk) -> Iterator[Suspect]:
+    """Crests that stay at full scale, or are cut flat at a lower level by a later gain."""
+    samples, rate = chunk.samples, chunk.rate
+    size = np.abs(samples)
+    is_top = size >= _FULL_SCALE
+    flat = np.flatnonzero((samples[1:] == samples[:-1]) & (size[1:] > 64 * _ONE_BIT))
+    if len(flat):
+        step = rate // 100
+        crests = np.maximum.reduceat(size, np.arange(0, len(size), step))
+        ceiling = ndimage.maximum_filter1d(crests, 11)
+        flat = flat[size[flat] >= ceiling[flat // step]]
+        is_top[flat] = is_top[flat + 1] = True
+    tops = [
+        Stretch(first / rate, end / rate)
+        for first, end in runs(is_top)
+        if end - first >= _FLAT_SAMPLES and _has_corners(size, first, end)
+    ]
+    starts = [top.start for top in tops]
+    for stretch in joined(tops, 0.05):
+        if np.ptp(np.searchsorted(starts, stretch)) >= _FEWEST_FLAT_TOPS:
+            yield Suspect("clipping", stretch, 0)
+
+
+def _has_corners(size: Floats, first: int, end: int) -> bool:
+    """Rounding flattens a smooth crest too, but then the wave leaves it by small steps."""
+    top = size[first]
+    if size[first:end].min() >= _FULL_SCALE:
+        return bool(size[first:end].max() > 1 or (size[first:end] > 1 - 2 * _ONE_BIT).sum() > 1)
+    beside = size[[max(first - 2, 0), min(end + 1, len(size) - 1)]]
+    return bool(top - beside.max() > max(16 * _ONE_BIT, top / 50))
+
+
+def _dropouts(chunk: Chunk) -> Iterator[Suspect]:
+    """Sound that stops within a few milliseconds and comes back as fast. A voice fades."""
+    power = mean_squares(chunk.samples, chunk.rate, 1000)
+    falls, rises = _falls(power), _falls(power[::-1])[::-1]
+    ends = np.array([end - 1 for _, end in runs(np.isfinite(rises))], int)
+    for first, _ in runs(np.isfinite(falls)):
+        following = int(np.searchsorted(ends, first))
+        if following == len(ends) or (end := int(ends[following]) + 1) - first not in _DROPOUT_MS:
+            continue
+        sides = float(min(falls[first], rises[end - 1]))
+        if decibels(power[first:end].mean()) < sides - _DROP_DB:
+            yield Suspect("dropout", Stretch(first / 1000, end / 1000), sides)
+
+
+def _falls(power: Floats) -> Floats:
+    """For each millisecond in which a sudden silence begins, the level before it; else NaN."""
+
+    def mean(first: int, end: int) -> Floats:
+        return decibels(sum(np.roll(power, -shift) for shift in range(first, end)) / (end - first))
+
+    before, edge, after = mean(-_EDGE_MS, 0), mean(-3, 0), mean(0, _DROPOUT_MS.start)
+    sudden = (after < before - _DROP_DB) & (edge > before - _EDGE_FALL_DB)
+    return np.where(sudden, before, np.nan).astype(np.float32)
+
+
+def _clicks(chunk: Chunk) -> Iterator[Suspect]:
+    """Jolts that are sharper than any near them. Glottal pulses have equals on either side."""
+    rate = min(chunk.rate, _CLICK_RATE)
+    samples = chunk.at_rate(rate)
+    jolts = np.abs(np.diff(samples, 2))
+    edges = step_edges(len(jolts), rate, 1000)
+    jolt = np.maximum.reduceat(jolts, edges[:-1])
+    side = _CLICK_CONTEXT_MS - _CLICK_REACH_MS
+    shift = _CLICK_REACH_MS + side // 2 + 1
+    near = ndimage.maximum_filter1d(jolt, side + 1)
+    context = np.maximum(np.roll(near, shift), np.roll(near, -shift))
+    half = _CLICK_CONTEXT_MS * rate // 1000
+    for first, end in runs(jolt > _SUSPECT_RATIO * context + _ONE_BIT):
+        at = int(edges[first] + np.argmax(jolts[edges[first] : edges[end]])) + 1
+        # The recording's own first and last sample may lie anywhere on a wave.
+        inside = chunk.holds(at / rate - 0.002) and chunk.holds(at / rate + 0.002)
+        if inside and chunk.owns(at / rate) and _is_click(samples[at - half : at + half], rate):
+            level = float(decibels(np.square(jolts[at - 1] / 2)))
+            yield Suspect("click", Stretch(at / rate, at / rate + 0.001), level)
+
+
+def _is_click(around: Floats, rate: int) -> bool:
+    """Whether the middle is far from what the sound on both sides of it predicts."""
+    middle, reach = len(around) // 2, _CLICK_REACH_MS * rate // 1000
+    before, after = around[: middle - reach], around[middle + reach :]
+    if decibels(after.var()) > max(decibels(before.var()), _QUIET_DB) + _RELEASE_DB:
+        return False  # The burst of a b, t or k, which ends a silence and begins a sound.
+    sides = np.stack([before - before.mean(), after - after.mean()]) * np.hanning(len(before))
+    lags = np.fft.irfft(np.square(np.abs(np.fft.rfft(sides, 2 * len(before)))).sum(axis=0))
+    lags[0] = lags[0] * 1.0001 + 1e-12
+    predictor = linalg.solve_toeplitz(lags[:_PREDICTOR_ORDER], lags[1 : _PREDICTOR_ORDER + 1])
+    error = np.abs(np.convolve(around, [1, *-predictor])[: len(around)])
+    elsewhere = max(error[_PREDICTOR_ORDER : middle - reach].max(), error[middle + reach :].max())
+    return bool(error[middle - reach : middle + reach].max() > _CLICK_RATIO * elsewhere)

@@ -1,0 +1,41 @@
+"""A channel's background noise, and how surely a frame holds more than that."""
+
+import numpy as np
+from scipy import ndimage
+
+from arena.acoustics.frames import BAND_EDGES_HZ
+from arena.acoustics.samples import FRAME_RATE, Floats
+
+_SMOOTHING_FRAMES = 9
+_HELD_FRAMES = 151
+_AVERAGED_FRAMES = 501
+_FEWEST_QUIET_SHARE = 0.04
+# Independent values in one frame of each band. Narrow bands fluctuate more.
+_FREEDOM = (np.diff(BAND_EDGES_HZ) / FRAME_RATE).astype(np.float32)
+_SPREAD = 1 + 1 / np.sqrt(_FREEDOM)
+_NOTHING = np.float32(1e-14)
+
+
+def noise_power(power: Floats) -> Floats:
+    """By frame and band.
+
+    The lowest level that a band holds for 1.5 s follows a noise gate as it opens and shuts, but
+    is itself noisy. So it only picks the quiet frames, and bounds their average.
+    """
+    smooth = np.maximum(_mean(power, _SMOOTHING_FRAMES), _NOTHING)
+    floor = ndimage.grey_opening(smooth, size=(_HELD_FRAMES, 1))
+    quiet = (smooth < floor * _SPREAD**2).all(axis=1, keepdims=True).astype(np.float32)
+    share = _mean(quiet, _AVERAGED_FRAMES)
+    average = _mean(power * quiet, _AVERAGED_FRAMES) / np.maximum(share, _FEWEST_QUIET_SHARE)
+    return np.asarray(np.clip(average, floor * np.sqrt(_SPREAD), floor * _SPREAD**2), np.float32)
+
+
+def evidence(power: Floats, noise: Floats) -> Floats:
+    """For each frame, the log of the likelihood ratio of added sound to noise alone."""
+    ratio = np.maximum(power / noise, 1)
+    return np.asarray((ratio - 1 - np.log(ratio)) @ _FREEDOM, np.float32)
+
+
+def _mean(values: Floats, frames: int) -> Floats:
+    mean: Floats = ndimage.uniform_filter1d(values, frames, axis=0)
+    return mean

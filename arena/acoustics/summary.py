@@ -1,0 +1,129 @@
+"""A call's measurements as counts and sums, and the figures of any number of calls together."""
+
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from arena.acoustics.results import Measurements
+
+FEWEST_EVENTS = 10
+
+# Flat and ready for JSON. Counts and seconds add up across calls, and lists join.
+Summary = dict[str, Any]
+Unit = Literal["ms", "share", "a minute", "a second", "s", "Hz", "semitones", "LUFS"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`value` is None without events, and for a rate that rests on too few of them."""
+
+    label: str
+    unit: Unit
+    value: float | None
+    events: int
+
+
+def summarise(call: Measurements) -> Summary:
+    """The agent's side of the call. Faults in the caller's channel are not the agent's."""
+    agent = call.agent
+    kinds = [fault.kind for fault in agent.faults]
+    return {
+        "version": call.version,
+        "seconds": call.seconds,
+        "latencies_ms": [r.milliseconds for r in call.responses if not r.tool_turn],
+        "tool_latencies_ms": [r.milliseconds for r in call.responses if r.tool_turn],
+        "yield_times_ms": [interruption.milliseconds for interruption in call.interruptions],
+        "caller_turns": len(call.caller_turns),
+        "unanswered_turns": len(call.unanswered),
+        "cut_in_turns": sum(
+            any(turn.start < cut_in.start < turn.end for cut_in in call.cut_ins)
+            for turn in call.caller_turns
+        ),
+        "interruptions": len(call.interruptions),
+        "yields": sum(interruption.yielded for interruption in call.interruptions),
+        "talk_seconds": agent.talk_seconds,
+        "caller_talk_seconds": call.caller.talk_seconds,
+        "speech_stretches": len(agent.speech),
+        "syllables": agent.syllables,
+        "words": call.agent_words,
+        "pitch_hz": agent.pitch_hz,
+        "pitch_range_semitones": agent.pitch_range_semitones,
+        "loudness_lufs": agent.loudness_lufs,
+        "clippings": kinds.count("clipping"),
+        "dropouts": kinds.count("dropout"),
+        "clicks": kinds.count("click"),
+    }
+
+
+def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
+    """Always the same keys, in the order in which to show them."""
+
+    def total(key: str, among: Sequence[Summary] = calls) -> Any:
+        return sum(call[key] for call in among)
+
+    def pooled(key: str) -> list[float]:
+        return [value for call in calls for value in call[key]]
+
+    def each(key: str) -> list[float]:
+        return [call[key] for call in calls if call[key] is not None]
+
+    def share(label: str, part: str, whole: str) -> Figure:
+        return _rate(label, "share", total(part), total(whole), total(whole))
+
+    def faults(label: str, key: str) -> Figure:
+        return _rate(label, "a minute", total(key), talk / 60, total("speech_stretches"))
+
+    talk, syllables = total("talk_seconds"), total("syllables")
+    transcribed = [call for call in calls if call["words"] is not None]
+    words, minutes = total("words", transcribed), total("talk_seconds", transcribed) / 60
+    return {
+        "latency_ms": _typical("Response latency, median", "ms", pooled("latencies_ms")),
+        "latency_p90_ms": _typical(
+            "Response latency, 90th percentile", "ms", pooled("latencies_ms"), _ninetieth
+        ),
+        "tool_latency_ms": _typical("Tool turn latency, median", "ms", pooled("tool_latencies_ms")),
+        "unanswered_rate": share("Turns unanswered", "unanswered_turns", "caller_turns"),
+        "cut_in_rate": share("Turns cut into", "cut_in_turns", "caller_turns"),
+        "yield_ms": _typical("Time to yield, median", "ms", pooled("yield_times_ms")),
+        "yield_rate": share("Interruptions yielded to", "yields", "interruptions"),
+        "talk_seconds": _typical("Talk time", "s", each("talk_seconds")),
+        "syllables_per_second": _rate("Syllables", "a second", syllables, talk, syllables),
+        "words_per_minute": _rate("Words", "a minute", words, minutes, words),
+        "pitch_hz": _typical("Pitch", "Hz", each("pitch_hz")),
+        "pitch_range_semitones": _typical(
+            "Pitch range", "semitones", each("pitch_range_semitones")
+        ),
+        "loudness_lufs": _typical("Loudness", "LUFS", each("loudness_lufs")),
+        "clippings_per_minute": faults("Clipping", "clippings"),
+        "dropouts_per_minute": faults("Dropouts", "dropouts"),
+        "clicks_per_minute": faults("Clicks", "clicks"),
+    }
+
+
+def shown(figure: Figure) -> str:
+    """The value with its unit, or why there is none."""
+    if figure.value is None:
+        return f"too few events ({figure.events})" if figure.events else "none"
+    if figure.unit == "share":
+        return f"{figure.value:.0%}"
+    return f"{figure.value:.{0 if figure.unit in ('ms', 'Hz') else 1}f} {figure.unit}"
+
+
+def _rate(label: str, unit: Unit, part: float, whole: float, events: int) -> Figure:
+    return Figure(label, unit, part / whole if whole and events >= FEWEST_EVENTS else None, events)
+
+
+def _typical(
+    label: str,
+    unit: Unit,
+    values: list[float],
+    pick: Callable[[list[float]], float | None] = statistics.median,
+) -> Figure:
+    return Figure(label, unit, pick(values) if values else None, len(values))
+
+
+def _ninetieth(values: list[float]) -> float | None:
+    return float(np.percentile(values, 90)) if len(values) >= FEWEST_EVENTS else None

@@ -1,0 +1,77 @@
+"""`arena measure`: what a caller heard in any two-channel recording."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.cli.options import AsJson, print_json
+
+if TYPE_CHECKING:
+    from arena.acoustics.results import Event, Measurements
+
+_NOT_IN_A_FILE = ("tool_latency_ms", "words_per_minute")
+
+
+def measure(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="WAV, FLAC, MP3 or Ogg of up to 3 hours: the caller left, the agent right.",
+        ),
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Measure latency, turn-taking, voice and audio faults in a recorded call."""
+    from arena.acoustics import summary
+    from arena.acoustics.audio_file import measure_file
+
+    call = measure_file(file)
+    counts = summary.summarise(call)
+    figures = {k: v for k, v in summary.figures([counts]).items() if k not in _NOT_IN_A_FILE}
+    if as_json:
+        print_json(
+            {
+                "response_latencies_ms": [response.milliseconds for response in call.responses],
+                "warnings": _warnings(call),
+                "figures": {key: asdict(figure) for key, figure in figures.items()},
+                "summary": counts,
+                "measurements": call.model_dump(),
+            }
+        )
+        return
+    print(f"{file}: {call.seconds:.1f} s. Caller turns: {len(call.caller_turns)}.\n")
+    for figure in figures.values():
+        print(f"{figure.label:<36}{summary.shown(figure)}")
+    print(f"\nA rate needs {summary.FEWEST_EVENTS} events. These are all that were found:")
+    for event, text in sorted(_events(call), key=lambda pair: pair[0].start):
+        minutes, hundredths = divmod(round(event.start * 100), 6000)
+        print(f"{minutes:>3}:{hundredths / 100:05.2f}  {text}, {event.milliseconds} ms")
+    for warning in _warnings(call):
+        print(f"\nWarning: {warning}")
+
+
+def _events(call: "Measurements") -> "list[tuple[Event, str]]":
+    return [
+        *((event, "response") for event in call.responses),
+        *((event, "unanswered turn") for event in call.unanswered),
+        *((event, "interruption: the agent spoke on") for event in call.interruptions),
+        *((event, "cut-in: the caller spoke on") for event in call.cut_ins),
+        *((fault, f"{fault.kind} in the agent's channel") for fault in call.agent.faults),
+        *((fault, f"{fault.kind} in the caller's channel") for fault in call.caller.faults),
+    ]
+
+
+def _warnings(call: "Measurements") -> list[str]:
+    warnings = []
+    for name, channel in (("caller's (left)", call.caller), ("agent's (right)", call.agent)):
+        if not channel.speech:
+            warnings.append(f"No speech was found in the {name} channel.")
+        if channel.leak_db is not None:
+            warnings.append(
+                f"The other voice leaks into the {name} channel at {channel.leak_db:.0f} dB. "
+                "It was discounted, but times are less exact where both speak."
+            )
+    return warnings

@@ -1,0 +1,47 @@
+"""The speech that benchmarks/measurements.py builds its recordings from."""
+
+import asyncio
+from pathlib import Path
+
+import numpy as np
+
+from tests.support.recordings import RATE, Clip
+
+# With the syllables that a dictionary gives them. They begin and end on every kind of sound.
+SENTENCES = {
+    "Sure, I can help you with that.": 7,
+    "Thursday at half past three is open.": 9,
+    "Please tell me your name and date of birth.": 9,
+    "How many tickets would you like?": 8,
+    "I have booked a table for six.": 8,
+    "First, let me check the status of your order.": 11,
+    "We close at nine, but the kitchen stops at eight.": 11,
+    "Okay.": 2,
+    "Can you spell the name of the street for me?": 10,
+    "Your refund should arrive within five business days.": 12,
+    "No, that flight has already left.": 8,
+    "Thank you for calling, and have a good evening.": 11,
+}
+
+
+def synthetic_clips(voice, cache: Path):
+    """Piper draws noise anew each time, so its sentences are kept in `cache`."""
+    file = cache / f"{voice}.npz"
+    if not file.exists():
+        import onnxruntime
+
+        from tests.support.voices import caller_voice
+
+        onnxruntime.set_seed(0)
+        spoken = [asyncio.run(caller_voice(voice).speak(text)) for text in SENTENCES]
+        cache.mkdir(parents=True, exist_ok=True)
+        np.savez(file, *(np.frombuffer(pcm, np.int16) for pcm in spoken))
+    return [labelled(samples / 32768) for samples in np.load(file).values()]
+
+
+def labelled(samples):
+    """A synthesiser adds no room, so its words span the 5 ms steps within 35 dB of the loudest."""
+    step = RATE // 200
+    power = samples[: len(samples) // step * step].reshape(-1, step).var(axis=1)
+    loud = np.flatnonzero(power > power.max() / 10**3.5)
+    return Clip(samples, loud[0] / 200, (loud[-1] + 1) / 200)

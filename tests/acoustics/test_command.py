@@ -1,0 +1,105 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from arena.acoustics import audio_file
+from tests.support.recordings import RATE, babble, dialogue
+
+AUDIO = dialogue([babble(1.5), babble(1)], [babble(3, 200), babble(2, 200)], [0.4, 1.2])
+FORMATS = [
+    ("wav", "PCM_16", 44_100),
+    ("wav", "FLOAT", 96_000),
+    ("wav", "ULAW", 8000),
+    ("flac", "PCM_24", 48_000),
+    ("mp3", "MPEG_LAYER_III", 22_050),
+    ("ogg", "VORBIS", 16_000),
+    ("ogg", "OPUS", 24_000),
+]
+
+
+def save(ending="wav", subtype=None, rate=RATE, audio=AUDIO):
+    path = Path(f"call é.{ending}")
+    soundfile.write(path, soxr.resample(audio, RATE, rate), rate, subtype)
+    return path
+
+
+def refusal(arena, path):
+    status, out, err = arena("measure", str(path))
+    assert (status, out) == (2, "")
+    assert str(path) in err
+    return err
+
+
+@pytest.mark.parametrize("kind", FORMATS, ids=str)
+def test_every_format_gives_the_same_latencies(arena, kind):
+    status, result, _ = arena("measure", str(save(*kind)), "--json")
+    assert status == 0
+    assert result["response_latencies_ms"] == pytest.approx([400, 1200], abs=25)
+    assert result["measurements"]["agent"]["faults"] == result["warnings"] == []
+    assert result["figures"]["cut_in_rate"]["value"] is None
+
+
+@pytest.mark.parametrize("kind", FORMATS[2:], ids=str)
+def test_a_truncated_file_is_refused(arena, kind):
+    path = save(*kind)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    assert "cut short or damaged" in refusal(arena, path)
+
+
+@pytest.mark.parametrize("kind", FORMATS[3:], ids=str)
+def test_a_file_with_a_hole_is_refused(arena, kind):
+    path = save(*kind)
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2] + data[len(data) * 2 // 3 :])
+    assert "damaged" in refusal(arena, path)
+
+
+def test_a_wav_file_that_was_written_to_a_pipe_is_whole(arena):
+    path = save()
+    data = bytearray(path.read_bytes())
+    data[4:8] = data[40:44] = b"\xff" * 4
+    path.write_bytes(data)
+    assert len(arena("measure", str(path), "--json")[1]["response_latencies_ms"]) == 2
+
+
+def test_the_text_lists_events_and_hides_thin_rates(arena):
+    _, out, _ = arena("measure", str(save()))
+    assert "too few events (2)" in out
+    assert out.count("  response, ") == 2
+
+
+def test_a_silent_channel_is_pointed_out(arena):
+    _, result, _ = arena("measure", str(save(audio=AUDIO * (1, 0))), "--json")
+    assert result["warnings"] == ["No speech was found in the agent's (right) channel."]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"audio": AUDIO[:, 0]}, "is mono"),
+        ({"audio": AUDIO[:, [0, 1, 1]]}, "has 3 channels"),
+        ({"audio": AUDIO[:, [0, 0]] * (1, 0.5), "ending": "mp3"}, "same sound in both"),
+        ({"audio": AUDIO[:0]}, "holds no audio"),
+        ({"audio": AUDIO * np.nan, "subtype": "FLOAT"}, "not numbers"),
+        ({"rate": 2000}, "2,000 Hz"),
+    ],
+)
+def test_unfit_audio_is_refused(arena, options, message):
+    assert message in refusal(arena, save(**options))
+
+
+def test_other_files_are_refused(arena):
+    path = Path("call.raw")
+    assert "cannot be read" in refusal(arena, path)
+    path.touch()
+    assert "is empty" in refusal(arena, path)
+    path.write_text("Hello, " * 99)
+    assert "not a WAV" in refusal(arena, path)
+
+
+def test_a_long_file_is_refused(arena, monkeypatch):
+    monkeypatch.setattr(audio_file, "LONGEST_HOURS", 0.001)
+    assert "longer than the limit" in refusal(arena, save())
