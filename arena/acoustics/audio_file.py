@@ -37,7 +37,9 @@ def measure_file(path: Path) -> Measurements:
                 raise InputError.at(path, None, "is a pipe; save the recording to a file first")
             if not path.stat().st_size:
                 raise InputError.at(path, None, "is empty")
-            with _Stream(file) as sound:
+            # Without its name, so that the content alone decides the format.
+            nameless = open(file.fileno(), "rb", closefd=False)  # noqa: SIM115
+            with nameless, _Stream(nameless) as sound:
                 _check_header(path, sound)
                 return measure_blocks(_blocks(path, sound), sound.samplerate)
     except OSError as error:

@@ -28,7 +28,7 @@ _FULL_SCALE = 0.99
 _FLAT_SAMPLES = 3
 _FEWEST_FLAT_TOPS = 2
 
-_DROPOUT_MS = range(8, 801)
+_DROPOUT_MS = range(8, 601)
 _EDGE_MS = 10
 _DROP_DB = 24
 _EDGE_FALL_DB = 12
@@ -119,10 +119,12 @@ def _falls(power: Floats) -> Floats:
     """For each millisecond in which a sudden silence begins, the level before it; else NaN."""
 
     def mean(first: int, end: int) -> Floats:
-        return decibels(sum(np.roll(power, -shift) for shift in range(first, end)) / (end - first))
+        ahead = np.convolve(power, np.ones(end - first, np.float32))[end - first - 1 :]
+        return np.roll(decibels(ahead / (end - first)), -first)
 
     before, edge, after = mean(-_EDGE_MS, 0), mean(-3, 0), mean(0, _DROPOUT_MS.start)
     sudden = (after < before - _DROP_DB) & (edge > before - _EDGE_FALL_DB)
+    sudden &= mean(-2 * _EDGE_MS, -4) > before - _EDGE_FALL_DB  # Else it was only a click.
     return np.where(sudden, before, np.nan).astype(np.float32)
 
 
@@ -154,9 +156,10 @@ def _is_click(around: Floats, rate: int) -> bool:
     if decibels(after.var()) > max(decibels(before.var()), _QUIET_DB) + _RELEASE_DB:
         return False  # The burst of a b, t or k, which ends a silence and begins a sound.
     sides = np.stack([before - before.mean(), after - after.mean()]) * np.hanning(len(before))
-    lags = np.fft.irfft(np.square(np.abs(np.fft.rfft(sides, 2 * len(before)))).sum(axis=0))
+    both = sides.ravel()
+    lags = np.correlate(np.pad(both, (0, _PREDICTOR_ORDER)), both)
     lags[0] = lags[0] * 1.0001 + 1e-12
-    predictor = linalg.solve_toeplitz(lags[:_PREDICTOR_ORDER], lags[1 : _PREDICTOR_ORDER + 1])
+    predictor = linalg.solve_toeplitz(lags[:-1], lags[1:])
     error = np.abs(np.convolve(around, [1, *-predictor])[: len(around)])
     elsewhere = max(error[_PREDICTOR_ORDER : middle - reach].max(), error[middle + reach :].max())
     return bool(error[middle - reach : middle + reach].max() > _CLICK_RATIO * elsewhere)

@@ -3,11 +3,13 @@
 import numpy as np
 from scipy import ndimage
 
-from arena.acoustics.frames import BAND_EDGES_HZ
+from arena.acoustics.frames import BAND_EDGES_HZ, Frames
 from arena.acoustics.samples import FRAME_RATE, Floats
 
 _SMOOTHING_FRAMES = 9
 _HELD_FRAMES = 151
+_HUM_FRAMES = 1001
+_MOSTLY_PITCHED = 0.8
 _AVERAGED_FRAMES = 501
 _FEWEST_QUIET_SHARE = 0.04
 # Independent values in one frame of each band. Narrow bands fluctuate more.
@@ -16,14 +18,20 @@ _SPREAD = 1 + 1 / np.sqrt(_FREEDOM)
 _NOTHING = np.float32(1e-14)
 
 
-def noise_power(power: Floats) -> Floats:
+def noise_power(frames: Frames) -> Floats:
     """By frame and band.
 
     The lowest level that a band holds for 1.5 s follows a noise gate as it opens and shuts, but
     is itself noisy. So it only picks the quiet frames, and bounds their average.
     """
+    power = frames.power
     smooth = np.maximum(_mean(power, _SMOOTHING_FRAMES), _NOTHING)
-    floor = ndimage.grey_opening(smooth, size=(_HELD_FRAMES, 1))
+    lowest = ndimage.minimum_filter1d(smooth, _HELD_FRAMES, axis=0)
+    # A voice can hold a pitch for that long too. It is a hum only after ten seconds.
+    pitched = np.isfinite(frames.pitch).astype(np.float32)
+    lowest[_mean(pitched, _HELD_FRAMES) > _MOSTLY_PITCHED] = 0
+    floor = ndimage.maximum_filter1d(lowest, _HELD_FRAMES, axis=0)
+    floor = np.maximum(floor, ndimage.grey_opening(smooth, size=(_HUM_FRAMES, 1)))
     quiet = (smooth < floor * _SPREAD**2).all(axis=1, keepdims=True).astype(np.float32)
     share = _mean(quiet, _AVERAGED_FRAMES)
     average = _mean(power * quiet, _AVERAGED_FRAMES) / np.maximum(share, _FEWEST_QUIET_SHARE)

@@ -74,7 +74,8 @@ class Chunk(NamedTuple):
 
 def blocks_of(audio: Audio, rate: int) -> Iterator[Audio]:
     size = _CHUNK_SECONDS * rate
-    return (audio[start : start + size] for start in range(0, len(audio), size))
+    for start in range(0, len(audio), size):
+        yield audio[start : start + size]
 
 
 def chunks(blocks: Iterable[Audio], rate: int, channels: tuple[int, ...] = ()) -> Iterator[Chunk]:

@@ -53,7 +53,7 @@ def speech_stretches(mono: Audio, rate: int) -> list[Stretch]:
 
 def find_speech(frames: Frames, leak: Floats | None = None) -> Speech:
     """`leak` is the power, by frame and band, that the other channel may account for."""
-    noise = noise_power(frames.power)
+    noise = noise_power(frames)
     if leak is not None:
         noise = noise + leak
     vowel_db = decibels(frames.power[:, VOWEL_BANDS].sum(axis=1))
