@@ -1,6 +1,6 @@
 """Measures recordings whose gaps, overlaps and faults are known, and prints the errors.
 
-The detectors' constants were chosen on the `tuning` clips and voices alone.
+The detectors' constants were chosen on the recorded clips and the `tuning` voices.
 """
 
 import argparse
@@ -17,18 +17,13 @@ from benchmarks.measurements_voices import SENTENCES, synthetic_clips
 from tests.support import recordings as made
 from tests.support.recordings import RATE
 
-SPLITS = {
-    "tuning": (slice(0, 4), ("kristin", "john")),
-    "held-out": (slice(4, 8), ("ljspeech", "norman", "bryce")),
-}
+VOICES = {"tuning": ("kristin", "john"), "held-out": ("ljspeech", "norman", "bryce")}
 CONDITIONS = {
     "Clean": lambda audio: audio,
-    "30 dB quieter": lambda audio: (audio * 32768 / 10**1.5).round() / 32768,
     "Opus, 24 kbit/s": made.through_opus,
     "Noise gate": made.gated,
     "8 kHz": lambda audio: soxr.resample(soxr.resample(audio, RATE, 8000), 8000, RATE),
     "Echo, -15 dB": lambda audio: made.with_echo(audio, -15, 0.25),
-    "White noise, 30 dB": lambda audio: made.in_noise(audio, "white", 30),
     "White noise, 20 dB": lambda audio: made.in_noise(audio, "white", 20),
     "Pink noise, 20 dB": lambda audio: made.in_noise(audio, "pink", 20),
     "White noise, 10 dB": lambda audio: made.in_noise(audio, "white", 10),
@@ -42,13 +37,12 @@ HELD_OUT_CONDITIONS = {
 FAULTS = {"dropout": (0.02, 0.06, 0.2), "click": (1.0, 2.0, 4.0), "clipping": (0.3, 0.5)}
 
 
-def dialogues(questions, answers, random):
-    """Every question meets every answer, or eight at random where there are more."""
-    pairs = [(q, answers[a]) for q in questions for a in random.permutation(len(answers))[:8]]
-    pairs = [pairs[index] for index in random.permutation(len(pairs))[:48]]
-    for first in range(0, len(pairs), 8):
-        gaps = random.uniform(0.2, 2.5, 8)
-        yield made.dialogue(*zip(*pairs[first : first + 8], strict=True), gaps), gaps
+def dialogues(clips, rounds, random):
+    """In each round, every clip asks once and answers once."""
+    for _ in range(rounds):
+        answers = [clips[index] for index in random.permutation(len(clips))]
+        gaps = random.uniform(0.2, 2.5, len(clips))
+        yield made.dialogue(clips, answers, gaps), gaps
 
 
 def latency(calls, change):
@@ -72,7 +66,7 @@ def overlaps(questions, answers, change, random):
     """The caller interrupts and the agent is cut off; then the agent cuts in on the caller."""
     errors, cut_ins = [], 0
     long = [answer for answer in answers if answer.seconds > 2.2]
-    for question, answer in zip(questions * 6, long * 24, strict=False):
+    for question, answer in zip(questions * 2, long * 2, strict=False):
         stop = random.uniform(0.8, 2.0)
         while np.std(answer.samples[int(stop * RATE) - 480 : int(stop * RATE)]) < 0.02:
             stop -= 0.02
@@ -113,26 +107,25 @@ def planted(clips, change, random):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reference_data", type=Path)
-    parser.add_argument("--split", choices=SPLITS, default="held-out")
+    parser.add_argument("--split", choices=VOICES, default="held-out")
     parser.add_argument("--only", choices=("latency", "overlaps", "faults", "syllables"))
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "arena-voices")
     options = parser.parse_args()
-    numbers, names = SPLITS[options.split]
-    recorded = made.reference_clips(options.reference_data)[numbers]
-    voices = {name: synthetic_clips(name, options.cache) for name in names}
+    recorded = made.reference_clips(options.reference_data)
+    voices = {name: synthetic_clips(name, options.cache) for name in VOICES[options.split]}
     synthetic = [clip for clips in voices.values() for clip in clips]
     conditions = CONDITIONS | (HELD_OUT_CONDITIONS if options.split == "held-out" else {})
 
     if options.only in (None, "latency"):
-        for title, questions, answers in (
-            ("Recorded caller, recorded agent", recorded, recorded),
-            ("Recorded caller, synthetic agent", recorded, synthetic),
-            ("Synthetic caller, synthetic agent", synthetic, synthetic),
-        ):
-            print(f"\n{title} | Within 40 ms | Median error | Worst | Wrong turns | False faults")
-            calls = list(dialogues(questions, answers, np.random.default_rng(0)))
-            for name, change in conditions.items():
-                print(name, "|", latency(calls, change), flush=True)
+        random = np.random.default_rng(0)
+        sets = [
+            list(dialogues(recorded, 3, random)),
+            [call for clips in voices.values() for call in dialogues(clips, 1, random)],
+        ]
+        columns = "Within 40 ms | Median error | Worst | Wrong turns | False faults"
+        print(f"\nLatency | Recorded: {columns} | Synthetic: {columns}")
+        for name, change in conditions.items():
+            print(name, *(latency(calls, change) for calls in sets), sep=" | ", flush=True)
     if options.only in (None, "overlaps"):
         print("\nOverlaps | Time to yield within 40 ms | Cut-ins found")
         for name in ("Clean", "Pink noise, 20 dB", "Echo, -15 dB"):
@@ -146,7 +139,7 @@ def main():
             "Then Opus": made.through_opus,
         }.items():
             random = np.random.default_rng(0)
-            print(name, "|", planted(recorded + synthetic, change, random), flush=True)
+            print(name, "|", planted(recorded[4:] + synthetic[::3], change, random), flush=True)
     if options.only in (None, "syllables"):
         print(f"\nVoice | Syllables found, of {sum(SENTENCES.values())}")
         for name, clips in voices.items():

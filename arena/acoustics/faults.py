@@ -36,6 +36,7 @@ _EDGE_FALL_DB = 12
 _CLICK_RATE = 24_000
 _CLICK_REACH_MS, _CLICK_CONTEXT_MS = 3, 25
 _SUSPECT_RATIO, _CLICK_RATIO = 1.5, 4
+_NARROWBAND_CLICK_RATIO = 6  # Without its hiss, a t is much like a click.
 _PREDICTOR_ORDER = 16
 _RELEASE_DB = 9
 _QUIET_DB = -80
@@ -149,11 +150,15 @@ def _clicks(chunk: Chunk) -> Iterator[Suspect]:
             yield Suspect("click", Stretch(at / rate, at / rate + 0.001), level)
 
 
+def _swells(before: Floats, after: Floats) -> bool:
+    return bool(decibels(after.var()) > max(decibels(before.var()), _QUIET_DB) + _RELEASE_DB)
+
+
 def _is_click(around: Floats, rate: int) -> bool:
     """Whether the middle is far from what the sound on both sides of it predicts."""
     middle, reach = len(around) // 2, _CLICK_REACH_MS * rate // 1000
     before, after = around[: middle - reach], around[middle + reach :]
-    if decibels(after.var()) > max(decibels(before.var()), _QUIET_DB) + _RELEASE_DB:
+    if _swells(before, after) or _swells(*np.diff([before[-3 * reach :], after[: 3 * reach]])):
         return False  # The burst of a b, t or k, which ends a silence and begins a sound.
     sides = np.stack([before - before.mean(), after - after.mean()]) * np.hanning(len(before))
     both = sides.ravel()
@@ -162,4 +167,5 @@ def _is_click(around: Floats, rate: int) -> bool:
     predictor = linalg.solve_toeplitz(lags[:-1], lags[1:])
     error = np.abs(np.convolve(around, [1, *-predictor])[: len(around)])
     elsewhere = max(error[_PREDICTOR_ORDER : middle - reach].max(), error[middle + reach :].max())
-    return bool(error[middle - reach : middle + reach].max() > _CLICK_RATIO * elsewhere)
+    ratio = _CLICK_RATIO if rate >= 16_000 else _NARROWBAND_CLICK_RATIO
+    return bool(error[middle - reach : middle + reach].max() > ratio * elsewhere)

@@ -28,7 +28,8 @@ _PITCH_BANDS = slice(0, 4)
 _VOWEL_OVER_NOISE_DB = 6
 _SHORTEST_VOWEL_FRAMES = 4
 # How far below the level of the voice a vowel, and any other sound, still counts.
-_VOWEL_RANGE_DB, _SOUND_RANGE_DB = 22, 24
+_VOWEL_RANGE_DB, _SOUND_RANGE_DB = 22, 25
+_FADE_DB = 10
 # An f or th is weak but well heard, so high bands weigh more.
 _EMPHASIS = np.where(BAND_EDGES_HZ[:-1] >= 2600, 4, 1).astype(np.float32)
 # Noise alone gives less evidence than the first in most frames, and hardly ever the second.
@@ -84,7 +85,7 @@ def cut_off_ends(frames: Frames, speech: Speech) -> set[float]:
     cut = set()
     for _, end in speech.stretches:
         last = round(end * FRAME_RATE)
-        before, after = level[max(last - 3, 0) : last].max(), level[last : last + 2].min(initial=0)
+        before, after = level[last - 2], level[last : last + 2].min(initial=0)
         if before > speech.level_db - _CUT_OFF_DB and after < before - _SOUND_RANGE_DB:
             cut.add(end)
     return cut
@@ -100,8 +101,9 @@ def _sound(power: Floats, noise: Floats, level: float) -> Floats:
     sure = np.clip((evidence(power, noise) - _DOUBTFUL) / (_CERTAIN - _DOUBTFUL), 0, 1)
     excess = decibels(np.maximum(power - noise, 0) @ _EMPHASIS)
     recent = ndimage.maximum_filter1d(excess, _RING_FRAMES, origin=_RING_FRAMES // 2)
-    loud = excess > np.maximum(level - _SOUND_RANGE_DB, recent - _RING_DB)
-    return np.asarray(sure * loud, np.float32)
+    # By degrees, so that a frame that barely passes cannot move an edge far.
+    loud = np.clip((excess - level + _SOUND_RANGE_DB) / _FADE_DB, 0, 1)
+    return np.asarray(sure * loud * (excess > recent - _RING_DB), np.float32)
 
 
 def _reach(sound: Floats, cost: float) -> int:

@@ -29,7 +29,7 @@ def utterances(own: Sequence[Stretch], other: Sequence[Stretch]) -> list[Stretch
 def _keeps_floor(pause: Stretch, other: Sequence[Stretch]) -> bool:
     if pause.seconds > _PAUSE_SECONDS:
         return False
-    heard = _first_ending_after(other, pause.start)
+    heard = _first_ending_after(other, pause.start - _CARRIES_ON_SECONDS)
     if heard is None or heard.start >= pause.end:
         return True
     began_together = pause.end - heard.start <= _REACTION_SECONDS and heard.end >= pause.end
