@@ -151,7 +151,7 @@ def _clicks(chunk: Chunk) -> Iterator[Suspect]:
 
 
 def _swells(before: Floats, after: Floats) -> bool:
-    return bool(decibels(after.var()) > max(decibels(before.var()), _QUIET_DB) + _RELEASE_DB)
+    return bool(decibels(after.var()) > np.maximum(decibels(before.var()), _QUIET_DB) + _RELEASE_DB)
 
 
 def _is_click(around: Floats, rate: int) -> bool:

@@ -23,6 +23,7 @@ _OCTAVE_COST = 0.06  # Twice the period correlates as well as the period does.
 _SHORTEST_FRAMES = 4
 _LARGEST_STEP_OCTAVES = 0.25
 _FEWEST_FRAMES_FOR_RANGE = 50
+_HIGHEST_OVER_MEDIAN = 2.5
 
 
 def pitch_track(mono: Audio, rate: int) -> Floats:
@@ -65,5 +66,7 @@ def median_and_range(hertz: Floats) -> tuple[float, float] | None:
     voiced = hertz[np.isfinite(hertz)]
     if len(voiced) < _FEWEST_FRAMES_FOR_RANGE:
         return None
+    # In a creak, the ringing of a formant passes for a very high pitch.
+    voiced = voiced[voiced < _HIGHEST_OVER_MEDIAN * np.median(voiced)]
     low, median, high = np.percentile(voiced, (10, 50, 90))
     return float(median), float(12 * np.log2(high / low))

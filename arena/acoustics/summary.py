@@ -24,6 +24,7 @@ class Figure:
     unit: Unit
     value: float | None
     events: int
+    counted: str = "events"  # What the events are.
 
 
 def summarise(call: Measurements) -> Summary:
@@ -71,10 +72,19 @@ def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
         return [call[key] for call in calls if call[key] is not None]
 
     def share(label: str, part: str, whole: str) -> Figure:
-        return _rate(label, "share", total(part), total(whole), total(whole))
+        return _rate(
+            label, "share", total(part), total(whole), total(whole), whole.replace("_", " ")
+        )
 
     def faults(label: str, key: str) -> Figure:
-        return _rate(label, "a minute", total(key), talk / 60, total("speech_stretches"))
+        return _rate(
+            label,
+            "a minute",
+            total(key),
+            talk / 60,
+            total("speech_stretches"),
+            "stretches of speech",
+        )
 
     talk, syllables = total("talk_seconds"), total("syllables")
     transcribed = [call for call in calls if call["words"] is not None]
@@ -90,8 +100,10 @@ def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
         "yield_ms": _typical("Time to yield, median", "ms", pooled("yield_times_ms")),
         "yield_rate": share("Interruptions yielded to", "yields", "interruptions"),
         "talk_seconds": _typical("Talk time", "s", each("talk_seconds")),
-        "syllables_per_second": _rate("Syllables", "a second", syllables, talk, syllables),
-        "words_per_minute": _rate("Words", "a minute", words, minutes, words),
+        "syllables_per_second": _rate(
+            "Syllables", "a second", syllables, talk, syllables, "syllables"
+        ),
+        "words_per_minute": _rate("Words", "a minute", words, minutes, words, "words"),
         "pitch_hz": _typical("Pitch", "Hz", each("pitch_hz")),
         "pitch_range_semitones": _typical(
             "Pitch range", "semitones", each("pitch_range_semitones")
@@ -106,14 +118,16 @@ def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
 def shown(figure: Figure) -> str:
     """The value with its unit, or why there is none."""
     if figure.value is None:
-        return f"too few events ({figure.events})" if figure.events else "none"
+        return f"too few {figure.counted} ({figure.events})" if figure.events else "none"
     if figure.unit == "share":
         return f"{figure.value:.0%}"
     return f"{figure.value:.{0 if figure.unit in ('ms', 'Hz') else 1}f} {figure.unit}"
 
 
-def _rate(label: str, unit: Unit, part: float, whole: float, events: int) -> Figure:
-    return Figure(label, unit, part / whole if whole and events >= FEWEST_EVENTS else None, events)
+def _rate(label: str, unit: Unit, part: float, whole: float, events: int, counted: str) -> Figure:
+    return Figure(
+        label, unit, part / whole if whole and events >= FEWEST_EVENTS else None, events, counted
+    )
 
 
 def _typical(

@@ -1,5 +1,7 @@
 from pathlib import Path
+from types import SimpleNamespace
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -65,9 +67,31 @@ def test_a_wav_file_that_was_written_to_a_pipe_is_whole(arena):
     assert len(arena("measure", str(path), "--json")[1]["response_latencies_ms"]) == 2
 
 
+@pytest.mark.parametrize(
+    ("container", "codec", "options"),
+    [
+        ("mp3", "libmp3lame", {"flags": "+qscale", "global_quality": "472"}),
+        ("flac", "flac", {}),
+        ("ogg", "libopus", {}),
+    ],
+)
+@pytest.mark.parametrize("first", [0, 2 * RATE], ids=["from silence", "from speech"])
+def test_a_stream_that_states_no_length_is_read_whole(arena, container, codec, options, first):
+    written = bytearray()
+    with av.open(SimpleNamespace(write=written.extend), "w", container) as pipe:
+        pipe.metadata["title"] = "The whole call"
+        stream = pipe.add_stream(codec, RATE, options, layout="stereo")
+        frame = av.AudioFrame.from_ndarray(AUDIO[first:].T.astype("f", "C"), "fltp", "stereo")
+        frame.sample_rate = RATE
+        pipe.mux([*stream.encode(frame), *stream.encode(None)])
+    Path("call").write_bytes(written)
+    _, result, _ = arena("measure", "call", "--json")
+    assert result["summary"]["seconds"] == pytest.approx(len(AUDIO[first:]) / RATE, abs=0.1)
+
+
 def test_the_text_lists_events_and_hides_thin_rates(arena):
     _, out, _ = arena("measure", str(save()))
-    assert "too few events (2)" in out
+    assert "too few caller turns (2)" in out
     assert out.count("  response, ") == 2
 
 

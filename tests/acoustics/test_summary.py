@@ -20,7 +20,7 @@ def summary():
 
 def test_rates_on_fewer_than_ten_events_are_hidden(summary):
     few = figures([summary] * 2)
-    assert shown(few["cut_in_rate"]) == "too few events (8)"
+    assert shown(few["cut_in_rate"]) == "too few caller turns (8)"
     assert few["clicks_per_minute"].value is few["latency_p90_ms"].value is None
     assert few["latency_ms"].value == pytest.approx(500, abs=20)
     assert few["tool_latency_ms"].value == pytest.approx(2000, abs=20)

@@ -35,6 +35,10 @@ def test_pitch_and_its_range(hertz):
     assert semitones == pytest.approx(0.8 * 4, abs=0.3)
 
 
+def test_stray_high_frames_do_not_widen_the_pitch_range():
+    assert median_and_range(np.array([100.0] * 85 + [450.0] * 15)) == (100, 0)
+
+
 @pytest.mark.parametrize("syllables", [2, 4, 6])
 def test_speaking_rate_leaves_out_pauses(syllables):
     clip = babble(3, 150, syllables)
