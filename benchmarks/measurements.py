@@ -4,6 +4,7 @@ The detectors' constants were chosen on the recorded clips and the `tuning` voic
 """
 
 import argparse
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -110,6 +111,7 @@ def main():
     parser.add_argument("--split", choices=VOICES, default="held-out")
     parser.add_argument("--only", choices=("latency", "overlaps", "faults", "syllables"))
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "arena-voices")
+    parser.add_argument("--conditions", default="", help="a pattern for the latency rows to run")
     options = parser.parse_args()
     recorded = made.reference_clips(options.reference_data)
     voices = {name: synthetic_clips(name, options.cache) for name in VOICES[options.split]}
@@ -125,7 +127,8 @@ def main():
         columns = "Within 40 ms | Median error | Worst | Wrong turns | False faults"
         print(f"\nLatency | Recorded: {columns} | Synthetic: {columns}")
         for name, change in conditions.items():
-            print(name, *(latency(calls, change) for calls in sets), sep=" | ", flush=True)
+            if re.search(options.conditions, name):
+                print(name, *(latency(calls, change) for calls in sets), sep=" | ", flush=True)
     if options.only in (None, "overlaps"):
         print("\nOverlaps | Time to yield within 40 ms | Cut-ins found")
         for name in ("Clean", "Pink noise, 20 dB", "Echo, -15 dB"):

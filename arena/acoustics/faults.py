@@ -38,7 +38,7 @@ _CLICK_REACH_MS, _CLICK_CONTEXT_MS = 3, 25
 _SUSPECT_RATIO, _CLICK_RATIO = 1.5, 4
 _NARROWBAND_CLICK_RATIO = 6  # Without its hiss, a t is much like a click.
 _PREDICTOR_ORDER = 16
-_RELEASE_DB = 9
+_RELEASE_DB, _RELEASE_FACTOR = 9, 3
 _QUIET_DB = -80
 
 # How far below the voice a fault still counts, and how far apart two are two.
@@ -158,8 +158,6 @@ def _is_click(around: Floats, rate: int) -> bool:
     """Whether the middle is far from what the sound on both sides of it predicts."""
     middle, reach = len(around) // 2, _CLICK_REACH_MS * rate // 1000
     before, after = around[: middle - reach], around[middle + reach :]
-    if _swells(before, after) or _swells(*np.diff([before[-3 * reach :], after[: 3 * reach]])):
-        return False  # The burst of a b, t or k, which ends a silence and begins a sound.
     sides = np.stack([before - before.mean(), after - after.mean()]) * np.hanning(len(before))
     both = sides.ravel()
     lags = np.correlate(np.pad(both, (0, _PREDICTOR_ORDER)), both)
@@ -168,4 +166,6 @@ def _is_click(around: Floats, rate: int) -> bool:
     error = np.abs(np.convolve(around, [1, *-predictor])[: len(around)])
     elsewhere = max(error[_PREDICTOR_ORDER : middle - reach].max(), error[middle + reach :].max())
     ratio = _CLICK_RATIO if rate >= 16_000 else _NARROWBAND_CLICK_RATIO
+    if _swells(before, after) or _swells(*np.diff([before[-3 * reach :], after[: 3 * reach]])):
+        ratio *= _RELEASE_FACTOR  # The burst of a b, t or k ends a silence and begins a sound.
     return bool(error[middle - reach : middle + reach].max() > ratio * elsewhere)

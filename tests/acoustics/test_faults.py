@@ -36,6 +36,11 @@ def test_clicks_are_found_in_speech_and_in_silence(voice, rate):
     assert faults(soxr.resample(voice, RATE, rate), rate) == [("click", 2), ("click", 4.8)]
 
 
+def test_a_click_is_found_where_a_word_begins(voice):
+    plant(voice, "click", 0.5, 0.5)
+    assert faults(voice) == [("click", 0.5)]
+
+
 def test_a_click_between_two_chunks_counts_once():
     mono = np.zeros(45 * RATE)
     mono[20 * RATE] = 0.5
