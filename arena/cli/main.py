@@ -3,25 +3,37 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
-from arena.cli import (
-    accounts,
-    agents,
-    export,
-    grade,
-    participants,
-    pay,
-    phases,
-    plan,
-    rate,
-    regrade,
-    serve,
-    study,
-    try_out,
-)
+from arena.cli import (accounts, agents, export, grade, measure, participants, pay, phases, plan, rate, regrade, serve, study, try_out)
 from arena.problems import InputError
+
+_CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
+    "Prepare": {
+        "init": study.init,
+        "check": study.check,
+        "try": try_out.try_out,
+        "grade": grade.grade,
+        "plan": plan.plan,
+        "agents": agents.app,
+    },
+    "Run": {
+        "serve": serve.serve,
+        "pay": pay.pay,
+        "study": phases.app,
+        "participants": participants.app,
+        "accounts": accounts.app,
+    },
+    "Analyse": {
+        "report": export.report,
+        "export": export.export,
+        "regrade": regrade.regrade,
+        "rate": rate.rate,
+        "measure": measure.measure,
+    },
+}
 
 app = typer.Typer(
     help="Blind, live voice battles between speech agents.",
@@ -29,16 +41,12 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (
-    *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, pay.pay),
-    *(export.report, export.export, rate.rate, plan.plan),
-):
-    app.command()(command)
-app.command("try")(try_out.try_out)
-app.add_typer(agents.app, name="agents")
-app.add_typer(phases.app, name="study")
-app.add_typer(participants.app, name="participants")
-app.add_typer(accounts.app, name="accounts")
+for heading, commands in _CONTENTS.items():
+    for name, command in commands.items():
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=heading)
+        else:
+            app.command(name, rich_help_panel=heading)(command)
 
 
 def main() -> None:
