@@ -15,6 +15,28 @@ CHOICES = ("b_much", "b_slightly", "both_good", "a_slightly", "a_much")
 KINDS = ("no_action", "wrong_argument", "wrong_argument", "refused_call", "extra_action")
 
 
+def summary(latency, talk, luck):
+    """Of a call of ten turns. Only its latency will sway the vote."""
+    counts = ("unanswered_turns", "cut_in_turns", "yields", "clippings", "dropouts", "clicks")
+    return {name: int(luck.random() < 0.3) for name in counts} | {
+        "version": 1,
+        "seconds": 120,
+        "latencies_ms": [round(1000 * latency + luck.gauss(0, 100)) for _ in range(7)],
+        "tool_latencies_ms": [luck.randrange(1500, 4000) for _ in range(2)],
+        "yield_times_ms": [luck.randrange(200, 900)],
+        "caller_turns": 10,
+        "interruptions": 1,
+        "talk_seconds": round(talk, 2),
+        "caller_talk_seconds": 30,
+        "speech_stretches": 20,
+        "syllables": round(talk * luck.uniform(4, 5)),
+        "words": None,
+        "pitch_hz": 180,
+        "pitch_range_semitones": round(luck.uniform(5, 9), 1),
+        "loudness_lufs": round(luck.uniform(-25, -21), 1),
+    }
+
+
 def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Database:
     luck, ids = random.Random(agents), random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
@@ -58,7 +80,7 @@ def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Da
         believed = "yes" if done or luck.random() < 0.3 else "no"
         attempt = {"battle_id": battle["id"], "side": side, "number": 1, "call_id": call}
         rows[t.Attempt].append(attempt | {"believed_completed": believed})
-        found = {"timing": {"latency_seconds": latency, "talk_seconds": luck.uniform(30, 70)}}
+        found = {"measurements": {"summary": summary(latency, luck.uniform(30, 70), ids)}}
         if scenario.kind == "agentic":
             failures = [
                 {"kind": luck.choice(KINDS), "tool": "x", "reason": "simulated", "differences": []}
@@ -69,6 +91,8 @@ def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Da
                 "reasons": ["simulated"],
                 "failures": failures * (verdict == "failure"),
             }
+        if ids.random() < 0.01:
+            found["link"] = {"spoiled_by": [{"reason": "simulated"}]}
         if luck.random() < 0.005:
             found["identity_leaks"] = {"names": ["simulated"]}
         made = {"call_id": call, "author": "simulation", "version": "1", "created_at": at}

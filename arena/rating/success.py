@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from arena.rating.clustering import QUANTILE, clustered_half_width
-from arena.rating.votes import total
+from arena.rating.votes import Floats, Indices, renumber, total
 
 _Z = float(ndtri(QUANTILE))
 
@@ -67,12 +67,15 @@ def _rate(graded: Sequence[Task], calls: int, mix: dict[str, int]) -> SuccessRat
 
 
 def _interval(graded: Sequence[Task]) -> tuple[float, float]:
-    """Wilson's interval on the number of independent calls that these calls are worth."""
     seen: dict[str | int, int] = {}
     names = (i if task.participant is None else task.participant for i, task in enumerate(graded))
     person = np.array([seen.setdefault(name, len(seen)) for name in names], dtype=np.intp)
-    passed = np.array([task.success for task in graded], dtype=np.float64)
-    calls, rate = len(graded), float(passed.mean())
+    return clustered_share(person, np.array([task.success for task in graded], dtype=np.float64))
+
+
+def clustered_share(person: Indices, passed: Floats) -> tuple[float, float]:
+    """Wilson's interval on the number of independent calls that these calls are worth."""
+    person, calls, rate = renumber(person), len(passed), float(passed.mean())
     share = np.bincount(person) / calls
     # What the calls are worth if each person always gets the same result.
     people = float(1 / (share**2).sum())

@@ -1,4 +1,4 @@
-"""Finds the stretches of one channel that hold sound."""
+"""Cuts one channel into stretches of sound, each short enough to transcribe."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,18 +25,3 @@ def stretches(channel: NDArray[np.int16], rate: int) -> list[tuple[float, float]
             start = found.pop()[0]
         found.append((start, end))
     return [(start, end) for start, end in found if end - start >= _SHORTEST_SECONDS]
-
-
-def timing(audio: NDArray[np.int16], rate: int) -> dict[str, float | None]:
-    """How long the agent spoke, and its median wait after the turns that it answered."""
-    caller, agent = (stretches(channel, rate) for channel in audio.T)
-    next_turns = [start for start, _ in caller[1:]] + [float("inf")]
-    waits = []
-    for (_, stopped), resumed in zip(caller, next_turns, strict=False):
-        reply = next((start for start, end in agent if end > stopped), resumed)
-        if stopped <= reply < resumed:
-            waits.append(reply - stopped)
-    return {
-        "latency_seconds": round(float(np.median(waits)), 2) if waits else None,
-        "talk_seconds": round(sum(end - start for start, end in agent), 2),
-    }

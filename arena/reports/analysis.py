@@ -13,6 +13,7 @@ from arena.rating import Rating, SuccessRate
 from arena.rating.votes import Votes
 from arena.reports.checks import Checks, checks, votes_of
 from arena.reports.dataset import Dataset
+from arena.reports.heard import Heard, heard
 from arena.study.rows import SCORES, WITH_COUNTED_CALLS, AgentRow, CallResult, ChangeRow, SampleRow
 
 STATUSES = ("counted", "excluded", "voided", "abandoned", "open")
@@ -73,6 +74,7 @@ class Analysis:
     battles: Counter[str]
     differences: list[rating.Difference]
     checks: Checks
+    heard: Heard
     public_scenarios: list[str]
     private_scenarios: list[str]
     period: tuple[float, float] | None
@@ -117,6 +119,7 @@ def analyse(
     ranked = sorted(standings.values(), key=lambda s: (order.get(s.name, len(order)), s.name))
     if on_standings:
         on_standings(ranked)
+    measured = heard(data, counted, votes)
     used = {battle.scenario_hash for battle in data.battles}
     scenarios = [scenario for scenario in data.scenarios if scenario.scenario_hash in used]
     times = [battle.assigned_at for battle in data.battles]
@@ -130,7 +133,8 @@ def analyse(
         warnings=ratings.warnings,
         battles=Counter(battle.status for battle in data.battles),
         differences=_shown_differences(votes, order),
-        checks=checks(data, counted, votes, {rated.agent: rated.elo for rated in ratings.ratings}),
+        checks=checks(data, counted, votes, {rated.agent: rated.elo for rated in ratings.ratings}, measured),
+        heard=measured,
         public_scenarios=sorted({s.scenario for s in scenarios if s.public}),
         private_scenarios=sorted({s.scenario for s in scenarios if not s.public}),
         period=(min(times), max(times)) if times else None,

@@ -8,6 +8,7 @@ import numpy as np
 from arena import rating
 from arena.rating.votes import Floats, Votes
 from arena.reports.dataset import Dataset
+from arena.reports.heard import Heard
 from arena.study.rows import SCORES, BattleRow, CallResult
 
 _SECONDS_OF_TALK = 10
@@ -36,7 +37,7 @@ def votes_of(battles: Sequence[BattleRow]) -> Votes:
 
 
 def checks(
-    data: Dataset, counted: list[BattleRow], votes: Votes, headline: dict[str, float]
+    data: Dataset, counted: list[BattleRow], votes: Votes, headline: dict[str, float], heard: Heard
 ) -> Checks:
     """`votes` are those of the `counted` battles, in their order."""
 
@@ -46,9 +47,12 @@ def checks(
     def with_more(battles: list[BattleRow]) -> dict[str, float]:
         return elo(votes_of(counted + battles)) if battles else headline
 
-    leaky = {call.battle for call in data.calls if call.leaked}
-    is_blind = np.array([battle.battle not in leaky for battle in counted], bool)
-    latency, talk = _differences(data.calls, counted).T
+    def without(marked: set[str]) -> dict[str, float]:
+        if not marked:
+            return headline
+        return elo(votes.chosen(np.array([b.battle not in marked for b in counted], bool)))
+
+    latency, talk = heard.latency_seconds, heard.talk_seconds
     # No latency is made up for a silent agent.
     is_timed = ~np.isnan(latency)
     covariates = {"latency": latency[is_timed], "talk": talk[is_timed] / _SECONDS_OF_TALK}
@@ -63,7 +67,10 @@ def checks(
             "Excluded restored": with_more(
                 [b for b in data.battles if b.status == "excluded" and b.choice]
             ),
-            "Without leaks": headline if is_blind.all() else elo(votes.chosen(is_blind)),
+            "Without leaks": without({call.battle for call in data.calls if call.leaked}),
+            "Without spoiled calls": without(
+                {call.battle for call in data.calls if call.spoiled and call.believed_completed}
+            ),
             "Sequential": rating.sequential_elo(votes.only(in_time_order)),
         },
         went_first=rating.adjusted(votes).effects.get("first"),
@@ -72,17 +79,3 @@ def checks(
         timed_votes=int(is_timed.sum()),
         largest_shift=rating.largest_shift(votes),
     )
-
-
-def _differences(calls: list[CallResult], battles: list[BattleRow]) -> Floats:
-    """A's latency and talk time minus B's, in the calls that were voted on."""
-    place = {battle.battle: index for index, battle in enumerate(battles)}
-    held = [call for call in calls if call.believed_completed and call.battle in place]
-    sides = np.full((len(battles), 2, 2), np.nan)
-    sides[[place[call.battle] for call in held], [int(call.side == "b") for call in held]] = (
-        np.array(
-            [[call.latency_seconds for call in held], [call.talk_seconds or 0 for call in held]],
-            float,
-        ).T
-    )
-    return np.asarray(sides[:, 0] - sides[:, 1])

@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
+from arena.acoustics.packed import unpack
 from arena.catalog.yaml_file import suggestion
 from arena.store.annotations import history, standing
-from arena.store.tables import Annotation, Setting, Snapshot
+from arena.store.tables import Annotation, Call, Setting, Snapshot
 from arena.study import plan, sample
 from arena.study.opening import opening
 from arena.study.results import battle_rows, call_results, labels
@@ -16,6 +17,7 @@ from arena.study.rows import (
     BattleRow,
     CallResult,
     ChangeRow,
+    MeasurementRow,
     ReviewRow,
     SampleRow,
     ScenarioRow,
@@ -154,6 +156,11 @@ def read_dataset(db: Session) -> Dataset:
         changes=plan.changes(db),
     )
     return replace(data, sample=sample.describe(db, data.voters))
+
+
+def measurement_rows(db: Session) -> list[MeasurementRow]:
+    query = select(Call.id, Call.measured).order_by(col(Call.started_at))
+    return [MeasurementRow(call, **unpack(packed)) for call, packed in db.exec(query) if packed]
 
 
 def usage_rows(db: Session) -> list[UsageRow]:

@@ -14,6 +14,8 @@ from typing import Annotated, Any, NamedTuple
 from arena.record import layout
 from arena.record.reader import UnreadableRecord, read_record
 from arena.reports import dataset, table_files
+from arena.reports.checks import votes_of
+from arena.reports.heard import heard
 from arena.reports.dataset import Dataset
 from arena.reports.table_files import Table
 from arena.store.database import Database
@@ -91,11 +93,20 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
 
 def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Table]]:
     data, calls, usage, reviews, people, answers = Dataset(), [], [], [], [], []
+    measurements = []
     if database.path.exists():
         with database.read() as db:
             data, calls = dataset.read_dataset(db), call_rows(db)[::-1]
             usage, reviews = dataset.usage_rows(db), dataset.review_rows(db)
             people, answers = sample.participant_rows(db, data.voters), sample.answer_rows(db)
+            measurements = dataset.measurement_rows(db)
+    counted = [battle for battle in data.battles if battle.status == "counted"]
+    measured = heard(data, counted, votes_of(counted))
+    figures = [
+        rows.AgentFigureRow(agent, name, figure.value, figure.unit, figure.events)
+        for agent, named in measured.by_agent.items()
+        for name, figure in named.items()
+    ]
     if not choices.with_expectations:  # A verdict's reasons quote the private expected values.
         calls = [call._replace(reasons=[]) for call in calls]
     battles = data.battles
@@ -117,6 +128,9 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
         "calls": Table(rows.CallRow, calls),
         "agents": Table(rows.AgentRow, data.agents),
         "scenarios": Table(rows.ScenarioRow, data.scenarios),
+        "measurements": Table(rows.MeasurementRow, measurements),
+        "agent_measurements": Table(rows.AgentFigureRow, figures),
+        "preferred_measurements": Table(rows.LeaningRow, measured.leanings),
         "usage": Table(rows.UsageRow, usage),
         "reviews": Table(rows.ReviewRow, reviews),
         "participants": Table(rows.ParticipantRow, people),

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 from pydantic import TypeAdapter, ValidationError
 
+from arena.acoustics.packed import pack
 from arena.problems import InputError
 from arena.reports.analysis import STATUSES
 from arena.reports.dataset import Dataset
@@ -23,6 +24,7 @@ _REPORTED: dict[str, Any] = {
     "scenarios": rows.ScenarioRow,
     "battles": rows.BattleRow,
     "calls": rows.CallRow,
+    "measurements": rows.MeasurementRow,
     "sample": rows.SampleRow,
     "changes": rows.ChangeRow,
 }
@@ -59,7 +61,8 @@ def read_export(folder: Path) -> Dataset:
         if (found := len(tables[name])) != counts[name]:
             raise InputError.at(path, None, f"has {found:,} rows, but {counts[name]} were exported")
     _check_values(tables, paths)
-    tables["calls"] = [rows.CallResult.of(call) for call in tables["calls"] if call.battle]
+    packed = {row.call: pack(row._asdict()) for row in tables.pop("measurements")}
+    tables["calls"] = [rows.CallResult.of(call, packed.get(call.id)) for call in tables["calls"] if call.battle]
     return Dataset(title, seeds, **tables)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import pyarrow as pa
 import pyarrow.parquet as parquet
@@ -26,11 +26,8 @@ class Table:
         """Each one's name, Arrow type and meaning."""
         for name, hint in get_type_hints(self.row_type, include_extras=True).items():
             kind, meaning = get_args(hint)
-            plain = (
-                pa.list_(pa.string())
-                if kind == list[str]
-                else _TYPES[(get_args(kind) or [kind])[0]]
-            )
+            plain = _TYPES[(get_args(kind) or [kind])[0]]
+            plain = pa.list_(plain) if get_origin(kind) is list else plain
             yield name, plain, meaning
 
     def readable_rows(self) -> Iterator[list[Any]]:
@@ -85,4 +82,4 @@ def _write_cell(sheet: Any, line: int, column: int, value: Any) -> None:
 def _readable(value: Any, is_time: bool) -> Any:
     if is_time and value is not None:
         return datetime.fromtimestamp(value, UTC).isoformat(timespec="seconds")
-    return "; ".join(value) if isinstance(value, list) else value
+    return "; ".join(map(str, value)) if isinstance(value, list) else value

@@ -175,8 +175,8 @@ class Call(SQLModel, table=True):
     needs_reviewer: bool = Field(default=False, index=True)
     failure_kind: str | None = None
     leaked: bool = False
-    latency_seconds: float | None = None
-    talk_seconds: float | None = None
+    spoiled: bool = False
+    measured: bytes | None = None
 
 
 class Attempt(SQLModel, table=True):

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from arena.acoustics.measure import measure
+from arena.acoustics.summary import summarise
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.prices import cost_of
 from arena.catalog.scenario import Scenario
@@ -9,7 +11,6 @@ from arena.catalog.study import Study
 from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.reader import Record, UnreadableRecord, read_record
-from arena.record.speech import timing
 from arena.record.timeline import timeline
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
@@ -18,40 +19,57 @@ from arena.study import battles, leases
 from arena.study.outcomes import annotate
 from arena.tools.backend import ToolOutcome
 
+_VERSION = "1"
+
 
 def process(database: Database, study: Study, call_id: str) -> None:
+    """May be repeated after a failure. The verdict comes first, as a participant may wait for it."""
     with database.read() as db:
         call = db.get_one(Call, call_id)
         scenario = scenario_of(db, call.scenario)
         name = db.get_one(Snapshot, call.agent).name
-    prices = next((agent.prices for agent in study.agents if agent.name == name), {})
-    cost = None
-    found: dict[str, dict[str, Any]] = {}
+    record = None
     try:
         record = read_record(database.record_folder(call_id))
     except UnreadableRecord as error:
         verdict = Verdict(verdict="unverifiable", reasons=(str(error),))
-    else:
-        moments = timeline(record)
-        # For the console's search.
-        words = " ".join(f"{moment.text} {moment.arguments or ''}" for moment in moments)
-        found["words"] = {"text": " ".join(words.casefold().split())}
-        spoken = (moment.text for moment in moments if moment.kind == "agent")
-        if leaks := identity_leaks(spoken):
-            found["identity_leaks"] = {"names": leaks}
-        found["timing"] = timing(record.audio(), record.sample_rate)
-        record.compress()
+    if scenario.kind == "agentic" and call.automatic_verdict is None:
+        verdict = verdict_of(record, call, scenario) if record else verdict
+        with database.write() as db:
+            annotate(db, call_id, "arena", GRADER_VERSION, verdict=verdict.model_dump(mode="json"))
+    found, cost = {}, None
+    if record:
+        prices = next((agent.prices for agent in study.agents if agent.name == name), {})
         usage = record.usage(call.seconds or 0)
-        found["usage"], cost = {"amounts": usage, "prices": prices}, cost_of(usage, prices)
-        if scenario.kind == "agentic":
-            verdict = verdict_of(record, call, scenario)
-    if scenario.kind == "agentic":
-        found["verdict"] = verdict.model_dump(mode="json")
+        found = _findings(record) | {"usage": {"amounts": usage, "prices": prices}}
+        cost = cost_of(usage, prices)
+        record.compress()
     with database.write() as db:
         call = db.get_one(Call, call_id)
         if not call.processed:
             call.processed, call.cost = True, cost
-            annotate(db, call_id, "arena", GRADER_VERSION, **found)
+            annotate(db, call_id, "arena", _VERSION, **found)
+
+
+def _findings(record: Record) -> dict[str, dict[str, Any]]:
+    moments = timeline(record)
+    spoken = [moment for moment in moments if moment.kind == "agent"]
+    # The transcript of a reply that was cut off holds words that nobody heard.
+    is_whole = bool(spoken) and not any(moment.interrupted for moment in spoken)
+    measured = measure(
+        record.audio(),
+        record.sample_rate,
+        tool_times=[moment.seconds for moment in moments if moment.kind == "tool"],
+        agent_words=sum(len(moment.text.split()) for moment in spoken) if is_whole else None,
+    )
+    words = " ".join(f"{moment.text} {moment.arguments or ''}" for moment in moments)
+    found: dict[str, dict[str, Any]] = {
+        "measurements": {"summary": summarise(measured), "events": measured.model_dump(mode="json")},
+        "words": {"text": " ".join(words.casefold().split())},  # For the console's search.
+    }
+    if leaks := identity_leaks(moment.text for moment in spoken):
+        found["identity_leaks"] = {"names": leaks}
+    return found
 
 
 def verdict_of(record: Record, call: Call, scenario: Scenario) -> Verdict:

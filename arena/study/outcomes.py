@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
+from arena.acoustics.packed import pack
 from arena.catalog.review_policy import ReviewPolicy
 from arena.store.annotations import standing
 from arena.store.tables import Annotation, Call, Setting
@@ -39,12 +40,12 @@ def store_policy(db: Session, policy: ReviewPolicy) -> None:
 def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
     db.flush()
     reviews = Reviews(db, call_ids)
-    verdicts, leaks, timings = (
-        standing(db, kind, call_ids) for kind in ("verdict", "identity_leaks", "timing")
+    verdicts, leaks, links, measurements = (
+        standing(db, kind, call_ids) for kind in ("verdict", "identity_leaks", "link", "measurements")
     )
     rows = []
     for call_id in db.exec(select(Call.id)).all() if call_ids is None else call_ids:
-        graded, timing = verdicts.get(call_id, {}), timings.get(call_id, {})
+        graded, measured = verdicts.get(call_id, {}), measurements.get(call_id)
         ruling = reviews.ruling(call_id, graded.get("verdict"))
         rows.append(
             ruling._asdict()
@@ -53,8 +54,8 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
                 "automatic_verdict": graded.get("verdict"),
                 "failure_kind": next((f["kind"] for f in graded.get("failures", ())), None),
                 "leaked": bool(leaks.get(call_id, {}).get("names")),
-                "latency_seconds": timing.get("latency_seconds"),
-                "talk_seconds": timing.get("talk_seconds"),
+                "spoiled": bool(links.get(call_id, {}).get("spoiled_by")),
+                "measured": pack(measured["summary"]) if measured else None,
             }
         )
     if rows:

@@ -106,7 +106,7 @@ def call_results(db: Session) -> list[CallResult]:
         *_columns(Attempt, "battle_id side believed_completed"),
         *_columns(Call, "cost verdict decided_by"),
         is_pending(),
-        *_columns(Call, "failure_kind leaked latency_seconds talk_seconds"),
+        *_columns(Call, "failure_kind leaked spoiled measured"),
     )
     return list(map(CallResult._make, plain_rows(db, query.join(Call))))
 
@@ -126,8 +126,8 @@ def call_rows(
     ids = [row.id for row in found] if len(found) <= _MAX_LISTED else None
     battles = battle_rows(db, None if ids is None else [row.battle_id for row in found])
     by_id, names = {battle.battle: battle for battle in battles}, labels(db)
-    verdicts, leaks, flags = (
-        standing(db, kind, ids) for kind in ("verdict", "identity_leaks", "flags")
+    verdicts, leaks, flags, links = (
+        standing(db, kind, ids) for kind in ("verdict", "identity_leaks", "flags", "link")
     )
     rows = []
     for call in found:
@@ -162,8 +162,7 @@ def call_rows(
                 false_completion=call.believed_completed == "yes" and call.verdict == "failure",
                 reasons=graded.get("reasons", []),
                 identity_leaks=leaks.get(call.id, {}).get("names", []),
-                latency_seconds=call.latency_seconds,
-                talk_seconds=call.talk_seconds,
+                spoiled_by=[one["reason"] for one in links.get(call.id, {}).get("spoiled_by", ())],
                 counted=battle is not None and battle.status in WITH_COUNTED_CALLS,
             )
         )

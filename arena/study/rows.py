@@ -95,10 +95,7 @@ class CallRow(NamedTuple):
     false_completion: A[bool, "A failure that the participant believed was done"]
     reasons: A[list[str], "The automatic verdict's reasons. Empty without --with-expectations"]
     identity_leaks: A[list[str], "Names of models or makers that the agent said"]
-    latency_seconds: A[
-        float | None, "The median time from the caller's last sound to the agent's first"
-    ]
-    talk_seconds: A[float | None, "How long the agent spoke"]
+    spoiled_by: A[list[str], "How the arena or the network spoiled the call, if either did"]
     counted: A[bool, "Whether its battle is over, and its participant not excluded"]
 
 
@@ -114,14 +111,56 @@ class CallResult(NamedTuple):
     pending: bool
     failure_kind: str | None
     leaked: bool
-    latency_seconds: float | None
-    talk_seconds: float | None
+    spoiled: bool
+    measured: bytes | None
 
     @classmethod
-    def of(cls, call: CallRow) -> "CallResult":
+    def of(cls, call: CallRow, measured: bytes | None) -> "CallResult":
         kind = next(iter(call.failure_kinds), None)
         known = call._asdict() | {"failure_kind": kind, "leaked": bool(call.identity_leaks)}
+        known |= {"spoiled": bool(call.spoiled_by), "measured": measured}
         return cls._make(known[name] for name in cls._fields)
+
+
+class MeasurementRow(NamedTuple):
+    call: A[str, "The call's id"]
+    version: A[int, "Of the definitions and detectors"]
+    seconds: A[float, "The recording's length"]
+    latencies_ms: A[list[int], "For each turn, from the caller's last sound to the agent's first"]
+    tool_latencies_ms: A[list[int], "The same, for the turns in which a tool was called"]
+    yield_times_ms: A[list[int], "For each interruption, how long the agent went on"]
+    caller_turns: A[int, "How many turns the caller took"]
+    unanswered_turns: A[int, "Those that got no answer"]
+    cut_in_turns: A[int, "Those that the agent cut into"]
+    interruptions: A[int, "How often the caller interrupted"]
+    yields: A[int, "How often the agent then gave way"]
+    talk_seconds: A[float, "How long the agent spoke"]
+    caller_talk_seconds: A[float, "How long the caller spoke"]
+    speech_stretches: A[int, "In how many stretches the agent spoke"]
+    syllables: A[int, "The agent's, counted in the audio"]
+    words: A[int | None, "The agent's, in its transcript"]
+    pitch_hz: A[float | None, "The agent's median pitch"]
+    pitch_range_semitones: A[float | None, "The range of its pitch"]
+    loudness_lufs: A[float | None, "Its integrated loudness"]
+    clippings: A[int, "Clipped stretches in its audio"]
+    dropouts: A[int, "Dropouts in its audio"]
+    clicks: A[int, "Clicks in its audio"]
+
+
+class AgentFigureRow(NamedTuple):
+    agent: A[str, "The agent's name"]
+    figure: A[str, "What was measured, over its calls that count and were not spoiled"]
+    value: A[float | None, "Empty without events, and for a rate that rests on fewer than ten"]
+    unit: A[str, "Of the value"]
+    events: A[int, "How many it rests on"]
+
+
+class LeaningRow(NamedTuple):
+    measure: A[str, "What was measured in both calls of a battle"]
+    votes: A[int, "The votes that were no tie, between calls that differed in it"]
+    share: A[float | None, "How often the call with more of it won. Empty below ten votes"]
+    low: A[float | None, "Its 95% interval, clustered by participant"]
+    high: A[float | None, "The interval's other end"]
 
 
 class UsageRow(NamedTuple):

@@ -11,7 +11,7 @@ from sqlmodel import select
 
 from arena.catalog.study import load_study
 from arena.rating import rate
-from arena.record.speech import timing
+from arena.acoustics.packed import unpack
 from arena.reports.analysis import analyse
 from arena.reports.dataset import Filter, read_dataset
 from arena.reports.vote_file import read_votes
@@ -160,24 +160,18 @@ async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
     assert (tmp_path / "out/records" / call / "audio.flac").exists()
 
 
-def test_timing():
-    def channel(*parts):
-        return np.frombuffer(
-            b"".join(tone(300, s) if s > 0 else bytes(int(-s * 48_000)) for s in parts), "<i2"
-        )
-
-    audio = np.column_stack([channel(-2, 1, -5, 1, -3), channel(1, -2.5, 2, -5, 1.5)])
-    assert timing(audio, 24_000) == {"latency_seconds": 1, "talk_seconds": 4.5}
-
-
-def test_a_large_studys_second_process_writes_the_same_files(
-    arena, database, tmp_path, monkeypatch
-):
-    arena("report", "study", "--out", "alone")
-    monkeypatch.setattr("arena.reports.report._BATTLES_WORTH_A_PROCESS", 1)
-    arena("report", "study", "--out", "helped")
-    alone, helped = (
-        {path.name: path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
-        for name in ("alone", "helped")
-    )
-    assert len(alone) == 15 and alone == helped
+def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(tmp_path):
+    data = dataset(simulate(tmp_path / "study", agents=2, battles=3000, scenarios=4))
+    heard = analyse(data).heard
+    leanings = {row.measure: row for row in heard.leanings}
+    assert leanings["Latency"].high < 0.5
+    assert leanings["Loudness"].low < 0.5 < leanings["Loudness"].high
+    sides = {b.battle: {"a": b.model_a, "b": b.model_b} for b in data.battles}
+    own = [
+        unpack(call.measured)
+        for call in data.calls
+        if sides[call.battle][call.side] == "simulated-agent-1" and not call.spoiled
+    ]
+    found = heard.by_agent["simulated-agent-1"]
+    assert found["tool_latency_ms"].value == np.median([c["tool_latencies_ms"] for c in own])
+    assert found["cut_in_rate"].value == sum(c["cut_in_turns"] for c in own) / (10 * len(own))

@@ -6,6 +6,8 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from sqlmodel import select
 
+from arena.acoustics.summary import figures
+from arena.server.marks import marks
 from arena.call.endings import Ending
 from arena.record.reader import UnreadableRecord, read_record
 from arena.record.timeline import Moment, timeline
@@ -87,4 +89,15 @@ def call_page(arena: Arena, staff: Analyst, request: Request, call_id: str) -> H
             wave = waveform(record.audio(), record.sample_rate)
         except UnreadableRecord:
             pass  # The timeline says why.
-    return render(request, "console/call.html", 200, wave=wave, **details)
+    measured = details["annotations"].get("measurements", {})
+    marked = marks(measured["events"]) if "events" in measured else []
+    notes = [Moment("note", mark.start, mark.text) for mark in marked]
+    return render(
+        request,
+        "console/call.html",
+        wave=wave,
+        marks=marked,
+        lines=sorted(details["timeline"] + notes, key=lambda moment: moment.seconds),
+        figures=figures([measured["summary"]]).values() if measured else [],
+        **details,
+    )
