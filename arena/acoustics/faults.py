@@ -67,7 +67,13 @@ def confirmed(found: list[Suspect], voice_db: float | None) -> list[tuple[FaultK
     for kind, reach in _RANGE_DB.items():
         loud = sorted(s.stretch for s in found if s.kind == kind and s.level_db > voice_db - reach)
         faults += [(kind, stretch) for stretch in joined(loud, _APART_SECONDS[kind])]
-    return faults
+    # A dropout's hard edges are jolts too, but it is one fault.
+    edges = np.array([time for kind, stretch in faults if kind == "dropout" for time in stretch])
+    return [
+        (kind, stretch)
+        for kind, stretch in faults
+        if kind != "click" or not (np.abs(edges - stretch.start) < _EDGE_MS / 1000).any()
+    ]
 
 
 def _clipping(chunk: Chunk) -> Iterator[Suspect]:
