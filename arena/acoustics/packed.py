@@ -20,7 +20,11 @@ LISTS = ("latencies_ms", "tool_latencies_ms", "yield_times_ms")
 Floats = NDArray[np.float64]
 
 # This layout is stored. To change it, derive the calls' rows again in a migration.
-_HEAD = (*COUNTS, *AMOUNTS, *(f"{kind} of {name}" for name in LISTS for kind in ("count", "median")))
+_HEAD = (
+    *COUNTS,
+    *AMOUNTS,
+    *(f"{kind} of {name}" for name in LISTS for kind in ("count", "median")),
+)
 _TYPE = np.dtype("<f4")
 
 

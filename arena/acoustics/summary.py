@@ -1,12 +1,12 @@
 """A call's measurements as counts and sums, and the figures of any number of calls together."""
 
-import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
+from arena.acoustics.packed import COUNTS, Floats, Summaries, pack
 from arena.acoustics.results import Measurements
 
 FEWEST_EVENTS = 10
@@ -25,6 +25,10 @@ class Figure:
     value: float | None
     events: int
     counted: str = "events"  # What the events are.
+
+    @property
+    def text(self) -> str:
+        return shown(self)
 
 
 def summarise(call: Measurements) -> Summary:
@@ -61,15 +65,16 @@ def summarise(call: Measurements) -> Summary:
 
 def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
     """Always the same keys, in the order in which to show them."""
+    return pooled_figures(Summaries.of([pack(call) for call in calls]))
 
-    def total(key: str, among: Sequence[Summary] = calls) -> Any:
-        return sum(call[key] for call in among)
 
-    def pooled(key: str) -> list[float]:
-        return [value for call in calls for value in call[key]]
+def pooled_figures(calls: Summaries) -> dict[str, Figure]:
+    def total(key: str, among: Summaries = calls) -> Any:
+        return (int if key in COUNTS else float)(among[key].sum())
 
-    def each(key: str) -> list[float]:
-        return [call[key] for call in calls if call[key] is not None]
+    def each(key: str) -> Floats:
+        values = calls[key]
+        return values[~np.isnan(values)].round(3)
 
     def share(label: str, part: str, whole: str) -> Figure:
         return _rate(
@@ -87,17 +92,19 @@ def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
         )
 
     talk, syllables = total("talk_seconds"), total("syllables")
-    transcribed = [call for call in calls if call["words"] is not None]
+    transcribed = calls.only(~np.isnan(calls["words"]))
     words, minutes = total("words", transcribed), total("talk_seconds", transcribed) / 60
     return {
-        "latency_ms": _typical("Response latency, median", "ms", pooled("latencies_ms")),
+        "latency_ms": _typical("Response latency, median", "ms", calls.joined("latencies_ms")),
         "latency_p90_ms": _typical(
-            "Response latency, 90th percentile", "ms", pooled("latencies_ms"), _ninetieth
+            "Response latency, 90th percentile", "ms", calls.joined("latencies_ms"), _ninetieth
         ),
-        "tool_latency_ms": _typical("Tool turn latency, median", "ms", pooled("tool_latencies_ms")),
+        "tool_latency_ms": _typical(
+            "Tool turn latency, median", "ms", calls.joined("tool_latencies_ms")
+        ),
         "unanswered_rate": share("Turns unanswered", "unanswered_turns", "caller_turns"),
         "cut_in_rate": share("Turns cut into", "cut_in_turns", "caller_turns"),
-        "yield_ms": _typical("Time to yield, median", "ms", pooled("yield_times_ms")),
+        "yield_ms": _typical("Time to yield, median", "ms", calls.joined("yield_times_ms")),
         "yield_rate": share("Interruptions yielded to", "yields", "interruptions"),
         "talk_seconds": _typical("Talk time", "s", each("talk_seconds")),
         "syllables_per_second": _rate(
@@ -133,11 +140,11 @@ def _rate(label: str, unit: Unit, part: float, whole: float, events: int, counte
 def _typical(
     label: str,
     unit: Unit,
-    values: list[float],
-    pick: Callable[[list[float]], float | None] = statistics.median,
+    values: Floats,
+    pick: Callable[[Floats], float | None] = lambda values: float(np.median(values)),
 ) -> Figure:
-    return Figure(label, unit, pick(values) if values else None, len(values))
+    return Figure(label, unit, pick(values) if len(values) else None, len(values))
 
 
-def _ninetieth(values: list[float]) -> float | None:
+def _ninetieth(values: Floats) -> float | None:
     return float(np.percentile(values, 90)) if len(values) >= FEWEST_EVENTS else None

@@ -7,7 +7,22 @@ from collections.abc import Callable
 
 import typer
 
-from arena.cli import (accounts, agents, export, grade, measure, participants, pay, phases, plan, rate, regrade, serve, study, try_out)
+from arena.cli import (
+    accounts,
+    agents,
+    export,
+    grade,
+    measure,
+    participants,
+    pay,
+    phases,
+    plan,
+    rate,
+    regrade,
+    serve,
+    study,
+    try_out,
+)
 from arena.problems import InputError
 
 _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {

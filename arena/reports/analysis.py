@@ -133,7 +133,9 @@ def analyse(
         warnings=ratings.warnings,
         battles=Counter(battle.status for battle in data.battles),
         differences=_shown_differences(votes, order),
-        checks=checks(data, counted, votes, {rated.agent: rated.elo for rated in ratings.ratings}, measured),
+        checks=checks(
+            data, counted, votes, {rated.agent: rated.elo for rated in ratings.ratings}, measured
+        ),
         heard=measured,
         public_scenarios=sorted({s.scenario for s in scenarios if s.public}),
         private_scenarios=sorted({s.scenario for s in scenarios if not s.public}),

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena import rating
-from arena.rating.votes import Floats, Votes
+from arena.rating.votes import Votes
 from arena.reports.dataset import Dataset
 from arena.reports.heard import Heard
-from arena.study.rows import SCORES, BattleRow, CallResult
+from arena.study.rows import SCORES, BattleRow
 
 _SECONDS_OF_TALK = 10
 

@@ -15,8 +15,8 @@ from arena.record import layout
 from arena.record.reader import UnreadableRecord, read_record
 from arena.reports import dataset, table_files
 from arena.reports.checks import votes_of
-from arena.reports.heard import heard
 from arena.reports.dataset import Dataset
+from arena.reports.heard import heard
 from arena.reports.table_files import Table
 from arena.store.database import Database
 from arena.study import rows, sample

@@ -62,7 +62,9 @@ def read_export(folder: Path) -> Dataset:
             raise InputError.at(path, None, f"has {found:,} rows, but {counts[name]} were exported")
     _check_values(tables, paths)
     packed = {row.call: pack(row._asdict()) for row in tables.pop("measurements")}
-    tables["calls"] = [rows.CallResult.of(call, packed.get(call.id)) for call in tables["calls"] if call.battle]
+    tables["calls"] = [
+        rows.CallResult.of(call, packed.get(call.id)) for call in tables["calls"] if call.battle
+    ]
     return Dataset(title, seeds, **tables)
 
 

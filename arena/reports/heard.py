@@ -72,7 +72,11 @@ def _per_call(calls: Summaries) -> dict[str, Floats]:
         "Loudness": calls["loudness_lufs"],
         **{
             name: per(calls[key], "talk_seconds")
-            for name, key in (("Clipping", "clippings"), ("Dropouts", "dropouts"), ("Clicks", "clicks"))
+            for name, key in (
+                ("Clipping", "clippings"),
+                ("Dropouts", "dropouts"),
+                ("Clicks", "clicks"),
+            )
         },
     }
 

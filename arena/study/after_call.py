@@ -64,7 +64,10 @@ def _findings(record: Record) -> dict[str, dict[str, Any]]:
     )
     words = " ".join(f"{moment.text} {moment.arguments or ''}" for moment in moments)
     found: dict[str, dict[str, Any]] = {
-        "measurements": {"summary": summarise(measured), "events": measured.model_dump(mode="json")},
+        "measurements": {
+            "summary": summarise(measured),
+            "events": measured.model_dump(mode="json"),
+        },
         "words": {"text": " ".join(words.casefold().split())},  # For the console's search.
     }
     if leaks := identity_leaks(moment.text for moment in spoken):

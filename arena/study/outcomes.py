@@ -41,7 +41,8 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
     db.flush()
     reviews = Reviews(db, call_ids)
     verdicts, leaks, links, measurements = (
-        standing(db, kind, call_ids) for kind in ("verdict", "identity_leaks", "link", "measurements")
+        standing(db, kind, call_ids)
+        for kind in ("verdict", "identity_leaks", "link", "measurements")
     )
     rows = []
     for call_id in db.exec(select(Call.id)).all() if call_ids is None else call_ids:

@@ -9,16 +9,15 @@ import pyarrow.parquet
 import pytest
 from sqlmodel import select
 
+from arena.acoustics.packed import unpack
 from arena.catalog.study import load_study
 from arena.rating import rate
-from arena.acoustics.packed import unpack
 from arena.reports.analysis import analyse
 from arena.reports.dataset import Filter, read_dataset
 from arena.reports.vote_file import read_votes
 from arena.store.tables import Snapshot, Vote
 from benchmarks.simulated_study import simulate
 from tests.support.bookings import book
-from tests.support.plugin.scripted_agents import tone
 from tests.support.stored_calls import open_database, store_battle
 
 HOSTILE = '=1+1 <script>alert(1)</script> "é"\n<r>x</r>'

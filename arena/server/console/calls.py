@@ -7,7 +7,6 @@ from fastapi.responses import HTMLResponse
 from sqlmodel import select
 
 from arena.acoustics.summary import figures
-from arena.server.marks import marks
 from arena.call.endings import Ending
 from arena.record.reader import UnreadableRecord, read_record
 from arena.record.timeline import Moment, timeline
@@ -15,6 +14,7 @@ from arena.server.access import Analyst
 from arena.server.audio import record_of, wav_response, waveform
 from arena.server.console.paging import paged
 from arena.server.context import Arena
+from arena.server.marks import marks
 from arena.server.pages import render
 from arena.store.annotations import history
 from arena.store.tables import Call, Snapshot
