@@ -37,7 +37,7 @@ def summary(latency, talk, luck):
     }
 
 
-def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Database:
+def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35, impatience: float = 0.3) -> Database:
     luck, ids = random.Random(agents), random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     (database := Database(folder)).migrate()
@@ -99,7 +99,7 @@ def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35) -> Da
         rows[t.Annotation] += [
             made | {"kind": kind, "content": content} for kind, content in found.items()
         ]
-        return truth[agent][0] - 0.3 * latency
+        return truth[agent][0] - impatience * latency
 
     for number in range(battles):
         index, (a, b) = luck.randrange(len(library)), luck.sample(list(truth), 2)

@@ -23,7 +23,7 @@ _VERSION = "1"
 
 
 def process(database: Database, study: Study, call_id: str) -> None:
-    """May be repeated after a failure. The verdict comes first, as a participant may wait for it."""
+    """May be repeated after a failure. The verdict comes first, as someone may wait for it."""
     with database.read() as db:
         call = db.get_one(Call, call_id)
         scenario = scenario_of(db, call.scenario)

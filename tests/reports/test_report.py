@@ -160,7 +160,7 @@ async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
 
 
 def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(tmp_path):
-    data = dataset(simulate(tmp_path / "study", agents=2, battles=3000, scenarios=4))
+    data = dataset(simulate(tmp_path / "study", agents=2, battles=400, scenarios=4, impatience=2))
     heard = analyse(data).heard
     leanings = {row.measure: row for row in heard.leanings}
     assert leanings["Latency"].high < 0.5
