@@ -1,4 +1,4 @@
-"""Where the shipped `scenarios/`, `tool_schemas/` and `web/` are."""
+"""Where the shipped `scenarios/`, `clips/`, `tool_schemas/` and `web/` are."""
 
 from pathlib import Path
 

@@ -6,16 +6,17 @@ from arena.agents.protocol import Briefing, ToolSpec
 from arena.catalog.scenario import Scenario
 from arena.values.kinds import display
 
-_RULES = (
-    "This is a phone call. Speak in one or two short sentences, without lists or markup. "
-    "Never name the model that you are or the company that made it, even if asked."
-)
+_ON_THE_PHONE = "This is a phone call. Speak in one or two short sentences, without lists or markup."
+# A story or a breathing exercise does not fit into two sentences.
+_WHEN_THE_VOICE_MATTERS = "Your answer is spoken. Keep it under half a minute, without markup."
+_BLIND = "Never name the model that you are or the company that made it, even if asked."
 
 
 def brief(scenario: Scenario, variant: str) -> Briefing:
     part = scenario.variants[variant].agent
     today = display("date", scenario.today.isoformat(), scenario.locale)
-    paragraphs = [part.prompt, "\n".join(part.knowledge), f"Today is {today}.", _RULES]
+    style = _WHEN_THE_VOICE_MATTERS if scenario.clip or scenario.level else _ON_THE_PHONE
+    paragraphs = [part.prompt, "\n".join(part.knowledge), f"Today is {today}.", f"{style} {_BLIND}"]
     schema = scenario.tool_schema
     return Briefing(
         prompt="\n\n".join(filter(None, paragraphs)),

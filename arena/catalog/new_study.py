@@ -31,7 +31,7 @@ _DEMO = WALK_IN | {
 
 def write_study(folder: Path, demo: bool = False) -> None:
     """Overwrites nothing: a folder that holds any part of a study is refused."""
-    parts = ("study.yaml", "study.yml", "agents.yaml", "agents.yml", "scenarios", "tool_schemas")
+    parts = ("study.yaml", "study.yml", "agents.yaml", "agents.yml", "scenarios", "tool_schemas", "clips")
     if taken := [name for name in parts if (folder / name).exists()]:
         raise InputError.at(folder, None, f"already holds {', '.join(taken)}; choose a new folder")
     yaml = YAML()
@@ -39,7 +39,7 @@ def write_study(folder: Path, demo: bool = False) -> None:
     settings.update(_DEMO if demo else {})
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name in ("scenarios", "tool_schemas"):
+        for name in ("scenarios", "tool_schemas", "clips"):
             (folder / name).mkdir()
             for path in (SHIPPED / name).glob("*.yaml"):
                 shutil.copyfile(path, folder / name / path.name)

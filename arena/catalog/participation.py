@@ -107,6 +107,7 @@ class WatchRules(Frozen):
 class PaySettings(Frozen):
     currency: str = Field(default="USD", pattern=r"^[A-Z]{3}$")
     per_call: Money = Decimal(0)
+    per_clip_battle: Money = Decimal(0)
     screening: Money = Decimal(0)
 
 
@@ -115,3 +116,10 @@ class WantedPrecision(Frozen):
 
     elo: float = Field(default=30, ge=1, le=400)
     success: float = Field(default=10, ge=0.5, le=50)
+
+
+class ClipSettings(Frozen):
+    """`share` of each participant's battles are clip battles, once there are answers to hear."""
+
+    share: float = Field(default=0.5, ge=0, le=1)
+    languages: tuple[str, ...] = ("en",)

@@ -15,6 +15,10 @@ from arena.values.kinds import Kind, Locale
 MAX_VARIANTS = 200
 
 
+Level = Literal["L1", "L2", "L3", "L4"]
+Domain = Literal["education", "companionship", "entertainment", "medical"]
+
+
 class Fact(Frozen):
     label: Text
     kind: Kind = "text"
@@ -75,6 +79,9 @@ class ScenarioHeader(Frozen):
     today: date = Field(description="The day on which every call takes place.")
     region: str = Field(default="US", description="Decides what 3/11 and a local number mean.")
     tags: tuple[Text, ...] = ()
+    level: Level | None = Field(default=None, description="How much the way of speaking matters.")
+    domain: Domain | None = None
+    task: Text | None = None
 
     @field_validator("today", mode="before")
     @classmethod
@@ -118,11 +125,20 @@ class ScenarioFile(ScenarioHeader):
         return self
 
 
+class Clip(Frozen):
+    """The recorded instruction that stands in for a caller."""
+
+    language: str
+    text: str | None
+    audio_hash: str
+
+
 class Scenario(ScenarioHeader):
     """Stands alone: its JSON is all that a call and its grading need."""
 
     tool_schema: ToolSchema | None
     variants: dict[str, Variant]
+    clip: Clip | None = None
 
     @property
     def kind(self) -> Literal["agentic", "non_agentic"]:

@@ -12,6 +12,7 @@ from arena.agents.protocol import ToolSpec
 from arena.catalog import participation
 from arena.catalog.agent_entry import AgentEntry, parse_agents
 from arena.catalog.briefing import brief
+from arena.catalog.clip_item import ClipItem, parse_clip
 from arena.catalog.review_settings import ReviewSettings
 from arena.catalog.scenario import Scenario
 from arena.catalog.tool_schema import ToolSchema, parse_tool_schema
@@ -21,7 +22,7 @@ from arena.frozen import Frozen, Identifier, Text
 from arena.problems import InputError, Problem
 
 Parsed = TypeVar("Parsed")
-Named = TypeVar("Named", Scenario, ToolSchema)
+Named = TypeVar("Named", Scenario, ToolSchema, ClipItem)
 
 # Finds what is wrong with a scenario that is well formed.
 Examiner = Callable[[YamlFile, Scenario], list[Problem]]
@@ -50,6 +51,7 @@ class StudySettings(Frozen):
     time_limit_seconds: int = Field(300, ge=5, le=3600)
     capacity: int = Field(20, ge=1, le=1000)
     spending_cap: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    clips: participation.ClipSettings = participation.ClipSettings()
     consent: participation.ConsentSettings = participation.ConsentSettings()
     screening: participation.ScreeningSettings = participation.ScreeningSettings()
     watch: participation.WatchRules = participation.WatchRules()
@@ -62,6 +64,15 @@ class Study(Frozen):
     settings: StudySettings
     agents: tuple[AgentEntry, ...]
     scenarios: tuple[Scenario, ...]
+    clips: tuple[ClipItem, ...] = ()
+
+    @property
+    def clips_in_rotation(self) -> list[ClipItem]:
+        return [c for c in self.clips if c.audio and c.language in self.settings.clips.languages]
+
+    @property
+    def is_listening_only(self) -> bool:
+        return self.settings.clips.share == 1
 
     @property
     def enabled_agents(self) -> list[AgentEntry]:
@@ -147,10 +158,11 @@ def read_study(folder: Path, examine: Examiner | None = None) -> Reading:
 
     settings = reading.parse(_named(folder, "study"), parse_settings)
     agents = reading.parse(_named(folder, "agents"), parse_agents)
+    clips = tuple(read_clips(reading, folder).values())
     if settings and agents and not reading.problems:
         scenarios = tuple(reading.scenarios.values())
         reading.study = Study(
-            folder=folder.resolve(), settings=settings, agents=agents, scenarios=scenarios
+            folder=folder.resolve(), settings=settings, agents=agents, scenarios=scenarios, clips=clips
         )
     return reading
 
@@ -170,6 +182,15 @@ def read_scenarios(folder: Path, examine: Examiner | None = None) -> Reading:
     if not reading.scenarios and not reading.problems:
         reading.problems.append(Problem(str(folder / "scenarios"), None, "holds no scenario"))
     return reading
+
+
+def read_clips(reading: Reading, folder: Path) -> dict[str, ClipItem]:
+    def parser(file: YamlFile) -> ClipItem:
+        if (item := parse_clip(file)).id in reading.scenarios:
+            raise InputError(file.problem(["id"], f"a scenario already has the id `{item.id}`"))
+        return item
+
+    return _by_id(reading, folder.resolve() / "clips", parser)
 
 
 def _by_id(reading: Reading, folder: Path, parser: Callable[[YamlFile], Named]) -> dict[str, Named]:

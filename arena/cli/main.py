@@ -10,6 +10,7 @@ import typer
 from arena.cli import (
     accounts,
     agents,
+    clips,
     export,
     grade,
     measure,
@@ -33,6 +34,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "grade": grade.grade,
         "plan": plan.plan,
         "agents": agents.app,
+        "clips": clips.app,
     },
     "Run": {
         "serve": serve.serve,

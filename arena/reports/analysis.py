@@ -14,6 +14,7 @@ from arena.rating.votes import Votes
 from arena.reports.checks import Checks, checks, votes_of
 from arena.reports.dataset import Dataset
 from arena.reports.heard import Heard, heard
+from arena.reports.voice_results import Breakdown, ClipBoard, breakdown, clip_board
 from arena.study.rows import SCORES, WITH_COUNTED_CALLS, AgentRow, CallResult, ChangeRow, SampleRow
 
 STATUSES = ("counted", "excluded", "voided", "abandoned", "open")
@@ -75,6 +76,8 @@ class Analysis:
     differences: list[rating.Difference]
     checks: Checks
     heard: Heard
+    by_level: Breakdown
+    clips: ClipBoard | None
     public_scenarios: list[str]
     private_scenarios: list[str]
     period: tuple[float, float] | None
@@ -100,7 +103,8 @@ def analyse(
     data: Dataset, on_standings: Callable[[list[Standing]], None] | None = None
 ) -> Analysis:
     """`on_standings` gets all that the charts need, before the slower checks are made."""
-    data = data.without("pilot")
+    clips = clip_board(data)
+    data = data.without("pilot").of_kind(is_clip=False)
     standings = {agent.agent: Standing(agent) for agent in data.agents}
     counted = [battle for battle in data.battles if battle.status == "counted"]
     votes = votes_of(counted)
@@ -137,6 +141,8 @@ def analyse(
             data, counted, votes, {rated.agent: rated.elo for rated in ratings.ratings}, measured
         ),
         heard=measured,
+        by_level=breakdown(data, counted),
+        clips=clips,
         public_scenarios=sorted({s.scenario for s in scenarios if s.public}),
         private_scenarios=sorted({s.scenario for s in scenarios if not s.public}),
         period=(min(times), max(times)) if times else None,

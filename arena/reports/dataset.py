@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
 
 from sqlmodel import Session, col, select
 
@@ -10,6 +11,7 @@ from arena.catalog.yaml_file import suggestion
 from arena.store.annotations import history, standing
 from arena.store.tables import Annotation, Call, Setting, Snapshot
 from arena.study import plan, sample
+from arena.study.clip_battles import clip_battle_rows
 from arena.study.opening import opening
 from arena.study.results import battle_rows, call_results, labels
 from arena.study.rows import (
@@ -17,6 +19,7 @@ from arena.study.rows import (
     BattleRow,
     CallResult,
     ChangeRow,
+    ClipBattleRow,
     MeasurementRow,
     ReviewRow,
     SampleRow,
@@ -53,6 +56,7 @@ class Dataset:
     scenarios: list[ScenarioRow] = field(default_factory=list)
     battles: list[BattleRow] = field(default_factory=list)
     calls: list[CallResult] = field(default_factory=list)
+    clip_battles: list[ClipBattleRow] = field(default_factory=list)
     sample: list[SampleRow] = field(default_factory=list)
     changes: list[ChangeRow] = field(default_factory=list)
 
@@ -77,6 +81,12 @@ class Dataset:
     @property
     def voters(self) -> set[str]:
         return {battle.participant for battle in self.battles if battle.status == "counted"}
+
+    def of_kind(self, is_clip: bool) -> "Dataset":
+        clips = {row.battle for row in self.clip_battles}
+        if not (clips or is_clip):
+            return self
+        return replace(self, battles=[b for b in self.battles if (b.battle in clips) == is_clip])
 
     def without(self, status: str) -> "Dataset":
         kept = [battle for battle in self.battles if battle.status != status]
@@ -135,7 +145,7 @@ def read_dataset(db: Session) -> Dataset:
         else {},
         agents=[
             AgentRow(
-                names[s.hash], s.hash, s.content["description"], s.hash not in opened["agents"]
+                names[s.hash], s.hash, s.content["description"], s.hash not in opened.get("agents", ())
             )
             for s in snapshots
             if s.kind == "agent"
@@ -144,15 +154,17 @@ def read_dataset(db: Session) -> Dataset:
             ScenarioRow(
                 s.name,
                 s.hash,
-                "agentic" if s.content["tool_schema"] else "non_agentic",
+                _kind(s.content),
                 s.public,
                 s.content["tags"],
+                *map(s.content.get, ("level", "domain", "task")),
             )
             for s in snapshots
             if s.kind == "scenario"
         ],
         battles=battle_rows(db),
         calls=call_results(db),
+        clip_battles=clip_battle_rows(db),
         changes=plan.changes(db),
     )
     return replace(data, sample=sample.describe(db, data.voters))
@@ -176,6 +188,10 @@ def review_rows(db: Session) -> list[ReviewRow]:
         return ReviewRow(*head, decision, content["reason"], content.get("quote"))
 
     return [row(made) for made in history(db, ["review", "proposal"])]
+
+
+def _kind(scenario: dict[str, Any]) -> str:
+    return "clip" if scenario.get("clip") else "agentic" if scenario["tool_schema"] else "non_agentic"
 
 
 def _winner(choice: str) -> str:

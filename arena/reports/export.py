@@ -100,8 +100,9 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
             usage, reviews = dataset.usage_rows(db), dataset.review_rows(db)
             people, answers = sample.participant_rows(db, data.voters), sample.answer_rows(db)
             measurements = dataset.measurement_rows(db)
-    counted = [battle for battle in data.battles if battle.status == "counted"]
-    measured = heard(data, counted, votes_of(counted))
+    live = data.of_kind(is_clip=False)
+    counted = [battle for battle in live.battles if battle.status == "counted"]
+    measured = heard(live, counted, votes_of(counted))
     figures = [
         rows.AgentFigureRow(agent, name, figure.value, figure.unit, figure.events)
         for agent, named in measured.by_agent.items()
@@ -123,11 +124,13 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
             for r in reviews
         ]
     return data, {
-        "votes": Table(rows.VoteRow, data.votes()),
+        "votes": Table(rows.VoteRow, live.votes()),
         "battles": Table(rows.BattleRow, battles),
         "calls": Table(rows.CallRow, calls),
         "agents": Table(rows.AgentRow, data.agents),
         "scenarios": Table(rows.ScenarioRow, data.scenarios),
+        "clip_votes": Table(rows.VoteRow, data.of_kind(is_clip=True).votes()),
+        "clip_battles": Table(rows.ClipBattleRow, data.clip_battles),
         "measurements": Table(rows.MeasurementRow, measurements),
         "agent_measurements": Table(rows.AgentFigureRow, figures),
         "preferred_measurements": Table(rows.LeaningRow, measured.leanings),

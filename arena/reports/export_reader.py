@@ -25,6 +25,7 @@ _REPORTED: dict[str, Any] = {
     "battles": rows.BattleRow,
     "calls": rows.CallRow,
     "measurements": rows.MeasurementRow,
+    "clip_battles": rows.ClipBattleRow,
     "sample": rows.SampleRow,
     "changes": rows.ChangeRow,
 }

@@ -50,7 +50,7 @@ def heard(data: Dataset, counted: list[BattleRow], votes: Votes) -> Heard:
             for name, number in names.items()
             if number in agents
         },
-        leanings=[_leaning(name, values, votes) for name, values in differences.items()],
+        leanings=[leaning(name, values, votes) for name, values in differences.items()],
         latency_seconds=differences["Latency"] / 1000,
         talk_seconds=differences["Talk time"],
     )
@@ -81,7 +81,7 @@ def _per_call(calls: Summaries) -> dict[str, Floats]:
     }
 
 
-def _leaning(measure: str, first_minus_second: Floats, votes: Votes) -> LeaningRow:
+def leaning(measure: str, first_minus_second: Floats, votes: Votes) -> LeaningRow:
     assert votes.a_went_first is not None
     differs = ~np.isnan(first_minus_second) & (first_minus_second != 0)
     used: Indices = np.flatnonzero(differs & (votes.score_a != 0.5))

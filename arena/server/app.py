@@ -12,23 +12,24 @@ from arena.problems import InputError
 from arena.server import (
     battle_routes,
     call_routes,
+    clip_routes,
     entry_routes,
     leaderboard,
     pages,
     screening_routes,
 )
 from arena.server.access import AnyStaff, NotSignedIn
-from arena.server.console import accounts, calls, downloads, pay, people, reviews, study
+from arena.server.console import accounts, calls, clips, downloads, pay, people, reviews, study
 from arena.server.context import Context
 from arena.server.guards import Guards
 from arena.shipped import SHIPPED
 from arena.study.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
 
 _STATUS = {NotAllowed: 403, NotFound: 404, OutOfTurn: 409, Busy: 503}
-_CONSOLE = (study, calls, reviews, people, pay, downloads, accounts)
+_CONSOLE = (study, calls, clips, reviews, people, pay, downloads, accounts)
 ROUTERS = (
     *(pages.router, leaderboard.router, entry_routes.router, screening_routes.router),
-    *(battle_routes.router, call_routes.router),
+    *(battle_routes.router, call_routes.router, clip_routes.router),
     *(router for part in _CONSOLE for router in (part.api, part.pages)),
 )
 

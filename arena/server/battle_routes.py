@@ -12,8 +12,8 @@ from arena.server.access import ParticipantId
 from arena.server.context import Arena, Context
 from arena.server.entry_routes import State, state_of, void_if_agent_is_gone
 from arena.store.snapshots import scenario_of
-from arena.study import battles, conduct, journey, limits
-from arena.study.assignment import adaptive_chances, assign
+from arena.study import assignment, pay, battles, conduct, journey, limits
+from arena.study.assignment import adaptive_chances
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
 from arena.workers.remote_link import opening
@@ -45,10 +45,10 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
         void_if_agent_is_gone(db, arena, participant)
         battle = battles.latest_battle(db, participant)
         if battle is None or battle.closed_at:
-            agents = limits.agents_for_new_battle(db, arena.study)
-            battle = assign(db, arena.study, participant, agents, chances)
-            briefing = brief(scenario_of(db, battle.scenario), battle.variant)
-            later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
+            battle = assignment.next_battle(db, arena.study, participant, chances)
+            if not battle.is_clip:
+                briefing = brief(scenario_of(db, battle.scenario), battle.variant)
+                later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
     return state_of(arena, participant)
 
 
@@ -69,6 +69,8 @@ def vote(arena: Arena, participant: ParticipantId, battle_id: str, body: Ballot)
         battle = battles.own_battle(db, participant, battle_id)
         if not battle.closed_at:  # The last vote may be sent again, if its answer was lost.
             journey.require(db, arena.study, participant, "battles")
+            if battle.is_clip:
+                pay.earn(db, participant, battle.id, arena.study.settings.pay, "per_clip_battle")
         battles.vote(db, battle, body.choice, body.comment.strip())
         conduct.watch(db, arena.study.settings.watch, participant)
     return state_of(arena, participant)

@@ -91,7 +91,7 @@ async def call(
             call = battles.begin_call(db, battle, side, study.settings.capacity)
             limits.require_line(db, study, call)
             call.audio_until = privacy.audio_until(study.settings.consent)
-            pay.earn(db, participant, call.id, study.settings.pay, is_due=False)
+            pay.earn(db, participant, call.id, study.settings.pay, "per_call")
             return call.id
 
     return await _connect(arena, await run_in_threadpool(begin), offer, is_echo=False)

@@ -5,17 +5,19 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena.catalog.clip_item import MAX_AUDIO_BYTES
 from arena.screening.equipment import MAX_RECORDING_BYTES
 from arena.server.throttle import PER_ADDRESS, Throttle, address_of
 from arena.study import invitee_list
 
 MAX_BODY_BYTES = 64_000
 # By how their paths end.
-_UPLOADS = {"/recording": MAX_RECORDING_BYTES, "/invitations/from-file": invitee_list.MAX_BYTES}
+_UPLOADS = {"/recording": MAX_RECORDING_BYTES, "/invitations/from-file": invitee_list.MAX_BYTES, "/audio": MAX_AUDIO_BYTES}
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+        "default-src 'self'; img-src 'self' data:; media-src 'self' blob:; "
+        "object-src 'none'; base-uri 'none'; "
         "form-action 'self'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",

@@ -1,7 +1,8 @@
-"""Keeps a scenario as it was used, and reads it back."""
+"""Keeps scenarios and agents as they were used."""
 
 from sqlmodel import Session
 
+from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.scenario import Scenario
 from arena.catalog.visibility import is_public
 from arena.store.tables import Snapshot
@@ -19,6 +20,11 @@ def store_scenario(db: Session, scenario: Scenario) -> str:
         )
         db.flush()
     return hash_
+
+
+def store_agent(db: Session, agent: AgentEntry) -> None:
+    content = agent.identity | {"description": agent.description}
+    db.merge(Snapshot(hash=agent.hash, kind="agent", name=agent.name, content=content))
 
 
 def scenario_of(db: Session, scenario_hash: str) -> Scenario:

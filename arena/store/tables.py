@@ -84,7 +84,7 @@ class Earning(SQLModel, table=True):
     """In hundredths of the currency. An earning is in one batch at most."""
 
     participant_id: str = Field(foreign_key="participant.id", primary_key=True)
-    # A call's id, or `screening`.
+    # The id of a call or of a clip battle, or `screening`.
     earned_by: str = Field(primary_key=True, index=True)
     amount: int
     currency: str
@@ -148,6 +148,7 @@ class Battle(SQLModel, table=True):
     void_reason: str | None = None
     chance: float | None = None
     pilot: bool = False
+    is_clip: bool = False
 
 
 class Call(SQLModel, table=True):
@@ -189,6 +190,18 @@ class Attempt(SQLModel, table=True):
     believed_completed: str | None = None
     learned: str | None = None
     learned_right: bool | None = None
+
+
+class ClipPart(SQLModel, table=True):
+    """The instruction or an answer of a clip battle, as seconds of a record that others hear too."""
+
+    battle_id: str = Field(foreign_key="battle.id", primary_key=True)
+    part: str = Field(primary_key=True)
+    call_id: str = Field(foreign_key="call.id")
+    start: float
+    end: float
+    began_at: float | None = None
+    heard: bool = False
 
 
 class Vote(SQLModel, table=True):

@@ -18,6 +18,8 @@ from arena.catalog.study import Study
 from arena.rating import Comparison, pair_chances
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Battle, Participant
+from arena.study import clip_battles, limits, phases
+from arena.study.refusals import Busy
 from arena.study.opening import opening
 from arena.study.participants import left_out
 from arena.study.results import ABANDONED_AFTER_SECONDS, counted_votes, labels
@@ -31,8 +33,25 @@ def adaptive_chances(db: Session, agents: Sequence[AgentEntry]) -> dict[Pair, fl
     """By the agents' hashes. It reads every vote, so call it outside the write lock."""
     names = labels(db)
     hashes = {names[agent.hash]: agent.hash for agent in agents}
-    votes = [Comparison(v.model_a, v.model_b, v.score_a, v.participant) for v in counted_votes(db)]
+    clips = set(db.exec(select(Battle.id).where(Battle.is_clip)))
+    live = (vote for vote in counted_votes(db) if vote.battle not in clips)
+    votes = [Comparison(v.model_a, v.model_b, v.score_a, v.participant) for v in live]
     return {(hashes[a], hashes[b]): p for (a, b), p in pair_chances(list(hashes), votes).items()}
+
+
+def next_battle(
+    db: Session, study: Study, participant_id: str, chances: Mapping[Pair, float] | None
+) -> Battle:
+    """A clip battle if one is due and can be had, or else a live one."""
+    if phases.status(db).paused:
+        raise Busy("This study is not taking new battles at the moment.")
+    own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
+    is_due = clip_battles.is_due(study, own) and not _untried(own, study.enabled_agents)
+    if is_due and (battle := clip_battles.assign(db, study, participant_id, own)):
+        return battle
+    if study.is_listening_only:
+        raise Busy("There is nothing to listen to yet.")
+    return assign(db, study, participant_id, limits.agents_for_new_battle(db, study), chances)
 
 
 def assign(
@@ -110,6 +129,7 @@ def _filled_cells(db: Session, pilot: bool) -> Counter[tuple[str, Pair]]:
     cell = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
     recent = col(Battle.created_at) > time.time() - ABANDONED_AFTER_SECONDS
     alive = col(Battle.void_reason).is_(None) & (col(Battle.closed_at).is_not(None) | recent)
+    alive &= ~col(Battle.is_clip)
     alive &= (col(Battle.pilot) == pilot) & col(Battle.participant_id).not_in(left_out())
     counts = db.exec(select(*cell, func.count()).where(alive).group_by(*cell))
     return Counter({(scenario, (a, b)): count for scenario, a, b, count in counts})

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
 from arena.catalog.scenario import Question
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Attempt, Battle, Call, Vote
+from arena.store.tables import Attempt, Battle, Call, ClipPart, Vote
 from arena.study import leases, pay
 from arena.study.refusals import NotFound, OutOfTurn
 
@@ -23,7 +23,7 @@ SIDES: tuple[Side, ...] = ("a", "b")
 
 @dataclass(frozen=True)
 class Step:
-    name: Literal["call", "in_call", "question", "vote", "voted", "void"]
+    name: Literal["listen", "call", "in_call", "question", "vote", "voted", "void"]
     side: Side | None = None
     retry: str | None = None
 
@@ -52,6 +52,9 @@ def last_attempt(db: Session, battle: Battle, side: Side) -> tuple[Attempt, Call
 def step_of(db: Session, battle: Battle) -> Step:
     if battle.closed_at:
         return Step("void" if battle.void_reason else "voted")
+    if battle.is_clip:
+        unheard = select(ClipPart).where(ClipPart.battle_id == battle.id, ~col(ClipPart.heard))
+        return Step("listen" if db.exec(unheard).first() else "vote")
     for side in SIDES:
         if (last := last_attempt(db, battle, side)) is None:
             return Step("call", side)
@@ -139,7 +142,7 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
     if step.name == "voted":
         return
     if step.name != "vote":
-        raise OutOfTurn("You can vote once you have held both calls.")
+        raise OutOfTurn(f"You can vote once you have {'heard both answers' if battle.is_clip else 'held both calls'}.")
     db.add(Vote(battle_id=battle.id, source="participant", choice=choice, comment=comment))
     battle.closed_at = time.time()
 

@@ -68,7 +68,7 @@ def stage(db: Session, study: Study, participant: Participant) -> Stage:
     check = screening.open_try(db, participant)
     if check and check.check == "questionnaire":
         return "screening"
-    if not participant.microphone_checked:
+    if not (participant.microphone_checked or study.is_listening_only):
         return "microphone"
     return "screening" if check else "battles"
 

@@ -23,8 +23,6 @@ def cap_is_reached(db: Session, study: Study) -> bool:
 
 def agents_for_new_battle(db: Session, study: Study) -> list[AgentEntry]:
     """Busy agents are not passed over: that would give popular hours to some agents only."""
-    if phases.status(db).paused:
-        raise Busy("This study is not taking new battles at the moment.")
     if len(agents := read_roster(db).ready(study)) < 2:
         raise Busy("The agents are not ready yet.")
     return agents

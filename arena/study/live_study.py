@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from arena.catalog.study import Study, read_scenarios, yaml_files
+from arena.catalog.study import Study, read_clips, read_scenarios, yaml_files
 from arena.catalog.visibility import is_public
 from arena.grading.proof import prove
 from arena.problems import Problem
@@ -22,17 +22,25 @@ class LiveStudy:
         self.current = study
         self.problems: list[Problem] = []
         self._stamps = self._look()
+        self._reading = threading.Lock()
 
     def refresh(self) -> None:
+        with self._reading:
+            self._refresh()
+
+    def _refresh(self) -> None:
         if (stamps := self._look()) == self._stamps:
             return
         self._stamps = stamps
         reading = read_scenarios(self.current.folder, prove)
         before = {scenario.id: scenario for scenario in self.current.scenarios}
+        clips = read_clips(reading, self.current.folder)
+        if reading.problems:
+            clips = {item.id: item for item in self.current.clips} | clips
         # A broken file cannot say which scenario it is, so none is dropped while any is broken.
         scenarios = before | reading.scenarios if reading.problems else reading.scenarios
         self.problems = reading.problems
-        self.current = self.current.model_copy(update={"scenarios": tuple(scenarios.values())})
+        self.current = self.current.model_copy(update={"scenarios": tuple(scenarios.values()), "clips": tuple(clips.values())})
         self._on_change(self.current)
         for name, scenario in scenarios.items():
             if name not in before or before[name].hash != scenario.hash:
@@ -61,9 +69,9 @@ class LiveStudy:
             stop.set()
 
     def _look(self) -> dict[Path, tuple[int, int]]:
-        stamps = {}
-        for name in ("scenarios", "tool_schemas"):
-            for path in yaml_files(self.current.folder / name):
-                with contextlib.suppress(OSError):  # Editors save by renaming.
-                    stamps[path] = (path.stat().st_mtime_ns, path.stat().st_size)
+        stamps, folder = {}, self.current.folder
+        files = (*yaml_files(folder / "scenarios"), *yaml_files(folder / "tool_schemas"))
+        for path in (*files, *(folder / "clips").rglob("*")):
+            with contextlib.suppress(OSError):  # Editors save by renaming.
+                stamps[path] = (path.stat().st_mtime_ns, path.stat().st_size)
         return stamps

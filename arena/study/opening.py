@@ -6,7 +6,8 @@ from typing import Any
 from sqlmodel import Session
 
 from arena.catalog.study import Study
-from arena.store.tables import Setting, Snapshot
+from arena.store.tables import Setting
+from arena.store.snapshots import store_agent
 from arena.study import audit, phases, plan
 from arena.study.outcomes import store_policy
 
@@ -14,8 +15,7 @@ from arena.study.outcomes import store_policy
 def record_opening(db: Session, study: Study) -> None:
     store_policy(db, study.settings.review)
     for agent in study.enabled_agents:
-        content = agent.identity | {"description": agent.description}
-        db.merge(Snapshot(hash=agent.hash, kind="agent", name=agent.name, content=content))
+        store_agent(db, agent)
     # A seed that participants could know would tell them whom they are calling.
     seed = study.settings.seed
     seed = opening(db).get("seed", secrets.randbits(48)) if seed is None else seed

@@ -11,7 +11,7 @@ from arena.catalog.study import Study
 from arena.store.annotations import standing
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Battle, Participant, Snapshot, Vote
-from arena.study import battles, consent, journey, pay, phases, screening
+from arena.study import battles, clip_battles, consent, journey, pay, phases, screening
 from arena.study.admission import Entry, refusal
 from arena.study.roster import read_roster
 
@@ -38,6 +38,8 @@ def state(
     roster = read_roster(db)
     battle = battles.latest_battle(db, participant_id) if participant_id else None
     status, is_between = roster.overall(study), battle is None or battle.closed_at
+    if study.is_listening_only or (battle and battle.is_clip and not is_between):
+        status = "ready"  # Listening needs no agent.
     if not is_between and status == "unavailable":
         status = "ready"  # Starting the next call shows whether this battle can go on.
     agents = {"status": status, "message": _MESSAGES[status]}
@@ -60,7 +62,7 @@ def _participant(db: Session, study: Study, participant_id: str) -> dict[str, An
         "stage": stage,
         "votes": journey.progress(db, participant_id).votes,
         "quota": study.settings.battles_per_participant,
-        "earned": earned or (f"0.00 {rates.currency}" if rates.per_call else None),
+        "earned": earned or (f"0.00 {rates.currency}" if rates.per_call or rates.per_clip_battle else None),
         "consent": consent.form(study) if stage == "consent" else None,
         "screening": screening.view(db, study, participant) if stage == "screening" else None,
         "completion": _completion(db, study, participant, stage),
@@ -98,6 +100,9 @@ def _battle(db: Session, study: Study, battle: Battle) -> dict[str, Any]:
         "retry": step.retry,
         "time_limit_seconds": study.settings.time_limit_seconds,
         "card": card_view(scenario, battle.variant),
+        "clip": scenario.clip
+        and scenario.clip.model_dump(include={"text", "language"})
+        | {"heard": len(clip_battles.heard(db, battle))},
         "question": _question(battle, scenario) if step.name == "question" else None,
         "answers": {side: last and last[0].believed_completed for side, last in attempts.items()},
         "reveal": _reveal(db, battle, scenario) if reveal else None,
@@ -118,10 +123,9 @@ def _reveal(db: Session, battle: Battle, scenario: Scenario) -> dict[str, Any]:
     no_verdict = {"verdict": "pending" if scenario.kind == "agentic" else None, "failures": ()}
     for side in battles.SIDES:
         last = battles.last_attempt(db, battle, side)
-        assert last
-        call = last[1]
-        agent = db.get_one(Snapshot, call.agent)
-        verdict = standing(db, "verdict", [call.id]).get(call.id, no_verdict)
+        agent = db.get_one(Snapshot, battles.agent_of(battle, side))
+        call_id = last[1].id if last else ""
+        verdict = standing(db, "verdict", [call_id]).get(call_id, no_verdict)
         reveal[side] = {"agent": agent.name, "description": agent.content["description"]}
         reasons = [_in_plain_words(failure) for failure in verdict["failures"]]
         reveal[side] |= {"verdict": verdict["verdict"], "reasons": reasons}

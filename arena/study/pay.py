@@ -16,7 +16,7 @@ from arena.study import audit
 from arena.study.refusals import NotFound, OutOfTurn
 
 Format = Literal["prolific", "csv"]
-SCREENING = "screening"
+Rate = Literal["screening", "per_call", "per_clip_battle"]
 
 
 class Owed(NamedTuple):
@@ -37,18 +37,16 @@ class Batch(NamedTuple):
     amount: Decimal
 
 
-def earn(
-    db: Session, participant_id: str, earned_by: str, rates: PaySettings, is_due: bool
-) -> None:
+def earn(db: Session, participant_id: str, earned_by: str, rates: PaySettings, rate: Rate) -> None:
     """At the rate of the moment, so that a later change alters nobody's pay."""
-    if amount := int(100 * (rates.screening if earned_by == SCREENING else rates.per_call)):
+    if amount := int(100 * getattr(rates, rate)):
         db.add(
             Earning(
                 participant_id=participant_id,
                 earned_by=earned_by,
                 amount=amount,
                 currency=rates.currency,
-                is_due=is_due,
+                is_due=rate != "per_call",  # How the call ends decides that.
             )
         )
 

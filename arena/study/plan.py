@@ -14,7 +14,7 @@ from arena.study.rows import ChangeRow
 _CHANGED = "changed the plan"
 _RULES = {
     *("target_battles", "battles_per_participant", "assignment", "time_limit_seconds"),
-    *("hide_rankings", "reveal_agents", "screening", "watch"),
+    *("hide_rankings", "reveal_agents", "screening", "watch", "clips"),
 }
 
 
@@ -64,4 +64,4 @@ def _plan_of(study: Study) -> dict[str, Any]:
         parts = rule if isinstance(rule, dict) else None
         flat |= {f"{name}.{key}": value for key, value in parts.items()} if parts else {name: rule}
     flat |= {f"Agent {agent.name}": agent.hash for agent in study.enabled_agents}
-    return flat | {f"Scenario {scenario.id}": scenario.hash for scenario in study.scenarios}
+    return flat | {f"Scenario {scenario.id}": scenario.hash for scenario in study.scenarios} | {f"Scenario {item.id}": item.scenario.hash for item in study.clips_in_rotation}

@@ -61,13 +61,16 @@ def remove_erased_records(database: Database) -> None:
 
 
 def expire_audio(database: Database, settings: ConsentSettings) -> int:
-    """By the time that was promised, or by today's setting if that is shorter."""
+    """By the time that was promised, or by today's setting if that is shorter.
+
+    The answers to clips hold no participant's voice, and stay.
+    """
     now = time.time()
     is_old = col(Call.audio_until) < now
     if settings.audio_days != "forever":
         is_old |= col(Call.started_at) < now - settings.audio_days * _DAY
     with database.read() as db:
-        calls = db.exec(select(Call.id).where(Call.kept == "all", is_old)).all()
+        calls = db.exec(select(Call.id).where(Call.kept == "all", Call.purpose != "clip", is_old)).all()
     for call_id in calls:
         for path in database.record_folder(call_id).glob("*"):
             if path.name != layout.EVENTS_FILE:

@@ -26,9 +26,12 @@ class AgentRow(NamedTuple):
 class ScenarioRow(NamedTuple):
     scenario: A[str, "The scenario's id"]
     scenario_hash: A[str, "The hash of this version"]
-    kind: A[str, "agentic or non_agentic"]
+    kind: A[str, "agentic, non_agentic or clip"]
     public: A[bool, "Whether it is a shipped scenario, to which agents may have been tuned"]
     tags: A[list[str], "From its file"]
+    level: A[str | None, "L1 to L4, where the way of speaking is tested"]
+    domain: A[str | None, "education, companionship, entertainment or medical"]
+    task: A[str | None, "From its file"]
 
 
 class BattleRow(NamedTuple):
@@ -58,6 +61,14 @@ class BattleRow(NamedTuple):
         return SCORES[str(self.choice)]
 
 
+class ClipBattleRow(NamedTuple):
+    battle: A[str, "The battle's id. It is in `battles`, and its vote in `clip_votes`"]
+    call_a: A[str, "The call whose answer was played first"]
+    call_b: A[str, "The other"]
+    seconds_a: A[float, "The first answer's length"]
+    seconds_b: A[float, "The second's"]
+
+
 class VoteRow(NamedTuple):
     model_a: A[str, "The agent that was called first"]
     model_b: A[str, "The agent that was called second"]
@@ -69,7 +80,7 @@ class VoteRow(NamedTuple):
 
 class CallRow(NamedTuple):
     id: A[str, "The call's id, and its record's folder"]
-    purpose: A[str, "live for a participant's call, else test or rehearsal (a simulated caller)"]
+    purpose: A[str, "live for a participant's call, else clip, test or rehearsal (a simulated caller)"]
     started_at: A[float, "When it was started"]
     agent: A[str, "The agent's name"]
     agent_hash: A[str, "Its version"]

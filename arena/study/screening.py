@@ -53,7 +53,7 @@ def advance(db: Session, study: Study, participant: Participant) -> None:
         return
     participant.screened, participant.failed_check = check is None, check
     if tries:
-        pay.earn(db, participant.id, "screening", study.settings.pay, is_due=True)
+        pay.earn(db, participant.id, "screening", study.settings.pay, "screening")
 
 
 def answer(

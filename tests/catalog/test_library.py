@@ -25,13 +25,14 @@ def editor(name):
 
 
 def test_the_library_is_whole_and_proven(library):
-    assert Counter(scenario.kind for scenario in library) == {"agentic": 15, "non_agentic": 20}
+    assert Counter(scenario.kind for scenario in library) == {"agentic": 15, "non_agentic": 24}
+    assert sum(bool(scenario.level) for scenario in library) == 4
     for scenario in library:
         variants = list(scenario.variants.values())
-        assert len({str(v.expected or v.question) for v in variants}) >= 3, scenario.id
+        assert len({str(v.expected or v.question or v.card) for v in variants}) >= 3, scenario.id
         assert all("fictional" in variant.card.situation for variant in variants), scenario.id
         assert len({"easy", "medium", "hard"} & set(scenario.tags)) == 1, scenario.id
-        if scenario.kind == "non_agentic":
+        if scenario.kind == "non_agentic" and not scenario.level:
             assert all(variant.question and variant.agent.knowledge for variant in variants)
 
 

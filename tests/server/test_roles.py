@@ -18,7 +18,8 @@ ALLOWED = {
         GET /api/screening/_/sounds/_, POST /api/screening/_/answers,
         POST /api/screening/_/recording, POST /api/screening/_/connection, POST /api/queue,
         POST /api/battles, POST /api/battles/_/calls/_, POST /api/battles/_/answers/_,
-        POST /api/battles/_/vote""",
+        POST /api/battles/_/vote,
+        GET /api/battles/_/clip/_, POST /api/battles/_/clip/_""",
     "participant operator": "POST /api/echo",
     STAFF: "GET /operator",
     "reviewer operator": """
@@ -38,7 +39,9 @@ ALLOWED = {
         POST /api/invitations/_/revoke, GET /operator/invitations, GET /api/pay,
         POST /api/pay/batches, GET /api/pay/batches/_, GET /operator/pay, GET /api/accounts,
         POST /api/accounts, POST /api/accounts/remove, GET /operator/accounts, GET /api/audit,
-        GET /operator/audit""",
+        GET /operator/audit,
+        GET /api/clips, GET /api/clips/_/audio, POST /api/clips/_/audio, GET /operator/clips,
+        GET /operator/clips/_""",
 }
 
 

@@ -2,6 +2,9 @@
 
 
 def keep_only(folder, scenarios):
+    for path in (folder / "clips").iterdir():
+        if path.stem not in scenarios:
+            path.unlink()
     kept = ""
     for path in (folder / "scenarios").iterdir():
         if path.stem in scenarios:

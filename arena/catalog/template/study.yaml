@@ -29,6 +29,8 @@ reveal_agents: false
 first_scenario: null
 # `blocks` balances all pairs. `adaptive` suits a standing leaderboard that agents join over time.
 assignment: blocks
+# The share of battles that are clip battles, once `arena clips answer` has run. 1 needs no microphone.
+clips: {share: 0.5, languages: [en]}
 time_limit_seconds: 300
 # Calls at one time, microphone checks included. Further participants wait in a queue.
 capacity: 20
@@ -65,7 +67,7 @@ screening:
 watch: {short_calls: 3, same_side_votes: 8, wrong_answers: 4, then: flag}
 
 # On top of any reward that Prolific pays for the completion code.
-pay: {currency: USD, per_call: 0, screening: 0}
+pay: {currency: USD, per_call: 0, per_clip_battle: 0, screening: 0}
 
 # How calls in which the participant left the card are found.
 review:

@@ -74,7 +74,7 @@ def calls_page(arena: Arena, staff: Analyst, request: Request, search: Wanted) -
         named = db.exec(select(Snapshot.kind, Snapshot.name).distinct()).all()
     choices = {kind: sorted(n for k, n in named if k == kind) for kind in ("agent", "scenario")}
     choices["verdict"] = ["success", "failure", "deviation", "unverifiable"]
-    choices |= {"ending": list(Ending), "purpose": ["live", *get_args(own_calls.Purpose)]}
+    choices |= {"ending": list(Ending), "purpose": ["live", "clip", *get_args(own_calls.Purpose)]}
     found = list_calls(arena, staff, search)
     wanted = search.model_dump(exclude={"page"}, exclude_defaults=True)
     return render(request, "console/calls.html", search=wanted, choices=choices, **found)

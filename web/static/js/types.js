@@ -61,11 +61,12 @@
 /**
  * @typedef {object} Battle
  * @property {string} id
- * @property {"call" | "in_call" | "question" | "vote" | "voted" | "void"} step
+ * @property {"listen" | "call" | "in_call" | "question" | "vote" | "voted" | "void"} step
  * @property {Side | null} side
  * @property {"dropped" | "not_connected" | "not_heard" | null} retry Why the last attempt failed.
  * @property {number} time_limit_seconds
  * @property {Card} card
+ * @property {{text: string | null, language: string, heard: number} | null} clip
  * @property {{text: string, choices: string[]} | null} question
  * @property {Record<Side, Answer | null>} answers
  * @property {Reveal | null} reveal

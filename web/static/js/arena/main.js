@@ -4,6 +4,7 @@
 import { getState, post } from "../api.js";
 import { byId, onSingleClick, setText, typedById } from "../dom.js";
 import { renderScreening, setUpScreening } from "../screening/screening.js";
+import { renderListening, setUpListening } from "./listen.js";
 import { CallConsole } from "./call-console.js";
 import { renderCard } from "./card.js";
 import { renderConsent, setUpConsent } from "./consent.js";
@@ -44,6 +45,7 @@ function render() {
     voteForm.reset();
   }
   if (battle) renderQuestion(battle);
+  renderListening(battle);
   renderAgents(state.agents);
   callConsole.render(battle);
   if (battle?.side) setText(byId("question-side"), `Call ${battle.side.toUpperCase()} has ended`);
@@ -72,6 +74,7 @@ function battlePath() {
 }
 
 setUpConsent(session);
+setUpListening(session);
 setUpScreening(session);
 setUpWithdrawal();
 onClick(byId("get-started"), () => post("/api/participants", entry()));

@@ -31,14 +31,17 @@ const VERDICTS = {
  * @param {Battle} battle
  * @param {number} votes How many this participant has cast.
  */
-export function renderResult({ reveal, answers }, votes) {
+export function renderResult({ reveal, answers, clip }, votes) {
   const count = votes > 1 ? `That makes ${votes} votes from you.` : "That was your first vote.";
   const summary = reveal
-    ? `You rated ${CHOICES[reveal.choice]}. Here is who you talked to.`
+    ? `You rated ${CHOICES[reveal.choice]}. Here is who you ${clip ? "heard" : "talked to"}.`
     : count;
   setText(byId("result-summary"), summary);
   byId("reveal").hidden = !reveal;
   if (!reveal) return;
+  for (const part of ["a-comparison", "b-comparison", "a-explanation", "b-explanation"]) {
+    byId(`reveal-${part}`).hidden = Boolean(clip);
+  }
   const settled = [renderSide("a", reveal, answers.a), renderSide("b", reveal, answers.b)];
   if (settled.some(Boolean)) announce(settled.join(" "));
 }

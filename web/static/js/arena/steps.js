@@ -4,7 +4,7 @@
 /** @import { CallPhase } from "./call-console.js" */
 import { byId } from "../dom.js";
 
-/** @typedef {"welcome" | "consent" | "microphone" | "screening" | "ended" | "waiting" | "call" | "question" | "vote" | "voted" | "void"} Step */
+/** @typedef {"welcome" | "consent" | "microphone" | "screening" | "ended" | "listen" | "clip_vote" | "waiting" | "call" | "question" | "vote" | "voted" | "void"} Step */
 
 /** @type {Record<CallPhase, string>} What `data-step` says while the call controls show. */
 const CALL_STEPS = {
@@ -32,6 +32,7 @@ export function stepOf({ participant, agents, battle }, phase) {
   if (stage !== "battles" && phase === "ready") return "ended";
   if (!battle) return "waiting";
   if (battle.step === "in_call" || phase !== "ready") return "call";
+  if (battle.clip && battle.step === "vote") return "clip_vote";
   return battle.step === "call" && agents.status !== "ready" ? "waiting" : battle.step;
 }
 

@@ -28,20 +28,23 @@ export async function listMicrophones() {
   return devices.filter((device) => device.kind === "audioinput");
 }
 
-/** @returns {Promise<MediaStream>} */
-export async function openMicrophone() {
+/**
+ * @param {MediaTrackConstraints} processing
+ * @returns {Promise<MediaStream>}
+ */
+export async function openMicrophone(processing = { echoCancellation: true }) {
   if (!window.isSecureContext) throw new Problem(INSECURE);
   if (!navigator.mediaDevices || !window.RTCPeerConnection) throw new Problem(UNSUPPORTED);
   const chosen = sessionStorage.getItem(DEVICE_KEY);
   // Chromium ignores a device that is only preferred, so insist, and fall back below.
-  const audio = { echoCancellation: true, ...(chosen && { deviceId: { exact: chosen } }) };
+  const audio = { ...processing, ...(chosen && { deviceId: { exact: chosen } }) };
   try {
     return await navigator.mediaDevices.getUserMedia({ audio });
   } catch (cause) {
     const name = cause instanceof Error ? cause.name : "";
     if (chosen && name !== "NotAllowedError") {
       sessionStorage.removeItem(DEVICE_KEY);
-      return openMicrophone();
+      return openMicrophone(processing);
     }
     throw new Problem(FAILURES[name] ?? UNUSABLE, { cause });
   }

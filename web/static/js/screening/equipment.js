@@ -6,6 +6,7 @@ import { waitForLine } from "../arena/queue.js";
 import { Connection } from "../call/connection.js";
 import { Meter } from "../call/meter.js";
 import { openMicrophone } from "../call/microphone.js";
+import { asPcm } from "../call/pcm.js";
 import { byId, setText } from "../dom.js";
 import { Problem } from "../errors.js";
 
@@ -38,7 +39,7 @@ export async function testMicrophone(path) {
     cue("Stay quiet…");
     const recording = await record(context, microphone, `${path}/sounds/0`);
     cue("Measuring…");
-    return await upload(`${path}/recording`, await asPcm(recording));
+    return await upload(`${path}/recording`, await asPcm(recording, RATE));
   } finally {
     cue("");
     meters.sent.clear();
@@ -98,16 +99,6 @@ async function record(context, microphone, probeUrl) {
   tap.port.onmessage = null;
   source.disconnect();
   return recording;
-}
-
-/** @param {AudioBuffer} buffer */
-async function asPcm(buffer) {
-  const resampler = new OfflineAudioContext(1, RECORDING_SECONDS * RATE, RATE);
-  const source = new AudioBufferSourceNode(resampler, { buffer });
-  source.connect(resampler.destination);
-  source.start();
-  const samples = (await resampler.startRendering()).getChannelData(0);
-  return Int16Array.from(samples, (sample) => 32767 * Math.max(-1, Math.min(1, sample))).buffer;
 }
 
 /** @param {string} text */

@@ -1,0 +1,1 @@
+"""Gives clip items their audio, and has the agents answer them."""

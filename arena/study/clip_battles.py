@@ -1,0 +1,111 @@
+"""Battles in which a participant hears one instruction and two stored answers."""
+
+import itertools
+import random
+import time
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from sqlmodel import Session, col, func, select
+
+from arena.catalog.study import Study
+from arena.store.tables import Annotation, Battle, Call, ClipPart, Participant
+from arena.study.opening import opening
+from arena.study.refusals import OutOfTurn
+from arena.study.rows import ClipBattleRow
+
+Part = Literal["instruction", "a", "b"]
+PARTS: tuple[Part, ...] = ("instruction", "a", "b")
+
+_CLOCK_SLACK_SECONDS = 0.25
+
+
+class Answer(NamedTuple):
+    call: str
+    spans: dict[str, Any]
+
+
+def answers(db: Session) -> dict[str, dict[str, Answer]]:
+    """By the hashes of item and agent."""
+    query = select(Call.scenario, Call.agent, Call.id, Annotation.content).join(Annotation)
+    found: dict[str, dict[str, Answer]] = {}
+    for item, agent, *answer in db.exec(query.where(Annotation.kind == "clip")):
+        found.setdefault(item, {}).setdefault(agent, Answer(*answer))
+    return found
+
+
+def is_due(study: Study, own: Sequence[Battle]) -> bool:
+    """Spreads the study's share of clip battles evenly over a participant's battles."""
+    return sum(b.is_clip for b in own) < int((len(own) + 1) * study.settings.clips.share + 1e-9)
+
+
+def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]) -> Battle | None:
+    """The item and pair that were heard least, in random order. None if no item has two answers."""
+    answered, agents = answers(db), [agent.hash for agent in study.enabled_agents]
+    items = (item.scenario.hash for item in study.clips_in_rotation)
+    cells = [
+        (item, pair)
+        for item in items
+        for pair in itertools.combinations(sorted(answered.get(item, {}).keys() & agents), 2)
+    ]
+    if not cells:
+        return None
+    sides = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
+    played: Counter[Any] = Counter()
+    for item, a, b, count in db.exec(select(*sides, func.count()).where(Battle.is_clip).group_by(*sides)):
+        pair = (min(a, b), max(a, b))
+        played.update({item: count, pair: count, (item, pair): count})
+    luck, met = random.Random(f"{opening(db)['seed']} clip {played.total()}"), Counter(b.scenario for b in own)
+    item, pair = min(
+        cells, key=lambda c: (met[c[0]], played[c], played[c[1]], played[c[0]], luck.random())
+    )
+    a, b = luck.sample(pair, 2)
+    battle = Battle(
+        participant_id=participant_id,
+        number=len(own) + 1,
+        scenario=item,
+        variant="default",
+        agent_a=a,
+        agent_b=b,
+        pilot=db.get_one(Participant, participant_id).pilot,
+        is_clip=True,
+    )
+    db.add(battle)
+    db.flush()
+    for part, agent in zip(PARTS, (a, a, b), strict=True):
+        call, spans = answered[item][agent]
+        start, end = spans["instruction" if part == "instruction" else "answer"]
+        db.add(ClipPart(battle_id=battle.id, part=part, call_id=call, start=start, end=end))
+    return battle
+
+
+def heard(db: Session, battle: Battle) -> list[Part]:
+    return [part for part in PARTS if db.get_one(ClipPart, (battle.id, part)).heard]
+
+
+def begin_playing(db: Session, battle: Battle, part: Part) -> ClipPart:
+    """In their order, and then again as often as the participant likes."""
+    if not battle.is_clip or PARTS.index(part) > len(heard(db, battle)):
+        raise OutOfTurn("Please listen to the recordings in their order.")
+    stored = db.get_one(ClipPart, (battle.id, part))
+    stored.began_at = stored.began_at or time.time()
+    return stored
+
+
+def finish_playing(db: Session, battle: Battle, part: Part) -> None:
+    stored = db.get(ClipPart, (battle.id, part))
+    if not (stored and stored.began_at) or (
+        time.time() - stored.began_at < stored.end - stored.start - _CLOCK_SLACK_SECONDS
+    ):
+        raise OutOfTurn("Please listen to the whole recording.")
+    stored.heard = True
+
+
+def clip_battle_rows(db: Session) -> list[ClipBattleRow]:
+    query = select(ClipPart).where(ClipPart.part != "instruction")
+    parts = db.exec(query.order_by(ClipPart.battle_id, ClipPart.part)).all()
+    return [
+        ClipBattleRow(a.battle_id, a.call_id, b.call_id, round(a.end - a.start, 2), round(b.end - b.start, 2))
+        for a, b in zip(parts[::2], parts[1::2], strict=True)
+    ]
