@@ -7,6 +7,7 @@ from arena.cli.main import main
 from arena.problems import InputError
 from arena.rating import Comparison
 from arena.reports.vote_file import Layout, limits, read_vote_arrays, read_votes
+from arena.tabular import limits as sizes
 
 VOTES = [Comparison("é", "b", 1, "7"), Comparison("b", "é", 0.5, "8")]
 
@@ -85,7 +86,7 @@ def test_an_option_that_does_not_fit_the_file_is_never_ignored(tmp_path, layout,
     ],
 )
 def test_limits(tmp_path, monkeypatch, limit, value, cause):
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(limits if hasattr(limits, limit) else sizes, limit, value)
     (tmp_path / "votes").write_text("model_a,model_b,winner\na,b,tie\na,c,tie\n")
     for read in (read_votes, read_vote_arrays):
         with pytest.raises(InputError, match=cause):

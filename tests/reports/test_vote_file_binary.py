@@ -11,6 +11,7 @@ import xlsxwriter
 from arena.problems import InputError
 from arena.rating import Comparison
 from arena.reports.vote_file import Layout, limits, read_vote_arrays, read_votes
+from arena.tabular import limits as sizes
 
 HEADER = ["model_a", "model_b", "winner", "judge"]
 ROWS = [["é", "b", "model_a", 7], ["b", "é", "tie", None]]
@@ -127,7 +128,7 @@ def test_unclear_parquet_is_refused_with_its_row(path, read, rows, cause):
     ("limit", "cause"), [("VOTES", "more votes"), ("UNPACKED_BYTES", "unpacks")]
 )
 def test_parquet_limits_are_checked_before_any_vote(path, monkeypatch, limit, cause):
-    monkeypatch.setattr(limits, f"MAX_{limit}", 1)
+    monkeypatch.setattr(limits if limit == "VOTES" else sizes, f"MAX_{limit}", 1)
     with pytest.raises(InputError, match=cause):
         read_vote_arrays(parquet(path, [["a", "b", "modle_a", 1], *ROWS]))
 

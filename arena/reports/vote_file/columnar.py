@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from arena.rating.votes import UNNAMED, Indices, Votes
 from arena.reports.vote_file import limits
-from arena.reports.vote_file.cells import cell_text, participant_name
-from arena.reports.vote_file.layout import Columns, Layout, Unclear
+from arena.reports.vote_file.layout import Columns, Layout
+from arena.tabular.cells import cell_text, participant_name
+from arena.tabular.shape import Unclear
 
 TableReader = Callable[[Path, Layout], tuple[Columns, pa.Table] | None]
 # A column's distinct values as text, and which of them each vote has.

@@ -5,23 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from arena.rating import Comparison
-from arena.reports.vote_file.cells import cell_text, key, participant_name
+from arena.tabular.cells import cell_text, key, participant_name
+from arena.tabular.shape import Unclear
 
 _SIDES = (("model_a", "model_b"), ("left", "right"), ("model1", "model2"))
 _WINNER = ("winner", "preference")
 _PARTICIPANT = ("judge", "worker", "participant")
 _TIES = ("tie", "tie (bothbad)", "both_bad")
-
-# Two agents and a winner.
-NEEDED_COLUMNS = 3
-
-
-class Unclear(Exception):
-    """A refusal. `place` is a line of text, the words for a row, or None for the whole file."""
-
-    def __init__(self, place: int | str | None, message: str) -> None:
-        super().__init__(message)
-        self.place, self.message = place, message
 
 
 @dataclass(frozen=True)
@@ -39,6 +29,8 @@ class Layout:
     b_wins: tuple[str, ...] = ()
     ties: tuple[str, ...] = ()
     sheet: str | None = None
+    noun = "vote"
+    sheet_advice = "choose one with --sheet"
 
     def __post_init__(self) -> None:
         if (self.a_column is None) != (self.b_column is None):
@@ -170,7 +162,3 @@ class Columns:
         if text := self._text(cells, index):
             return text
         raise ValueError(f"{self.names[index]!r} is empty; fill it in or remove the vote")
-
-
-# A vote as a format hands it over: its place, its header and its cells.
-Record = tuple[int | str, Columns, Sequence[object]]

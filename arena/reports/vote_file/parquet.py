@@ -7,10 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from arena.reports.vote_file import limits
-from arena.reports.vote_file.layout import Columns, Layout, Record, Unclear
+from arena.reports.vote_file.layout import Columns, Layout
+from arena.tabular import limits as sizes
+from arena.tabular.shape import Record, Unclear
 
 
-def records(path: Path, layout: Layout) -> Iterator[Record]:
+def records(path: Path, layout: Layout) -> Iterator[Record[Columns]]:
     columns, table = read_table(path, layout)
     row = 0
     for batch in table.to_batches():
@@ -48,10 +50,8 @@ def _check_size(metadata: pq.FileMetaData, names: list[str]) -> None:
         raise Unclear(None, f"has more votes than the limit of {limits.MAX_VOTES:,}")
     chunks = (group.column(i) for group in groups for i in range(group.num_columns))
     size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in names)
-    if size > limits.MAX_UNPACKED_BYTES:
-        raise Unclear(
-            None, f"unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes"
-        )
+    if size > sizes.MAX_UNPACKED_BYTES:
+        raise Unclear(None, f"unpacks to more than the limit of {sizes.MAX_UNPACKED_BYTES:,} bytes")
 
 
 def _values(column: pa.Array) -> list[object]:

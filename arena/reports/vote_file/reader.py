@@ -1,4 +1,4 @@
-"""Tells a file's format from its content, and collects its votes.
+"""Collects a file's votes, whatever its format.
 
 Arrow and openpyxl are slow to import, so they are loaded only for the files that need them.
 """
@@ -6,17 +6,19 @@ Arrow and openpyxl are slow to import, so they are loaded only for the files tha
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Literal
 
 from arena.problems import InputError
 from arena.rating import Comparison
 from arena.rating.votes import Votes
-from arena.reports.vote_file import delimited, json_text, limits
-from arena.reports.vote_file.layout import Layout, Record, Unclear
+from arena.reports.vote_file import limits
+from arena.reports.vote_file.layout import Columns, Layout
+from arena.tabular import delimited, json_text
+from arena.tabular import limits as sizes
+from arena.tabular.formats import format_of
+from arena.tabular.shape import Record, Unclear
 from arena.textfile import read_text
 
 _USUAL = Layout()
-_Format = Literal["text", "stream", "xlsx", "parquet"]
 
 
 def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
@@ -24,7 +26,7 @@ def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
     kind = _format(path, layout)
     try:
         if kind == "xlsx":
-            from arena.reports.vote_file import workbook
+            from arena.tabular import workbook
 
             with closing(workbook.records(path, layout)) as rows:
                 votes = _collect(rows)
@@ -33,7 +35,7 @@ def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
 
             votes = _collect(parquet.records(path, layout))
         else:
-            text = read_text(path, limits.MAX_BYTES)
+            text = read_text(path, sizes.MAX_BYTES)
             records = json_text.records if json_text.is_json(text) else delimited.records
             votes = _collect(records(text, layout))
             if not votes:
@@ -41,9 +43,7 @@ def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
         if not votes:
             raise Unclear(None, "has no votes")
     except Unclear as error:
-        if isinstance(error.place, str):
-            raise InputError.at(f"{path}, {error.place}", None, error.message) from error
-        raise InputError.at(path, error.place, error.message) from error
+        raise error.in_file(path) from error
     return votes
 
 
@@ -62,30 +62,14 @@ def read_vote_arrays(path: Path, layout: Layout = _USUAL) -> Votes:
     return Votes.of(read_votes(path, layout)) if votes is None else votes
 
 
-def _format(path: Path, layout: Layout) -> _Format:
-    try:
-        # A pipe can be read only once.
-        if path.exists() and not path.is_file():
-            return "stream"
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            start = file.read(4)
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
-    if size > limits.MAX_BYTES:
-        raise InputError.at(path, None, f"is larger than the limit of {limits.MAX_BYTES:,} bytes")
-    if start == b"\xd0\xcf\x11\xe0":
-        raise InputError.at(
-            path, None, "is an old or password-protected Excel file; save it as plain XLSX or CSV"
-        )
-    if start == b"PK\x03\x04":
-        return "xlsx"
-    if layout.sheet is not None:
+def _format(path: Path, layout: Layout) -> str:
+    kind = format_of(path)
+    if layout.sheet is not None and kind in ("text", "parquet"):
         raise InputError.at(path, None, "is not an XLSX workbook; leave out --sheet")
-    return "parquet" if start == b"PAR1" else "text"
+    return kind
 
 
-def _collect(records: Iterator[Record]) -> list[Comparison]:
+def _collect(records: Iterator[Record[Columns]]) -> list[Comparison]:
     votes = []
     agents: set[str] = set()
     for place, columns, cells in records:

@@ -19,9 +19,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.json
 
-from arena.reports.vote_file import delimited, json_text, limits
-from arena.reports.vote_file.cells import key
-from arena.reports.vote_file.layout import NEEDED_COLUMNS, Columns, Layout
+from arena.reports.vote_file.layout import Columns, Layout
+from arena.tabular import delimited, json_text, limits
+from arena.tabular.cells import key
+from arena.tabular.shape import NEEDED_COLUMNS
 from arena.textfile import read_text
 
 # A file whose header is not within this many bytes is read row by row.

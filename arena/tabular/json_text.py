@@ -1,10 +1,10 @@
-"""JSON and JSON Lines, vote by vote."""
+"""JSON and JSON Lines, row by row."""
 
 import json
 import re
 from collections.abc import Iterator
 
-from arena.reports.vote_file.layout import Layout, Record, Unclear
+from arena.tabular.shape import Header, Record, Shape, Unclear
 
 _SPACE = re.compile(r"\s*")
 _START = re.compile(r"\s*(\{|\[\s*[{\[\]])")
@@ -16,18 +16,18 @@ def is_json(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def records(text: str, layout: Layout) -> Iterator[Record]:
+def records(text: str, shape: Shape[Header]) -> Iterator[Record[Header]]:
     columns, names = None, None
-    for line, value in _values(text):
+    for line, value in _values(text, shape.noun):
         if not isinstance(value, tuple):
-            raise Unclear(line, "each vote must be a JSON object")
+            raise Unclear(line, f"each {shape.noun} must be a JSON object")
         keys = tuple(key for key, _ in value)
         if columns is None or keys != names:
-            columns, names = layout.columns(keys, line), keys
+            columns, names = shape.columns(keys, line), keys
         yield line, columns, [cell for _, cell in value]
 
 
-def _values(text: str) -> Iterator[tuple[int, object]]:
+def _values(text: str, noun: str) -> Iterator[tuple[int, object]]:
     """Decodes the items of an array, or a run of values, one by one to know each one's line."""
     position, line = 0, 1
 
@@ -59,7 +59,7 @@ def _values(text: str) -> Iterator[tuple[int, object]]:
         if in_array and following == ",":
             following = advance(position + 1)
         elif in_array and following not in ("]", ""):
-            raise Unclear(line, "is not valid JSON: a comma is missing before this vote")
+            raise Unclear(line, f"is not valid JSON: a comma is missing before this {noun}")
     if in_array and not following:
         raise Unclear(line, "is not valid JSON: the array is not closed")
     if in_array and advance(position + 1):

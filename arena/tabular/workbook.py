@@ -12,9 +12,9 @@ from typing import Any, BinaryIO
 
 import openpyxl
 
-from arena.reports.vote_file import limits
-from arena.reports.vote_file.cells import key
-from arena.reports.vote_file.layout import NEEDED_COLUMNS, Layout, Record, Unclear
+from arena.tabular import limits
+from arena.tabular.cells import key
+from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, Unclear
 
 # openpyxl has no error of its own for a damaged file: it lets through whatever its parsers raise.
 _DAMAGE = (
@@ -31,16 +31,16 @@ class _Header:
     known: int
 
 
-def records(path: Path, layout: Layout) -> Generator[Record, None, None]:
+def records(path: Path, shape: Shape[Header]) -> Generator[Record[Header], None, None]:
     try:
         # Given a path, openpyxl would judge the file by its extension.
         with path.open("rb") as file, warnings.catch_warnings():
-            # It warns about styles and extensions, which hold no votes.
+            # It warns about styles and extensions, which hold no cells.
             warnings.filterwarnings("ignore", module="openpyxl")
             _check_size(file)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             with closing(book):
-                yield from _votes(_choose(book.worksheets, layout), layout)
+                yield from _below(_choose(book.worksheets, shape), shape)
     except _DAMAGE as error:
         raise Unclear(
             None, "is not a readable XLSX workbook; save it again as XLSX or CSV"
@@ -55,31 +55,32 @@ def _check_size(file: BinaryIO) -> None:
         raise Unclear(
             None,
             f"unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes; "
-            "save the votes as CSV or Parquet",
+            "save it as CSV",
         )
 
 
-def _choose(sheets: Sequence[Any], layout: Layout) -> _Header:
-    if layout.sheet is not None:
+def _choose(sheets: Sequence[Any], shape: Shape[object]) -> _Header:
+    if shape.sheet is not None:
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
-        sheets = [sheet for sheet in sheets if sheet.title.casefold() == layout.sheet.casefold()]
+        sheets = [sheet for sheet in sheets if sheet.title.casefold() == shape.sheet.casefold()]
         if not sheets:
-            raise Unclear(None, f"has no sheet {layout.sheet!r}; found {titles}")
-    headers = [_find_header(sheet, layout) for sheet in sheets]
-    with_votes = [header for header in headers if header.known >= NEEDED_COLUMNS]
-    chosen = [header for header in with_votes if key(header.sheet.title) == "votes"] or with_votes
+            raise Unclear(None, f"has no sheet {shape.sheet!r}; found {titles}")
+    headers = [_find_header(sheet, shape) for sheet in sheets]
+    fitting = [header for header in headers if header.known >= NEEDED_COLUMNS]
+    rows = f"{shape.noun}s"
+    chosen = [header for header in fitting if key(header.sheet.title) == rows] or fitting
     if len(chosen) > 1:
         titles = ", ".join(repr(header.sheet.title) for header in chosen)
-        raise Unclear(None, f"has votes on several sheets ({titles}); choose one with --sheet")
+        raise Unclear(None, f"has {rows} on several sheets ({titles}); {shape.sheet_advice}")
     return max(chosen or headers, key=lambda header: (header.known, bool(header.names)))
 
 
-def _find_header(sheet: Any, layout: Layout) -> _Header:
+def _find_header(sheet: Any, shape: Shape[object]) -> _Header:
     """The first row that names three known columns, or else the one that comes closest."""
     best = _Header(sheet, 1, [], 0)
     for row, cells in islice(_rows(sheet), limits.HEADER_WITHIN_ROWS):
         names = _words(cells)
-        known = layout.count_known(names)
+        known = shape.count_known(names)
         if known > best.known or not best.names:
             best = _Header(sheet, row, names, known)
         if known >= NEEDED_COLUMNS:
@@ -87,10 +88,10 @@ def _find_header(sheet: Any, layout: Layout) -> _Header:
     return best
 
 
-def _votes(header: _Header, layout: Layout) -> Iterator[Record]:
+def _below(header: _Header, shape: Shape[Header]) -> Iterator[Record[Header]]:
     if not header.names:
         return
-    columns = layout.columns(header.names, _place(header.sheet, header.row))
+    columns = shape.columns(header.names, _place(header.sheet, header.row))
     for row, cells in _rows(header.sheet):
         if row > header.row and _words(cells) != header.names:
             yield _place(header.sheet, row), columns, cells
@@ -98,7 +99,7 @@ def _votes(header: _Header, layout: Layout) -> Iterator[Record]:
 
 def _rows(sheet: Any) -> Iterator[tuple[int, Sequence[object]]]:
     """The rows that hold something, with their numbers."""
-    # Some programs declare too small a range, and the votes outside it would be lost.
+    # Some programs declare too small a range, and the rows outside it would be lost.
     sheet.reset_dimensions()
     for row, cells in enumerate(sheet.iter_rows(values_only=True), start=1):
         if row > limits.MAX_SHEET_ROWS:

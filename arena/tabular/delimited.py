@@ -5,25 +5,25 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from arena.reports.vote_file.layout import NEEDED_COLUMNS, Layout, Record, Unclear
-from arena.reports.vote_file.limits import HEADER_WITHIN_ROWS
+from arena.tabular.limits import HEADER_WITHIN_ROWS
+from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, Unclear
 
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(r".*\n|.+")
 _VISIBLE = re.compile(r"\S")
 
 
-def records(text: str, layout: Layout) -> Iterator[Record]:
+def records(text: str, shape: Shape[Header]) -> Iterator[Record[Header]]:
     if not _VISIBLE.search(text):
         return
-    above, delimiter = find_header(text, layout)
+    above, delimiter = find_header(text, shape)
     lines = (match[0] for match in islice(_LINE.finditer(text), above, None))
-    # Unless it is strict, the reader lets an unclosed quote swallow all the votes after it.
+    # Unless it is strict, the reader lets an unclosed quote swallow all the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = above + 1
     try:
         header = next(reader)
-        columns = layout.columns(header, line)
+        columns = shape.columns(header, line)
         line = above + reader.line_num + 1
         for cells in reader:
             if "".join(cells[len(header) :]).strip():
@@ -37,7 +37,7 @@ def records(text: str, layout: Layout) -> Iterator[Record]:
         raise Unclear(line, f"is not valid CSV ({error}); check its quotes") from error
 
 
-def find_header(text: str, layout: Layout) -> tuple[int, str]:
+def find_header(text: str, shape: Shape[object]) -> tuple[int, str]:
     """Returns the number of lines above the header, and the delimiter.
 
     The header is the first line that names three known columns, or else the one that comes closest.
@@ -48,7 +48,7 @@ def find_header(text: str, layout: Layout) -> tuple[int, str]:
     lines = islice(_LINE.finditer(text), start, start + HEADER_WITHIN_ROWS)
     for index, match in enumerate(lines, start):
         for delimiter in _DELIMITERS:
-            known = layout.count_known(split(match[0], delimiter))
+            known = shape.count_known(split(match[0], delimiter))
             if known > most:
                 best, most = (index, delimiter), known
         if most >= NEEDED_COLUMNS:

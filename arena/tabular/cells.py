@@ -40,7 +40,7 @@ def _tidy(value: str) -> str:
     if not value.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in value):
         raise ValueError(f"{value[:80]!r} holds a character that cannot be printed")
     if value in _SPREADSHEET_ERRORS:
-        raise ValueError(f"holds the spreadsheet error {value}; mend the cell or remove the vote")
+        raise ValueError(f"holds the spreadsheet error {value}; mend the cell or remove the row")
     return value
 
 
