@@ -41,7 +41,7 @@ class HostedTranscriber(_Stage):
     async def transcribe(self, speech: Samples) -> str:
         wav = io.BytesIO()
         soundfile.write(wav, speech, LISTEN_RATE, format="WAV", subtype="PCM_16")
-        with _http_faults():
+        with http_faults():
             answer = await self._audio.transcriptions.create(
                 model=self._model, file=("speech.wav", wav.getvalue()), extra_body=self._options
             )
@@ -55,7 +55,7 @@ class HostedChat(_Stage):
         body = {
             key: value for key, value in request.items() if key not in ("max_tokens", "messages")
         }
-        with _http_faults():
+        with http_faults():
             chunks = await self._chat.completions.create(
                 model=self._model,
                 messages=request["messages"],
@@ -73,7 +73,7 @@ class HostedVoice(_Stage):
         self._voice = endpoint.voice
 
     async def speak(self, text: str) -> bytes:
-        with _http_faults():
+        with http_faults():
             # Servers differ in the rate of their raw PCM, and WAV names it.
             answer = await self._audio.speech.create(
                 model=self._model,
@@ -91,7 +91,7 @@ class HostedVoice(_Stage):
 
 
 @contextlib.contextmanager
-def _http_faults() -> Iterator[None]:
+def http_faults() -> Iterator[None]:
     try:
         yield
     except openai.APIStatusError as error:
