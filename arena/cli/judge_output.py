@@ -1,0 +1,169 @@
+"""What the `arena judge` commands print and write."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from arena.judges.audit import Audit
+    from arena.judges.board import Board
+    from arena.judges.manifest import PairJob
+    from arena.judges.runner import Summary
+    from arena.rating import Rating
+
+_STOPS = {
+    "max_cost": "The next pair could have passed --max-cost.",
+    "failures": "The run stopped after several failures in a row.",
+}
+_Text = Annotated[str, ""]
+_Seconds = Annotated[float, ""]
+
+
+class _VerdictRow(NamedTuple):
+    pair: _Text
+    truth: _Text
+    model_a: _Text
+    model_b: _Text
+    dimension: _Text
+    transcript: _Text
+    words_favour: _Text
+    participant: _Text
+    verdict_ab: _Text
+    verdict_ba: _Text
+    seconds_a: _Seconds
+    seconds_b: _Seconds
+    reason_ab: _Text
+    reason_ba: _Text
+
+
+def _console() -> Console:
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=None, pad_edge=False)
+    table.add_column(headings[0], overflow="fold")
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right", no_wrap=True)
+    return table
+
+
+def print_audit(audit: "Audit", card: Path | None) -> None:
+    console, overall = _console(), audit.overall
+    console.print(
+        f"Pairs: {overall.pairs:,}. Unanswered: {overall.unanswered:,}."
+        + f" Unlabelled: {audit.unlabelled:,}." * bool(audit.unlabelled)
+    )
+    checks = _table("Check", "Figure (95% interval)", "Result")
+    for check in audit.checks:
+        checks.add_row(check.demand.question, check.result, check.status)
+    shown = ("accuracy", "non_tie_accuracy", "tie_accuracy", "consistency")
+    slices = _table("Pairs", "Count", "Accuracy", "With a winner", "On ties", "Consistency")
+    transcripts = {f"{name} transcript": f for name, f in audit.by_transcript.items()}
+    for name, figures in (("all", overall), *audit.by_dimension.items(), *transcripts.items()):
+        found = map(figures.estimates.get, shown)
+        slices.add_row(name, f"{figures.pairs:,}", *(f"{e.value:.1%}" if e else "" for e in found))
+    console.print("", slices, "", checks, "")
+    for finding in audit.findings:
+        console.print(str(finding))
+    if card:
+        print(f"The card is {card}.")
+
+
+def print_boards(boards: Sequence["Board"], page: Path | None) -> None:
+    console = _console()
+    for board in boards:
+        own = _table("Agent", "Elo", "Battles")
+        for rating in board.model_labelled.ratings:
+            own.add_row(
+                _name(rating, board.model_labelled.ratings), _elo(rating), f"{rating.votes:,}"
+            )
+        console.print(f"What {board.judge} prefers (model-labelled). {board.criterion}", own, "")
+        if board.beside_people:
+            both = _table("Agent", "Assisted", "People alone", "Votes")
+            for rating, alone in board.beside_people:
+                name = _name(rating, board.assisted.ratings)
+                both.add_row(name, _elo(rating), _elo(alone), f"{rating.votes:,}")
+            console.print("People's rating, assisted by this judge", both, "")
+        warnings = (*board.notes, *board.model_labelled.warnings, *board.assisted.warnings)
+        for warning in dict.fromkeys(
+            (*warnings, *map(str, board.audit.findings if board.audit else ()))
+        ):
+            console.print(f"Warning: {warning}")
+    if page:
+        print(f"The board is {page}.")
+
+
+def _name(rating: "Rating", ratings: Sequence["Rating"]) -> str:
+    group = f" (group {rating.group})" * (ratings[-1].group > 1)
+    return rating.agent + group + " (provisional)" * rating.provisional
+
+
+def _elo(rating: "Rating") -> str:
+    interval = "" if rating.low is None else f" ({rating.low:.0f} to {rating.high:.0f})"
+    return f"{rating.elo:.0f}{interval}"
+
+
+def boards_json(boards: Sequence["Board"]) -> dict[str, object]:
+    from arena.judges.audit import FORMAT_VERSION
+
+    return {"version": FORMAT_VERSION, "boards": [board.as_json() for board in boards]}
+
+
+def write_boards(title: str, boards: Sequence["Board"], folder: Path) -> Path:
+    from arena.judges.card import write_page
+
+    return write_page(folder, "board", boards_json(boards), title=title, boards=boards)
+
+
+def write_verdicts(folder: Path, jobs: Sequence["PairJob"]) -> None:
+    from dataclasses import asdict
+
+    from arena.judges.card import writing_to
+    from arena.judges.verdicts import UNLABELLED
+    from arena.reports import table_files
+
+    rows = []
+    for job in jobs:
+        if (ab := job.answer("ab")) and (ba := job.answer("ba")):
+            pair = job.pair
+            cells = asdict(pair.labels) | {"truth": pair.labels.truth or UNLABELLED}
+            cells |= {"seconds_a": pair.a.seconds, "seconds_b": pair.b.seconds}
+            for order, answer in (("ab", ab), ("ba", ba)):
+                verdict = "" if answer.choice == "unanswered" else answer.choice
+                cells |= {f"verdict_{order}": verdict, f"reason_{order}": answer.reason}
+            rows.append(_VerdictRow(**cells))
+    with writing_to(folder):
+        table_files.write_csv(folder / "verdicts.csv", table_files.Table(_VerdictRow, rows))
+
+
+def summary_json(summary: "Summary") -> dict[str, Any]:
+    return vars(summary) | {"skipped": dict(summary.skipped)}
+
+
+def print_summary(summary: "Summary") -> None:
+    print(
+        f"Judged {summary.judged:,} of {summary.pairs:,} pairs now, and {summary.cached:,} before."
+        + f" The run cost {summary.cost:.4f}." * (summary.cost > 0)
+    )
+    for reason, count in summary.skipped.items():
+        print(f"Skipped {count:,}: {reason}.")
+    if summary.last_error:
+        print(f"The last failure: {''.join(filter(str.isprintable, summary.last_error))}")
+    if summary.waiting:
+        cause = _STOPS.get(summary.stopped or "", "")
+        print(f"{cause} Run this again for the {summary.waiting:,} left.".strip())
+
+
+@contextmanager
+def progress(total: int) -> Iterator[Callable[["Summary"], None]]:
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Judging", total=total)
+        yield lambda summary: bar.update(task, completed=summary.cached + summary.judged)

@@ -1,0 +1,1 @@
+"""Audio judges, and the audit that says how far to trust one."""

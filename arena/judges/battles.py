@@ -1,0 +1,101 @@
+"""A study's battles as work for a judge, as far as their participants have agreed."""
+
+import functools
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import soundfile
+import soxr
+from sqlmodel import Session
+
+from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion
+from arena.judges.runner import ORDERS, Skip
+from arena.judges.stored import HeldBattle, Panel, held_battles, judgement, judgements
+from arena.record import layout
+from arena.record.reader import UnreadableRecord, read_record
+from arena.store.database import Database
+from arena.store.snapshots import scenario_of
+from arena.study.consent import may_hear
+
+_SETTING = (
+    "Each recording is a phone call in which the same caller talks to another voice agent. Judge "
+    "only the agents. The caller's goal in both was: {goal}\n{criterion}"
+)
+_NO_AUDIO = "its audio was erased, has expired or is damaged"
+
+
+@dataclass(frozen=True)
+class BattleJob:
+    database: Database
+    battle: HeldBattle
+    criterion: Criterion
+    panel: Panel
+    vendor: str | None
+    answers: dict[str, Answer]
+
+    @property
+    def seconds(self) -> float:
+        return sum(self.battle.seconds.values())
+
+    def answer(self, order: str) -> Answer | None:
+        return self.answers.get(self.battle.calls[order[0]])
+
+    def clips(self) -> tuple[Clip, Clip]:
+        # Consent can be withdrawn while a long run goes on.
+        with self.database.read() as db:
+            self.require_allowed(db)
+        return self._clip("a"), self._clip("b")
+
+    def keep(self, order: str, answer: Answer) -> None:
+        call_id = self.battle.calls[order[0]]
+        with self.database.write() as db:
+            # An answer that arrives after an erasure must not bring the caller's words back.
+            self.require_allowed(db)
+            db.add(judgement(self.panel, call_id, answer))
+        self.answers[call_id] = answer
+
+    def require_allowed(self, db: Session) -> None:
+        if not may_hear(db, self.battle.row.participant, self.vendor):
+            hearer = f"{self.vendor} hearing it" if self.vendor else "its use"
+            raise Skip(f"its participant has not agreed to {hearer}")
+        for call_id in self.battle.calls.values():
+            folder = self.database.record_folder(call_id)
+            if not any((folder / f).exists() for f in (layout.AUDIO_FILE, layout.RAW_AUDIO_FILE)):
+                raise Skip(_NO_AUDIO)
+        if max(self.battle.seconds.values()) > MAX_CLIP_SECONDS:
+            raise Skip(f"a call is longer than the limit of {MAX_CLIP_SECONDS} s")
+
+    def _clip(self, side: str) -> Clip:
+        try:
+            record = read_record(self.database.record_folder(self.battle.calls[side]))
+            audio = record.audio()
+        except (UnreadableRecord, OSError, soundfile.SoundFileError) as error:
+            raise Skip(_NO_AUDIO) from error
+        if not len(audio):
+            raise Skip(_NO_AUDIO)
+        caller, agent = soxr.resample(audio / np.float32(32768), record.sample_rate, RATE).T
+        return Clip(agent, caller)
+
+
+def battle_jobs(
+    database: Database, panel: Panel, vendor: str | None
+) -> tuple[list[BattleJob], Counter[str]]:
+    """Also how many battles are left out, by reason."""
+    jobs, skipped = [], Counter[str]()
+    with database.read() as db:
+        earlier = judgements(db).get(panel.version)
+        answers = earlier.answers if earlier else {}
+        scenario = functools.cache(functools.partial(scenario_of, db))
+        for battle in held_battles(db):
+            goal = scenario(battle.row.scenario_hash).variants[battle.row.variant].card.goal
+            text = _SETTING.format(goal=goal, criterion=panel.criterion.text)
+            criterion = replace(panel.criterion, text=text)
+            job = BattleJob(database, battle, criterion, panel, vendor, answers)
+            try:
+                if not all(map(job.answer, ORDERS)):
+                    job.require_allowed(db)
+                jobs.append(job)
+            except Skip as skip:
+                skipped[str(skip)] += 1
+    return jobs, skipped

@@ -1,0 +1,146 @@
+"""A table of labelled audio pairs, as work for a judge."""
+
+import functools
+import hashlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import soundfile
+import soxr
+
+from arena.frozen import content_hash
+from arena.judges.answer_log import AnswerLog
+from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion, Samples, Target
+from arena.judges.runner import Skip
+from arena.judges.verdicts import (
+    LABEL_COLUMNS,
+    MAX_PAIRS,
+    JudgedPair,
+    Labels,
+    label_reader,
+    one_of,
+)
+from arena.tabular.named import NamedTable
+
+_MAX_AUDIO_BYTES = 500_000_000
+# Bounds the memory for a small file that claims a high rate and many channels.
+_MAX_SAMPLES = MAX_CLIP_SECONDS * 48_000 * 2
+_TABLE = NamedTable(
+    "pair",
+    ("pair", "audio_a", "audio_b"),
+    ("truth", "criterion", "target", "word", "text_a", "text_b", *LABEL_COLUMNS),
+    MAX_PAIRS,
+)
+
+
+@dataclass(frozen=True)
+class AudioFile:
+    path: Path
+    digest: str
+    seconds: float
+
+    def samples(self) -> Samples:
+        try:
+            with self.path.open("rb") as file:
+                sound, rate = soundfile.read(file, dtype="float32", always_2d=True)
+        except (OSError, soundfile.SoundFileError) as error:
+            raise Skip(f"{self.path} is damaged") from error
+        mono = np.asarray(soxr.resample(sound.mean(axis=1), rate, RATE), np.float32)
+        if not len(mono) or not np.isfinite(mono).all():
+            raise Skip(f"{self.path} is damaged")
+        return mono
+
+
+@dataclass(frozen=True)
+class Pair:
+    labels: Labels
+    criterion: Criterion
+    a: AudioFile
+    b: AudioFile
+    text_a: str
+    text_b: str
+
+
+@dataclass(frozen=True)
+class PairJob:
+    """Answers are found by content, so renaming a file or mending a label costs nothing."""
+
+    pair: Pair
+    judge_hash: str
+    log: AnswerLog
+
+    @property
+    def criterion(self) -> Criterion:
+        return self.pair.criterion
+
+    @property
+    def seconds(self) -> float:
+        return self.pair.a.seconds + self.pair.b.seconds
+
+    def answer(self, order: str) -> Answer | None:
+        return self.log.get(self._key(order))
+
+    def keep(self, order: str, answer: Answer) -> None:
+        self.log.put(self._key(order), answer)
+
+    def clips(self) -> tuple[Clip, Clip]:
+        pair = self.pair
+        return Clip(pair.a.samples(), text=pair.text_a), Clip(pair.b.samples(), text=pair.text_b)
+
+    def judged(self) -> JudgedPair | None:
+        """None while an order has not been asked, which is not the same as unanswered."""
+        ab, ba, pair = self.answer("ab"), self.answer("ba"), self.pair
+        if ab is None or ba is None:
+            return None
+        return JudgedPair(pair.labels, ab.choice, ba.choice, pair.a.seconds, pair.b.seconds)
+
+    def _key(self, order: str) -> str:
+        pair = self.pair
+        sides = {"a": (pair.a.digest, pair.text_a), "b": (pair.b.digest, pair.text_b)}
+        return content_hash([self.judge_hash, asdict(pair.criterion), *map(sides.get, order)])
+
+
+def read_manifest(path: Path, criterion: str = "") -> list[Pair]:
+    """`criterion` serves the rows that have none. Every file is checked before anything is paid."""
+    labels_of = label_reader()
+    audio = functools.cache(lambda name: _audio_file(path.parent / name.replace("\\", "/")))
+
+    def parse(row: Mapping[str, str]) -> Pair:
+        for column in ("audio_a", "audio_b"):
+            if not row[column]:
+                raise ValueError(f"{column!r} is empty")
+        target = one_of(row, "target", get_args(Target))
+        return Pair(
+            labels_of(row),
+            Criterion.of(row["criterion"] or ("" if target else criterion), target, row["word"]),
+            audio(row["audio_a"]),
+            audio(row["audio_b"]),
+            row["text_a"],
+            row["text_b"],
+        )
+
+    return _TABLE.read(path, parse)
+
+
+def _audio_file(path: Path) -> AudioFile:
+    try:
+        if not path.is_file():
+            raise ValueError(f"there is no file {path}; paths start at the manifest's folder")
+        if path.stat().st_size > _MAX_AUDIO_BYTES:
+            raise ValueError(f"{path} is larger than the limit of {_MAX_AUDIO_BYTES:,} bytes")
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            file.seek(0)
+            info = soundfile.info(file)
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}") from error
+    except soundfile.SoundFileError as error:
+        raise ValueError(f"{path} is no WAV, FLAC, MP3 or Ogg file") from error
+    if not info.frames:
+        raise ValueError(f"{path} holds no audio")
+    if info.duration > MAX_CLIP_SECONDS or info.frames * info.channels > _MAX_SAMPLES:
+        raise ValueError(f"{path} holds more than the limit: {MAX_CLIP_SECONDS} s of 48 kHz stereo")
+    return AudioFile(path, digest, round(info.duration, 3))
