@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from arena.cli import agents, exclude, export, grade, plan, rate, regrade, serve, study, try_out
+from arena.cli import (
+    agents,
+    exclude,
+    export,
+    grade,
+    judge,
+    plan,
+    rate,
+    regrade,
+    serve,
+    study,
+    try_out,
+)
 from arena.problems import InputError
 
 app = typer.Typer(
@@ -22,6 +34,7 @@ for command in (
     app.command()(command)
 app.command("try")(try_out.try_out)
 app.add_typer(agents.app, name="agents")
+app.add_typer(judge.app, name="judge")
 
 
 def main() -> None:
