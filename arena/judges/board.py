@@ -1,7 +1,7 @@
 """A judge's own board, with its audit against people and the rating that it assists."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 
 from sqlmodel import Session
 
@@ -62,8 +62,25 @@ def board_of(
         for b in battles
         if b.human is not None
     ]
-    fits = judge_alone(battles), rate(votes), assisted(battles)
-    return Board(judge, criterion, *fits, audit(pairs) if votes else None, tuple(notes))
+    # A file names a participant only where one voted, which is no way to cluster the judge.
+    is_named = all(battle.participant for battle in battles)
+    own = judge_alone(battles if is_named else [replace(b, participant=None) for b in battles])
+    people, audited = rate(votes), audit(pairs) if votes else None
+    notes = (*notes, *_misrated(own, people))
+    return Board(judge, criterion, own, people, assisted(battles), audited, notes)
+
+
+def _misrated(judge: Ratings, people: Ratings) -> Iterator[str]:
+    """A liking for one agent hardly shows in the audit, yet it reorders the board."""
+    theirs, own = ({r.agent: r for r in fit.ratings if r.group == 1} for fit in (people, judge))
+    if own.keys() != theirs.keys():  # The two scales would have different means.
+        return
+    for word, above, below in (("higher", own, theirs), ("lower", theirs, own)):
+        bounds = ((agent, above[agent].low, below[agent].high) for agent in own)
+        if apart := [
+            a for a, low, high in bounds if low is not None and high is not None and low > high
+        ]:
+            yield f"The judge rates these clearly {word} than people do: {', '.join(apart)}."
 
 
 def study_boards(db: Session) -> list[Board]:

@@ -1,6 +1,7 @@
 """A judge's two verdicts on a pair, beside what is known about that pair, and the file of them."""
 
-import re
+import contextlib
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,6 @@ UNLABELLED = "unlabelled"
 LABEL_COLUMNS = ("model_a", "model_b", "dimension", "transcript", "words_favour", "participant")
 
 _SYNONYMS = {key("tie (bothbad)"): key("both_bad")}
-_SECONDS = re.compile(r"\d{1,6}([.,]\d+)?")
 _SCORES = {"model_a": 1.0, "model_b": 0.0}
 _TABLE = NamedTable(
     "verdict",
@@ -151,9 +151,10 @@ def one_of(row: Mapping[str, str], column: str, words: tuple[Word, ...]) -> Word
 def _seconds(row: Mapping[str, str], column: str) -> float | None:
     if not _is_given(row[column]):
         return None
-    if not _SECONDS.fullmatch(row[column]):
-        raise ValueError(f"{column!r} must be a number of seconds, not {row[column][:80]!r}")
-    return float(row[column].replace(",", "."))
+    with contextlib.suppress(ValueError):
+        if 0 <= (seconds := float(row[column].replace(",", "."))) < math.inf:
+            return seconds
+    raise ValueError(f"{column!r} must be a number of seconds, not {row[column][:80]!r}")
 
 
 def _is_given(cell: str) -> bool:

@@ -89,7 +89,7 @@ def assisted(battles: Iterable[Judged]) -> AssistedRatings:
 
 
 def judge_alone(battles: Iterable[Judged]) -> Ratings:
-    """The judge's own ratings, with all its biases. People's votes play no part."""
+    """The judge's own ratings, with all its biases. A battle counts once, as one vote."""
     frame, _, judge = _arrays([b for b in battles if b.judge is not None])
     return rate(replace(frame, score_a=judge))
 
