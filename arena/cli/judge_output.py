@@ -131,7 +131,7 @@ def write_verdicts(folder: Path, jobs: Sequence["PairJob"]) -> None:
     for job in jobs:
         if (ab := job.answer("ab")) and (ba := job.answer("ba")):
             pair = job.pair
-            cells = asdict(pair.labels) | {"truth": pair.labels.truth or UNLABELLED}
+            cells: dict[str, Any] = asdict(pair.labels) | {"truth": pair.labels.truth or UNLABELLED}
             cells |= {"seconds_a": pair.a.seconds, "seconds_b": pair.b.seconds}
             for order, answer in (("ab", ab), ("ba", ba)):
                 verdict = "" if answer.choice == "unanswered" else answer.choice

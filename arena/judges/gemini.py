@@ -58,7 +58,8 @@ class GeminiJudge(HostedJudge):
         blocked = answer.prompt_feedback and answer.prompt_feedback.block_reason
         if not answer.candidates and not blocked:
             raise faults.outage("its answer held no candidate")
-        text = f"blocked as {blocked.value}" if blocked else answer.text or ""
+        ending = answer.candidates[0].finish_reason if answer.candidates else blocked
+        text = answer.text or f"no text, and it ended with {ending and ending.value}"
         if (usage := answer.usage_metadata) is None:
             return Reply(text)
         details = usage.prompt_tokens_details or ()

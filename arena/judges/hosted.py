@@ -102,7 +102,7 @@ def read_reply(text: str) -> tuple[Choice, str]:
             found[_VERDICTS.get(key(str(answer["verdict"])[:40]))] = str(answer.get("reason", ""))
     if len(found) == 1 and (choice := next(iter(found))):
         return choice, _printable(found[choice])
-    return "unanswered", _printable(f"Its reply could not be read: {text or 'it was empty'}")
+    return "unanswered", _printable(f"Its reply could not be read: {text}")
 
 
 def _printable(text: str) -> str:

@@ -32,8 +32,9 @@ class OpenAIJudge(HostedJudge):
                     | settings.options
                     | {"max_completion_tokens": settings.max_output_tokens},
                 )
-            message, usage = answer.choices[0].message, answer.usage
-            text = str(message.content or message.refusal or "")
+            choice, usage = answer.choices[0], answer.usage
+            said = choice.message.content or choice.message.refusal
+            text = str(said or f"no text, and it ended with {choice.finish_reason}")
             if usage is None:
                 return Reply(text)
             audio = usage.prompt_tokens_details and usage.prompt_tokens_details.audio_tokens

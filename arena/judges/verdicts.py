@@ -19,6 +19,7 @@ Transcript = Literal["same", "cross"]
 
 MAX_PAIRS = 100_000
 MAX_DIMENSIONS = 100
+MAX_AGENTS = 1000
 UNLABELLED = "unlabelled"
 LABEL_COLUMNS = ("model_a", "model_b", "dimension", "transcript", "words_favour", "participant")
 
@@ -86,7 +87,7 @@ def _outcome(verdict: Verdict, first: Side, second: Side) -> Outcome | None:
 
 
 def read_verdicts(path: Path, needs_agents: bool = False) -> list[JudgedPair]:
-    labels_of = label_reader()
+    labels_of, agents = label_reader(), set[str]()
 
     def parse(row: Mapping[str, str]) -> JudgedPair:
         if not _is_given(row["truth"]):
@@ -95,6 +96,9 @@ def read_verdicts(path: Path, needs_agents: bool = False) -> list[JudgedPair]:
             raise ValueError("a rating needs the agents' names in 'model_a' and 'model_b'")
         if needs_agents and row["model_a"] == row["model_b"]:
             raise ValueError(f"{row['model_a']!r} is compared with itself")
+        agents.update((row["model_a"], row["model_b"]))
+        if needs_agents and len(agents) > MAX_AGENTS:
+            raise ValueError(f"has more agents than the limit of {MAX_AGENTS:,}")
         verdicts: tuple[Verdict, ...] = get_args(Verdict)
         return JudgedPair(
             labels_of(row),

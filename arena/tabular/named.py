@@ -67,4 +67,5 @@ class NamedTable:
 
             return workbook.records(path, self)
         text = read_text(path, limits.MAX_BYTES)
-        return (json_text if json_text.is_json(text) else delimited).records(text, self)
+        records = json_text.records if json_text.is_json(text) else delimited.records
+        return records(text, self)

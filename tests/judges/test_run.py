@@ -1,5 +1,6 @@
 import csv
 import json
+import socket
 
 import numpy as np
 import pytest
@@ -61,6 +62,27 @@ def test_an_unreadable_answer_stands_and_an_outage_is_asked_again(run, hosted, t
     hosted.reply = prefers_louder
     status, summary, audit = run(manifest)
     assert (status, summary["requests"], audit["unanswered"], audit["pairs"]) == (0, 4, 1, 2)
+
+
+@both_sdks
+def test_a_server_that_is_down_is_an_outage(run, hosted, tmp_path):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        hosted.write_settings(tmp_path / "judge.yaml", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        status, summary, _ = run(write_manifest(tmp_path, 1))
+    assert (status, summary["waiting"]) == (1, 1) and "cannot be reached" in summary["last_error"]
+
+
+@pytest.mark.parametrize("hosted", ["gemini"], indirect=True)
+def test_a_blocked_or_exhausted_reply_is_unanswered_and_says_why(run, hosted, tmp_path):
+    blocked = {"promptFeedback": {"blockReason": "SAFETY"}}
+    replies = map(as_json, [blocked, {"candidates": [{"finishReason": "MAX_TOKENS"}]}])
+    hosted.reply = lambda *_: next(replies)
+    _, summary, audit = run(write_manifest(tmp_path, 1))
+    written = (tmp_path / "out/verdicts.csv").read_text()
+    assert audit["unanswered"] == 1 and "SAFETY" in written and "MAX_TOKENS" in written
+    # Without a count of tokens, an answer is taken to have cost the most that it could.
+    assert summary["cost"] > 2 * COST
 
 
 def test_the_cap_holds_with_requests_in_flight_and_the_run_resumes(run, hosted, tmp_path):
