@@ -16,7 +16,7 @@ from arena.judges.protocol import RATE, Clip
 
 _WORD = re.compile(r"[\w'\u2019]+")
 _MAX_WORDS = 30
-_SYLLABLE_FRAMES = 15
+_VOWEL_FRAMES = 9
 _DB_PER_SEMITONE = 1.0
 # As a share of the sentence.
 _SLACK = 0.08
@@ -46,13 +46,15 @@ def _peak(clip: Clip) -> float | None:
     speech = find_speech(frames)
     spoken = frames_in(speech.stretches, len(frames.pitch))
     voiced = speech.voiced[spoken]
-    if voiced.sum() < _SYLLABLE_FRAMES:
+    if voiced.sum() < _VOWEL_FRAMES:
         return None
     times = np.arange(len(voiced))
     level = decibels(frames.power[spoken, VOWEL_BANDS].sum(axis=1))[voiced]
     strength = level + _DB_PER_SEMITONE * 12 * np.log2(frames.pitch[spoken][voiced])
-    # Both sink over a sentence, which would make its first word look stressed.
-    trend = np.polyval(np.polyfit(times[voiced], strength, 1), times[voiced])
+    # Both sink over a sentence, which would make its first word look stressed. An early stress
+    # steepens the fitted line too, so only half of its slope is taken away.
+    line = np.polyval(np.polyfit(times[voiced], strength, 1), times[voiced])
+    trend = (line + strength.mean()) / 2
     prominence = np.zeros(len(times))
     prominence[voiced] = np.maximum(strength - trend, 0)
-    return float(ndimage.uniform_filter1d(prominence, _SYLLABLE_FRAMES).argmax() / len(times))
+    return float(ndimage.uniform_filter1d(prominence, _VOWEL_FRAMES).argmax() / len(times))

@@ -25,6 +25,8 @@ _MARGIN_SECONDS = 0.2
 _PITCH_RANGE = (60, 500)
 # A stressed word is higher, louder and longer.
 _STRESS_SEMITONES, _STRESS_DB, _STRESS_LENGTH = 4, 6, 1.3
+# A voice accents some words by itself, and none of those may rival the stressed one.
+_OVER_THE_REST_DB = 3
 _RAMP_SECONDS = 0.02
 _REFERENCE = "This is how my voice sounds on an ordinary day."
 
@@ -48,8 +50,9 @@ class Speaker:
             sound = _reshaped(sound, 0, sound.xmax, semitones=take.semitones - own)
         elif take.stressed:
             start, end = _find(self._piper.phonemes(take.stressed), phonemes)
+            gain = max(_STRESS_DB, _OVER_THE_REST_DB - _lead_db(sound, start, end))
             edges = (start - _RAMP_SECONDS, start, end, end + _RAMP_SECONDS)
-            sound.values *= 10 ** (np.interp(sound.xs(), edges, (0, 1, 1, 0)) * _STRESS_DB / 20)
+            sound.values *= 10 ** (np.interp(sound.xs(), edges, (0, 1, 1, 0)) * gain / 20)
             sound = _reshaped(sound, start, end, _STRESS_SEMITONES, _STRESS_LENGTH)
         samples = soxr.resample(sound.values[0], sound.sampling_frequency, RATE)
         samples *= 10 ** ((_LEVEL_DB + take.decibels) / 20) / np.sqrt(np.mean(samples**2))
@@ -70,6 +73,13 @@ def _rate(phonemes: list[Phoneme]) -> float:
 def _median(sound: parselmouth.Sound) -> float:
     hertz = sound.to_pitch(None, *_PITCH_RANGE).selected_array["frequency"]
     return float(np.median(hertz[hertz > 0]))
+
+
+def _lead_db(sound: parselmouth.Sound, start: float, end: float) -> float:
+    """By how much this stretch's peak exceeds that of the rest."""
+    intensity = sound.to_intensity()
+    inside = (intensity.xs() >= start) & (intensity.xs() <= end)
+    return float(intensity.values[0][inside].max() - intensity.values[0][~inside].max())
 
 
 def _find(word: str, phonemes: list[Phoneme]) -> tuple[float, float]:
