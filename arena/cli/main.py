@@ -12,6 +12,7 @@ from arena.cli import (
     export,
     grade,
     judge,
+    measure,
     plan,
     rate,
     regrade,
@@ -29,7 +30,7 @@ app = typer.Typer(
 )
 for command in (
     *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, exclude.exclude),
-    *(export.report, export.export, rate.rate, plan.plan),
+    *(export.report, export.export, rate.rate, plan.plan, measure.measure),
 ):
     app.command()(command)
 app.command("try")(try_out.try_out)
