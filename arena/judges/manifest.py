@@ -137,7 +137,7 @@ def _audio_file(path: Path) -> AudioFile:
             info = soundfile.info(file)
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}") from error
-    except soundfile.SoundFileError as error:
+    except (soundfile.SoundFileError, TypeError) as error:  # The latter is for `.raw`.
         raise ValueError(f"{path} is no WAV, FLAC, MP3 or Ogg file") from error
     if not info.frames:
         raise ValueError(f"{path} holds no audio")
