@@ -104,7 +104,7 @@ def run(
     from arena.judges import audit as auditing
     from arena.judges.answer_log import AnswerLog, only_run_in
     from arena.judges.card import write_card
-    from arena.judges.manifest import PairJob, read_manifest
+    from arena.judges.manifest import PairJob, read_manifest, write_verdicts
 
     settings, asked = _load(judge, Path(), max_cost)
     pairs = read_manifest(manifest, criterion)
@@ -112,7 +112,7 @@ def run(
         log, judge_hash = AnswerLog(out / "answers.jsonl"), settings.hash
         jobs = [PairJob(pair, judge_hash, log) for pair in pairs]
         summary = _run(settings, asked, jobs, max_cost)
-        output.write_verdicts(out, jobs)
+        write_verdicts(jobs, out)
         result = auditing.audit([pair for job in jobs if (pair := job.judged())])
         card = write_card(result, settings.name, out)
     if as_json:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.table import Table
@@ -11,7 +11,6 @@ from rich.table import Table
 if TYPE_CHECKING:
     from arena.judges.audit import Audit
     from arena.judges.board import Board
-    from arena.judges.manifest import PairJob
     from arena.judges.runner import Summary
     from arena.rating import Rating
 
@@ -19,25 +18,6 @@ _STOPS = {
     "max_cost": "The next pair could have passed --max-cost.",
     "failures": "The run stopped after several failures in a row.",
 }
-_Text = Annotated[str, ""]
-_Seconds = Annotated[float, ""]
-
-
-class _VerdictRow(NamedTuple):
-    pair: _Text
-    truth: _Text
-    model_a: _Text
-    model_b: _Text
-    dimension: _Text
-    transcript: _Text
-    words_favour: _Text
-    participant: _Text
-    verdict_ab: _Text
-    verdict_ba: _Text
-    seconds_a: _Seconds
-    seconds_b: _Seconds
-    reason_ab: _Text
-    reason_ba: _Text
 
 
 def _console() -> Console:
@@ -118,27 +98,6 @@ def write_boards(title: str, boards: Sequence["Board"], folder: Path) -> Path:
     from arena.judges.card import write_page
 
     return write_page(folder, "board", boards_json(boards), title=title, boards=boards)
-
-
-def write_verdicts(folder: Path, jobs: Sequence["PairJob"]) -> None:
-    from dataclasses import asdict
-
-    from arena.judges.card import writing_to
-    from arena.judges.verdicts import UNLABELLED
-    from arena.reports import table_files
-
-    rows = []
-    for job in jobs:
-        if (ab := job.answer("ab")) and (ba := job.answer("ba")):
-            pair = job.pair
-            cells: dict[str, Any] = asdict(pair.labels) | {"truth": pair.labels.truth or UNLABELLED}
-            cells |= {"seconds_a": pair.a.seconds, "seconds_b": pair.b.seconds}
-            for order, answer in (("ab", ab), ("ba", ba)):
-                verdict = "" if answer.choice == "unanswered" else answer.choice
-                cells |= {f"verdict_{order}": verdict, f"reason_{order}": answer.reason}
-            rows.append(_VerdictRow(**cells))
-    with writing_to(folder):
-        table_files.write_csv(folder / "verdicts.csv", table_files.Table(_VerdictRow, rows))
 
 
 def summary_json(summary: "Summary") -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """A study's battles as work for a judge, as far as their participants have agreed."""
 
 import functools
+import math
+import time
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -12,10 +14,10 @@ from sqlmodel import Session
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion
 from arena.judges.runner import ORDERS, Skip
 from arena.judges.stored import HeldBattle, Panel, held_battles, judgement, judgements
-from arena.record import layout
 from arena.record.reader import UnreadableRecord, read_record
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
+from arena.store.tables import Call
 from arena.study.consent import may_hear
 
 _SETTING = (
@@ -60,8 +62,9 @@ class BattleJob:
             hearer = f"{self.vendor} hearing it" if self.vendor else "its use"
             raise Skip(f"its participant has not agreed to {hearer}")
         for call_id in self.battle.calls.values():
-            folder = self.database.record_folder(call_id)
-            if not any((folder / f).exists() for f in (layout.AUDIO_FILE, layout.RAW_AUDIO_FILE)):
+            call = db.get_one(Call, call_id)
+            # While no server runs, audio stays on the disk past the time that was promised.
+            if call.erased or call.kept != "all" or (call.audio_until or math.inf) < time.time():
                 raise Skip(_NO_AUDIO)
         if max(self.battle.seconds.values()) > MAX_CLIP_SECONDS:
             raise Skip(f"a call is longer than the limit of {MAX_CLIP_SECONDS} s")

@@ -1,9 +1,9 @@
-"""A table of labelled audio pairs, as work for a judge."""
+"""A table of labelled audio pairs, as work for a judge, and the table of its verdicts."""
 
 import functools
 import hashlib
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import get_args
 
@@ -13,16 +13,19 @@ import soxr
 
 from arena.frozen import content_hash
 from arena.judges.answer_log import AnswerLog
+from arena.judges.card import writing_to
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion, Samples, Target
 from arena.judges.runner import Skip
 from arena.judges.verdicts import (
     LABEL_COLUMNS,
     MAX_PAIRS,
+    UNLABELLED,
     JudgedPair,
     Labels,
     label_reader,
     one_of,
 )
+from arena.spreadsheet import csv_text
 from arena.tabular.named import NamedTable
 
 _MAX_AUDIO_BYTES = 500_000_000
@@ -123,6 +126,21 @@ def read_manifest(path: Path, criterion: str = "") -> list[Pair]:
         )
 
     return _TABLE.read(path, parse)
+
+
+def write_verdicts(jobs: Sequence[PairJob], folder: Path) -> None:
+    rows = []
+    for job in jobs:
+        if (ab := job.answer("ab")) and (ba := job.answer("ba")):
+            pair = job.pair
+            labels = asdict(pair.labels) | {"truth": pair.labels.truth or UNLABELLED}
+            verdicts = ["" if x.choice == "unanswered" else x.choice for x in (ab, ba)]
+            seconds, reasons = (pair.a.seconds, pair.b.seconds), (ab.reason, ba.reason)
+            rows.append([*labels.values(), *verdicts, *seconds, *reasons])
+    header = [label.name for label in fields(Labels)]
+    header += ["verdict_ab", "verdict_ba", "seconds_a", "seconds_b", "reason_ab", "reason_ba"]
+    with writing_to(folder):
+        (folder / "verdicts.csv").write_bytes(csv_text(header, rows).encode())
 
 
 def _audio_file(path: Path) -> AudioFile:

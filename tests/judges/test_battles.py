@@ -8,7 +8,7 @@ from sqlmodel import select
 from arena.catalog.study import load_study
 from arena.judges.board import study_boards
 from arena.record import layout
-from arena.store.tables import Annotation, Battle, Vote
+from arena.store.tables import Annotation, Battle, Call, Vote
 from arena.study import consent, privacy
 from tests.support.stored_calls import open_database, store_battle
 
@@ -59,11 +59,13 @@ def test_only_those_who_agreed_are_heard_and_blindly(stored, judge, hosted, aren
     assert judge()["cached"] == 2 and len(hosted.requests) == 4
     assert judge("--criterion", "The agent sounds warm.")["judged"] == 2
 
-    # What stays on this machine needs no vendor's name, and expired audio is passed over.
+    # What stays on this machine needs no vendor's name, and lost or expired audio is passed over.
     (database.record_folder(calls[0][1]) / layout.AUDIO_FILE).unlink()
+    with database.write() as db:
+        db.get_one(Call, calls[1][0]).audio_until = 1
     local = ("--judge", "acoustic", "--target", "louder", "--json")
     found = arena("judge", "battles", str(study_folder), *local)[1]
-    assert (found["judged"], list(found["skipped"].values())) == (2, [1])
+    assert (found["judged"], list(found["skipped"].values())) == (1, [2])
     with database.read() as db:
         assert len(study_boards(db)) == 3
 

@@ -1,6 +1,5 @@
 """Writes probes as audio files and a manifest."""
 
-import csv
 import functools
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,6 +10,7 @@ from arena.judges.card import writing_to
 from arena.judges.probes.design import Probe
 from arena.judges.probes.synthesis import Speaker
 from arena.judges.protocol import RATE
+from arena.spreadsheet import csv_text
 
 
 def write_probes(probes: Iterable[Probe], folder: Path) -> Path:
@@ -28,8 +28,6 @@ def write_probes(probes: Iterable[Probe], folder: Path) -> Path:
             row |= {f"audio_{side}": name, f"text_{side}": take.text}
         rows.append(row | {"synthetic_voice": probe.voice})
     path = folder / "manifest.csv"
-    with writing_to(folder), path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
+    with writing_to(folder):
+        path.write_bytes(csv_text(list(rows[0]), (row.values() for row in rows)).encode())
     return path
