@@ -1,6 +1,7 @@
 """The acoustic judge's scores on probes. Run as `python -m benchmarks.judge_acoustic`.
 
-Its thresholds were chosen with `--tuning`, on voices and sentences that the shipped probes lack.
+Its thresholds were chosen with `--tuning`, on other voices and sentences. The detectors in
+arena.acoustics were tuned on one of the probes' voices, so that voice is left out here.
 """
 
 import argparse
@@ -17,6 +18,7 @@ from arena.judges.probes.folder import write_probes
 from arena.judges.probes.sentences import SCRIPTS, script
 from arena.judges.runner import Limits, run
 
+DETECTORS_VOICE = "kristin"
 TUNING_VOICES = ("john", "ljspeech")
 TUNING_SCRIPTS = (
     script(
@@ -56,7 +58,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         manifest = (options.keep or Path(scratch)) / "manifest.csv"
         if not manifest.exists():
-            write_probes(design(DIMENSIONS, options.pairs, voices, 0, scripts), manifest.parent)
+            probes = design(DIMENSIONS, options.pairs, voices, 0, scripts)
+            write_probes((p for p in probes if p.voice != DETECTORS_VOICE), manifest.parent)
         log = AnswerLog(Path(scratch) / "answers.jsonl")
         jobs = [PairJob(pair, "", log) for pair in read_manifest(manifest)]
         asyncio.run(run(AcousticJudge(), jobs, Limits()))

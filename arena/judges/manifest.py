@@ -1,21 +1,16 @@
 """A table of labelled audio pairs, as work for a judge, and the table of its verdicts."""
 
 import functools
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import get_args
 
-import numpy as np
-import soundfile
-import soxr
-
 from arena.frozen import content_hash
 from arena.judges.answer_log import AnswerLog
 from arena.judges.card import writing_to
-from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion, Samples, Target
-from arena.judges.runner import Skip
+from arena.judges.clip_file import AudioFile, inspect
+from arena.judges.protocol import Answer, Clip, Criterion, Target
 from arena.judges.verdicts import (
     LABEL_COLUMNS,
     MAX_PAIRS,
@@ -28,33 +23,12 @@ from arena.judges.verdicts import (
 from arena.spreadsheet import csv_text
 from arena.tabular.named import NamedTable
 
-_MAX_AUDIO_BYTES = 500_000_000
-# Bounds the memory for a small file that claims a high rate and many channels.
-_MAX_SAMPLES = MAX_CLIP_SECONDS * 48_000 * 2
 _TABLE = NamedTable(
     "pair",
     ("pair", "audio_a", "audio_b"),
     ("truth", "criterion", "target", "word", "text_a", "text_b", *LABEL_COLUMNS),
     MAX_PAIRS,
 )
-
-
-@dataclass(frozen=True)
-class AudioFile:
-    path: Path
-    digest: str
-    seconds: float
-
-    def samples(self) -> Samples:
-        try:
-            with self.path.open("rb") as file:
-                sound, rate = soundfile.read(file, dtype="float32", always_2d=True)
-        except (OSError, soundfile.SoundFileError) as error:
-            raise Skip(f"{self.path} is damaged") from error
-        mono = np.asarray(soxr.resample(sound.mean(axis=1), rate, RATE), np.float32)
-        if not len(mono) or not np.isfinite(mono).all():
-            raise Skip(f"{self.path} is damaged")
-        return mono
 
 
 @dataclass(frozen=True)
@@ -109,7 +83,7 @@ class PairJob:
 def read_manifest(path: Path, criterion: str = "") -> list[Pair]:
     """`criterion` serves the rows that have none. Every file is checked before anything is paid."""
     labels_of = label_reader()
-    audio = functools.cache(lambda name: _audio_file(path.parent / name.replace("\\", "/")))
+    audio = functools.cache(lambda name: inspect(path.parent / name.replace("\\", "/")))
 
     def parse(row: Mapping[str, str]) -> Pair:
         for column in ("audio_a", "audio_b"):
@@ -141,24 +115,3 @@ def write_verdicts(jobs: Sequence[PairJob], folder: Path) -> None:
     header += ["verdict_ab", "verdict_ba", "seconds_a", "seconds_b", "reason_ab", "reason_ba"]
     with writing_to(folder):
         (folder / "verdicts.csv").write_bytes(csv_text(header, rows).encode())
-
-
-def _audio_file(path: Path) -> AudioFile:
-    try:
-        if not path.is_file():
-            raise ValueError(f"there is no file {path}; paths start at the manifest's folder")
-        if path.stat().st_size > _MAX_AUDIO_BYTES:
-            raise ValueError(f"{path} is larger than the limit of {_MAX_AUDIO_BYTES:,} bytes")
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-            file.seek(0)
-            info = soundfile.info(file)
-    except OSError as error:
-        raise ValueError(f"{path} cannot be read: {error.strerror}") from error
-    except (soundfile.SoundFileError, TypeError) as error:  # The latter is for `.raw`.
-        raise ValueError(f"{path} is no WAV, FLAC, MP3 or Ogg file") from error
-    if not info.frames:
-        raise ValueError(f"{path} holds no audio")
-    if info.duration > MAX_CLIP_SECONDS or info.frames * info.channels > _MAX_SAMPLES:
-        raise ValueError(f"{path} holds more than the limit: {MAX_CLIP_SECONDS} s of 48 kHz stereo")
-    return AudioFile(path, digest, round(info.duration, 3))

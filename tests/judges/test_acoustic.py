@@ -6,6 +6,7 @@ import soundfile
 import soxr
 
 from arena.judges.acoustic import AcousticJudge
+from arena.judges.clip_file import inspect
 from arena.judges.probes.design import DIMENSIONS, design
 from arena.judges.protocol import RATE, Clip, Criterion
 from tests.support.judges import tone
@@ -102,3 +103,21 @@ def test_it_takes_any_rate_and_format(arena, tmp_path):
     (tmp_path / "m.csv").write_text(f"{rows}2;b.wav;b.wav;tie;;Sounds old", encoding="utf-8")
     found = arena("judge", "run", "m.csv", "--judge", "acoustic", "--out", "out", "--json")[1]
     assert [found["audit"][key] for key in ("pairs", "accuracy", "abstained")] == [1, 1, 1]
+
+
+def test_an_mp3_without_a_length_tag_is_heard_whole(tmp_path):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, RATE)
+    samples = np.concatenate([noise, tone(0.2, seconds=5, rate=RATE)])
+    soundfile.write(tmp_path / "a.mp3", samples, RATE, bitrate_mode="VARIABLE")
+    data = (tmp_path / "a.mp3").read_bytes()
+    (tmp_path / "a.mp3").write_bytes(data[data.index(data[:2], 4) :])
+    assert soundfile.info(tmp_path / "a.mp3").duration < 5
+    clip = inspect(tmp_path / "a.mp3")
+    assert clip.seconds == pytest.approx(6, abs=0.15)
+    assert clip.samples()[2 * RATE : 5 * RATE].max() == pytest.approx(0.2, abs=0.02)
+
+
+def test_a_clip_past_the_limit_is_refused(tmp_path):
+    soundfile.write(tmp_path / "a.flac", np.zeros(901 * 1000), 1000)
+    with pytest.raises(ValueError, match="more than the limit"):
+        inspect(tmp_path / "a.flac")
