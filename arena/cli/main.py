@@ -13,6 +13,7 @@ from arena.cli import (
     clips,
     export,
     grade,
+    judge,
     measure,
     participants,
     pay,
@@ -49,6 +50,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "regrade": regrade.regrade,
         "rate": rate.rate,
         "measure": measure.measure,
+        "judge": judge.app,
     },
 }
 
