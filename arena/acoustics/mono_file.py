@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Samples = NDArray[np.float32]
 
 # Bounds the memory for a small file that claims a high rate and many channels.
-_MAX_SAMPLES_A_SECOND = 96_000 * 2
+_MAX_SAMPLES_A_SECOND = 48_000 * 2
 
 
 def read_mono(path: Path, rate: int, max_seconds: int) -> Samples:
@@ -30,7 +30,7 @@ def read_mono(path: Path, rate: int, max_seconds: int) -> Samples:
     except (soundfile.SoundFileError, av.FFmpegError, TypeError) as error:
         raise ValueError("is no WAV, FLAC, MP3 or Ogg file, or is damaged") from error
     if len(mono) > most:
-        raise ValueError(f"holds more than the limit: {max_seconds} s of 96 kHz stereo")
+        raise ValueError(f"holds more than the limit: {max_seconds} s of 48 kHz stereo")
     if not len(mono) or not np.isfinite(mono).all():
         raise ValueError("holds no audio, or samples that are not numbers")
     return np.asarray(soxr.resample(mono, own_rate, rate), np.float32)

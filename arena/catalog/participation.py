@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StrictInt, StringConstraints, model_validator
 
 from arena.frozen import Frozen, Identifier, Text
 
@@ -34,7 +34,7 @@ class ConsentSettings(Frozen):
     text: Text | None = None
     contact: Text | None = None
     vendors: tuple[Text, ...] = ()
-    audio_days: int | Literal["forever"] = 365
+    audio_days: StrictInt | Literal["forever"] = 365
 
     @model_validator(mode="after")
     def _days_are_positive(self) -> Self:
@@ -88,9 +88,10 @@ class ScreeningSettings(Thresholds):
     tries: int = Field(default=3, ge=1, le=10)
 
     @model_validator(mode="after")
-    def _ids_differ(self) -> Self:
-        if len({question.id for question in self.questionnaire}) < len(self.questionnaire):
-            raise ValueError("two questions have the same id")
+    def _questions_differ(self) -> Self:
+        for part in ("id", "text"):
+            if len({getattr(q, part) for q in self.questionnaire}) < len(self.questionnaire):
+                raise ValueError(f"two questions have the same {part}")
         return self
 
 

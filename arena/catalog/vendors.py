@@ -8,35 +8,47 @@ from arena.catalog.study import Study
 
 UNNAMED = "other speech services that the researchers have chosen"
 
-_DIALECTS = {"openai": "OpenAI", "azure": "Microsoft Azure", "xai": "xAI"}
-_PROVIDERS = {"gemini": "Google", "elevenlabs": "ElevenLabs"}
+_PROVIDERS = {"gemini": "Google", "elevenlabs": "ElevenLabs", "openai": "OpenAI", "xai": "xAI"}
+_DOMAINS = {
+    **{"openai.com": "OpenAI", "x.ai": "xAI", "azure.com": "Microsoft Azure"},
+    **{"googleapis.com": "Google", "elevenlabs.io": "ElevenLabs"},
+}
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def vendors(study: Study) -> list[str]:
-    """An address must not reach a browser, so `consent.vendors` has to name what is behind it."""
-    found: set[str] = set()
+    found = set(_of_stages(study.settings.review.model_dump(mode="json")))
     for agent in study.enabled_agents:
         if agent.provider == "cascade":
             found.update(_of_stages(agent.settings))
-        elif agent.provider == "realtime":
-            known = _DIALECTS.get(agent.settings.get("dialect", "openai"))
-            found.update([known] if known else _at(agent.settings.get("base_url")))
         else:
-            found.add(_PROVIDERS.get(agent.provider, UNNAMED))
-    found.update(_of_stages(study.settings.review.model_dump(mode="json")))
-    listed = set(study.settings.consent.vendors)
-    return sorted((found - {UNNAMED}) | listed) + [UNNAMED] * (UNNAMED in found and not listed)
+            kind = agent.settings.get("dialect") or agent.provider.replace("realtime", "openai")
+            found.update(_behind(kind, agent.settings.get("base_url")))
+    return _named(found | set(study.settings.consent.vendors), study)
+
+
+def review_vendors(study: Study, stage: str) -> list[str]:
+    """Who gets the caller's words through `review.transcriber` or `review.model`."""
+    settings = study.settings.review.model_dump(mode="json", include={stage})
+    return _named(set(_of_stages(settings)), study)
+
+
+def _named(found: set[str], study: Study) -> list[str]:
+    """An address must not reach a browser, so `consent.vendors` has to name what is behind it."""
+    if UNNAMED in found and study.settings.consent.vendors:
+        found = (found - {UNNAMED}) | set(study.settings.consent.vendors)
+    return sorted(found, key=lambda name: (name == UNNAMED, name))
 
 
 def _of_stages(settings: dict[str, Any]) -> Iterator[str]:
     for stage in settings.values():
-        if isinstance(stage, dict) and stage.get("use") == "gemini":
-            yield _PROVIDERS["gemini"]
-        elif isinstance(stage, dict) and stage.get("use") == "openai":
-            yield from _at(stage.get("base_url"))
+        if isinstance(stage, dict) and stage.get("use") in _PROVIDERS:
+            yield from _behind(stage["use"], stage.get("base_url"))
 
 
-def _at(base_url: str | None) -> list[str]:
-    host = urlsplit(base_url).hostname if base_url else "api.openai.com"
-    return [] if host in _THIS_MACHINE else ["OpenAI" if host == "api.openai.com" else UNNAMED]
+def _behind(kind: str, base_url: str | None) -> list[str]:
+    if not base_url:
+        return [_PROVIDERS.get(kind, UNNAMED)]
+    if (host := urlsplit(base_url).hostname or "") in _THIS_MACHINE:
+        return []
+    return [_DOMAINS.get(".".join(host.split(".")[-2:]), UNNAMED)]

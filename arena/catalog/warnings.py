@@ -29,5 +29,7 @@ def _about_participation(study: Study) -> Iterator[str]:
         yield "Participants from Prolific are told nobody to write to. Set `consent.contact`."
     if settings.prolific and not settings.battles_per_participant:
         yield "Without `battles_per_participant`, nobody from Prolific ever earns their code."
+    if (quota := settings.battles_per_participant) and quota < settings.watch.same_side_votes:
+        yield f"With {quota} battles each, nobody can reach `watch.same_side_votes`."
     if settings.access == "open" and (settings.pay.per_call or settings.pay.screening):
         yield "With `access: open`, one person can enrol, and earn, again and again."

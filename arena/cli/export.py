@@ -10,18 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.operating import author
-from arena.cli.options import AsJson, StudyFolder, print_json
+from arena.cli.operating import author, open_results
+from arena.cli.options import AsJson, StudyFolder, Unblind, print_json
 from arena.problems import InputError
 
-if TYPE_CHECKING:
-    from arena.store.database import Database
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, included.")]
-Unblind = Annotated[
-    bool, typer.Option("--unblind", help="Look although rankings are hidden. The report says so.")
-]
 Names = Annotated[list[str] | None, typer.Option(help="Only these. May be repeated.")]
 
 
@@ -51,8 +46,9 @@ def export(
 ) -> None:
     """Write a study's data as tidy tables, with a data dictionary."""
     from arena.reports import export as exporting
+    from arena.study import audit
 
-    database = _open(folder, unblind)
+    database = open_results(folder, unblind)
     with _writing(out):
         if (out / exporting.CHECKSUMS).exists() or (
             release and out.is_dir() and any(out.iterdir())
@@ -62,6 +58,9 @@ def export(
         rows = exporting.export(
             database, out, exporting.Choices(chosen, with_expectations, records, release)
         )
+    if database.path.exists():
+        with database.write() as db:
+            audit.note(db, author(), "exported", detail="with records" * records)
     if as_json:
         print_json({"rows": rows})
     else:
@@ -93,7 +92,7 @@ def report(
             from arena.reports.export_reader import read_export
 
             data = read_export(folder)
-        elif (database := _open(folder, unblind)).path.exists():
+        elif (database := open_results(folder, unblind)).path.exists():
             with database.read() as db:
                 data = read_dataset(db)
         else:
@@ -112,31 +111,6 @@ def report(
         print_json({"report": str(out / "report.html"), "votes": analysis.votes})
     else:
         print(f"Wrote {out / 'report.html'}, from {analysis.votes:,} votes.")
-
-
-def _open(folder: Path, unblind: bool) -> "Database":
-    """The data can be read even if the YAML beside it has problems, or is gone."""
-    from arena.store.database import Database
-    from arena.study import phases, plan
-
-    if (database := Database(folder)).path.exists():
-        database.migrate()
-        with database.read() as db:
-            is_hidden = phases.rankings_are_hidden(db)
-        if is_hidden and not unblind:
-            raise InputError.at(
-                folder, None, "hides its rankings until it is closed; see --unblind"
-            )
-        if is_hidden:
-            with database.write() as db:
-                plan.note_change(
-                    db, author(), "The hidden results were looked at before the close."
-                )
-    else:
-        from arena.catalog.study import require_study
-
-        require_study(folder)
-    return database
 
 
 @contextlib.contextmanager

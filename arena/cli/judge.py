@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli import judge_output as output
-from arena.cli.options import AsJson, StudyFolder, print_json
+from arena.cli.operating import open_database, open_results
+from arena.cli.options import Unblind, AsJson, StudyFolder, print_json
 from arena.problems import InputError
 
 if TYPE_CHECKING:
@@ -159,7 +160,7 @@ def battles(
     from arena.judges.protocol import Criterion, Target
     from arena.judges.stored import Panel
 
-    database = _open(folder)
+    database = open_database(folder)
     settings, asked = _load(judge, folder, max_cost)
     targets: dict[str | None, Any] = {t: t for t in get_args(Target) if t != "emphasis"}
     if target not in targets and (target or settings.use == "acoustic"):
@@ -182,12 +183,13 @@ def battles(
 
 
 @app.command()
-def board(folder: StudyFolder, out: Out, as_json: AsJson = False) -> None:
+def board(folder: StudyFolder, out: Out, unblind: Unblind = False, as_json: AsJson = False) -> None:
     """Write each judge's own board, with its audit and the rating that it assists."""
     from arena.judges.board import study_boards
     from arena.study.opening import opening
 
-    with _open(folder).read() as db:
+    open_database(folder)
+    with open_results(folder, unblind).read() as db:
         boards, title = study_boards(db), opening(db).get("title", folder.name)
     if not boards:
         raise InputError.at(folder, None, "has no judged battle; run `arena judge battles` first")
@@ -196,16 +198,6 @@ def board(folder: StudyFolder, out: Out, as_json: AsJson = False) -> None:
         print_json(output.boards_json(boards))
     else:
         output.print_boards(boards, page)
-
-
-def _open(folder: Path) -> "Database":
-    from arena.catalog.study import require_study
-    from arena.store.database import Database
-
-    require_study(folder)
-    database = Database(folder)
-    database.migrate()
-    return database
 
 
 def _load(judge: str, folder: Path, max_cost: float | None) -> tuple["JudgeSettings", "Judge"]:

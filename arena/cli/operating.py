@@ -22,18 +22,23 @@ def author() -> str:
         return "(terminal)"
 
 
-@contextlib.contextmanager
-def database_of(folder: Path) -> Iterator["Database"]:
-    """Whatever the study refuses is bad input."""
+def open_database(folder: Path) -> "Database":
     from arena.catalog.study import require_study
     from arena.store.database import Database
-    from arena.study.refusals import Refusal
 
     if not (database := Database(folder)).path.exists():
         require_study(folder)
     database.migrate()
+    return database
+
+
+@contextlib.contextmanager
+def database_of(folder: Path) -> Iterator["Database"]:
+    """Whatever the study refuses is bad input."""
+    from arena.study.refusals import Refusal
+
     try:
-        yield database
+        yield open_database(folder)
     except Refusal as error:
         raise InputError.at(folder, None, str(error)) from error
 
@@ -80,3 +85,30 @@ def table(rows: list[dict[str, Any]], *columns: str) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     shown = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
     return "\n".join(shown) if rows else "None."
+
+
+def open_results(folder: Path, unblind: bool) -> "Database":
+    """The data can be read even if the YAML beside it has problems, or is gone."""
+    from arena.store.database import Database
+    from arena.study import phases, plan
+
+    if (database := Database(folder)).path.exists():
+        database.migrate()
+        with database.read() as db:
+            is_hidden = phases.rankings_are_hidden(db)
+        if is_hidden and not unblind:
+            raise InputError.at(
+                folder, None, "hides its rankings until it is closed; see --unblind"
+            )
+        if is_hidden:
+            with database.write() as db:
+                plan.note_change(
+                    db, author(), "The hidden results were looked at before the close."
+                )
+    else:
+        from arena.catalog.study import require_study
+
+        require_study(folder)
+    return database
+
+

@@ -12,6 +12,9 @@ ScenarioId = Annotated[str, typer.Argument(metavar="SCENARIO", help="The scenari
 ScenarioStudy = Annotated[
     Path | None, typer.Option("--study", metavar="DIR", help="Take the scenario from this study.")
 ]
+Unblind = Annotated[
+    bool, typer.Option("--unblind", help="Look although rankings are hidden. The report says so.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

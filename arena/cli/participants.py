@@ -103,6 +103,7 @@ def erase(
     if not yes:
         typer.confirm("This cannot be undone. Erase?", abort=True, err=True)
     with database_of(folder) as database:
-        privacy.erase(database, author(), participant)
+        is_gone = privacy.erase(database, author(), participant)
     text = "Erased. Earlier exports, backups and vendors' copies need handling of their own."
-    say(as_json, {"participant": participant}, text)
+    later = " The study is in use, so the server or `arena study expire` removes the last traces."
+    say(as_json, {"participant": participant}, text + later * (not is_gone))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.operating import author, say, table, write_new, writing
+from arena.cli.operating import author, database_of, say, table, write_new, writing
 from arena.cli.options import AsJson, StudyFolder
 from arena.problems import InputError
 
@@ -28,15 +28,19 @@ def pay(
     as_json: AsJson = False,
 ) -> None:
     """Show what participants are owed, or write a payment file."""
+    from arena.study import after_call, audit
     from arena.study import pay as paying
 
     if (new and again) or bool(new or again) != bool(out):
         raise InputError.at(folder, None, "give --out FILE together with either --new or --again")
     chosen: Any = new and new.value
+    with database_of(folder) as database:
+        after_call.end_orphaned_calls(database)  # A call that a crash left open is paid too.
     with writing(folder) as db:
         batch = paying.make_batch(db, author(), chosen).id if new else again
         if batch and out:
             write_new(out, paying.batch_file(db, batch))
+            audit.note(db, author(), "downloaded a pay batch", str(batch))
         now = paying.summary(db)
     lines = [f"Wrote batch {batch} to {out}. Pay it once.\n"] * bool(batch)
     lines += ["Owed:", table(now["owed"], *paying.Owed._fields)]

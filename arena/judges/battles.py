@@ -15,6 +15,7 @@ from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterio
 from arena.judges.runner import ORDERS, Skip
 from arena.judges.stored import HeldBattle, Panel, held_battles, judgement, judgements
 from arena.record.reader import UnreadableRecord, read_record
+from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
@@ -23,6 +24,10 @@ from arena.study.consent import may_hear
 _SETTING = (
     "Each recording is a phone call in which the same caller talks to another voice agent. Judge "
     "only the agents. The caller's goal in both was: {goal}\n{criterion}"
+)
+_CLIP_SETTING = (
+    "Each recording holds the same spoken instruction, and another voice agent's answer to it. "
+    "Judge only the answers, by what they say and how they say it.\n{criterion}"
 )
 _NO_AUDIO = "its audio was erased, has expired or is damaged"
 
@@ -34,14 +39,14 @@ class BattleJob:
     criterion: Criterion
     panel: Panel
     vendor: str | None
-    answers: dict[str, Answer]
+    answers: dict[tuple[str, str], Answer]
 
     @property
     def seconds(self) -> float:
         return sum(self.battle.seconds.values())
 
     def answer(self, order: str) -> Answer | None:
-        return self.answers.get(self.battle.calls[order[0]])
+        return self.answers.get(self.battle.played(order))
 
     def clips(self) -> tuple[Clip, Clip]:
         # Consent can be withdrawn while a long run goes on.
@@ -50,15 +55,16 @@ class BattleJob:
         return self._clip("a"), self._clip("b")
 
     def keep(self, order: str, answer: Answer) -> None:
-        call_id = self.battle.calls[order[0]]
+        played = self.battle.played(order)
         with self.database.write() as db:
             # An answer that arrives after an erasure must not bring the caller's words back.
             self.require_allowed(db)
-            db.add(judgement(self.panel, call_id, answer))
-        self.answers[call_id] = answer
+            db.add(judgement(self.panel, played, answer))
+        self.answers[played] = answer
 
     def require_allowed(self, db: Session) -> None:
-        if not may_hear(db, self.battle.row.participant, self.vendor):
+        # A clip battle holds no sound of its participant.
+        if not self.battle.is_clip and not may_hear(db, self.battle.row.participant, self.vendor):
             hearer = f"{self.vendor} hearing it" if self.vendor else "its use"
             raise Skip(f"its participant has not agreed to {hearer}")
         for call_id in self.battle.calls.values():
@@ -75,6 +81,11 @@ class BattleJob:
             audio = record.audio()
         except (UnreadableRecord, OSError, soundfile.SoundFileError) as error:
             raise Skip(_NO_AUDIO) from error
+        if self.battle.is_clip:
+            with self.database.read() as db:
+                [spans] = standing(db, "clip", [self.battle.calls[side]]).values()
+            start, end = spans["instruction"][0], max(spans["instruction"][1], spans["answer"][1])
+            audio = audio[int(start * record.sample_rate) : int(end * record.sample_rate)]
         if not len(audio):
             raise Skip(_NO_AUDIO)
         caller, agent = soxr.resample(audio / np.float32(32768), record.sample_rate, RATE).T
@@ -90,9 +101,10 @@ def battle_jobs(
         earlier = judgements(db).get(panel.version)
         answers = earlier.answers if earlier else {}
         scenario = functools.cache(functools.partial(scenario_of, db))
-        for battle in held_battles(db):
+        # Many clip battles play the same two answers, which are judged once.
+        for battle in {frozenset(b.calls.values()): b for b in held_battles(db)}.values():
             goal = scenario(battle.row.scenario_hash).variants[battle.row.variant].card.goal
-            text = _SETTING.format(goal=goal, criterion=panel.criterion.text)
+            text = (_CLIP_SETTING if battle.is_clip else _SETTING).format(goal=goal, criterion=panel.criterion.text)
             criterion = replace(panel.criterion, text=text)
             job = BattleJob(database, battle, criterion, panel, vendor, answers)
             try:

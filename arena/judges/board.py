@@ -1,5 +1,6 @@
 """A judge's own board, with its audit against people and the rating that it assists."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
@@ -84,12 +85,13 @@ def _misrated(judge: Ratings, people: Ratings) -> Iterator[str]:
 
 
 def study_boards(db: Session) -> list[Board]:
-    """One for each version of a judge and criterion, on the battles it heard in both orders."""
+    """One for each version of a judge and criterion, and each kind of battle that it has heard."""
     boards = []
     found = judgements(db).values()
-    battles = held_battles(db) if found else []
-    for own in found:
-        heard = [b for b in battles if own.answers.keys() >= set(b.calls.values())]
+    held = held_battles(db) if found else []
+    for own, is_clip in itertools.product(found, (False, True)):
+        battles = [battle for battle in held if battle.is_clip == is_clip]
+        heard = [b for b in battles if own.answers.keys() >= {b.played("ab"), b.played("ba")}]
         notes = []
         if len(heard) < len(battles):
             notes.append(
@@ -101,19 +103,19 @@ def study_boards(db: Session) -> list[Board]:
         if left := sum(battle.row.choice is None for battle in heard):
             notes.append(_NOT_RANDOM.format(count=left))
         if heard:
-            name = f"{own.panel.judge}@{own.panel.judge_hash[:8]}"
+            name = f"{own.panel.judge}@{own.panel.judge_hash[:8]}" + " in clip battles" * is_clip
             pairs = [_as_pair(battle, own.answers) for battle in heard]
             boards.append(board_of(name, own.panel.criterion.text, pairs, notes))
     return boards
 
 
-def _as_pair(battle: HeldBattle, answers: dict[str, Answer]) -> JudgedPair:
+def _as_pair(battle: HeldBattle, answers: dict[tuple[str, str], Answer]) -> JudgedPair:
     row = battle.row
     truth = _OUTCOMES.get(row.choice)
     return JudgedPair(
         Labels(row.battle, truth, row.model_a, row.model_b, participant=row.participant),
-        answers[battle.calls["a"]].choice,
-        answers[battle.calls["b"]].choice,
+        answers[battle.played("ab")].choice,
+        answers[battle.played("ba")].choice,
         battle.seconds["a"],
         battle.seconds["b"],
     )

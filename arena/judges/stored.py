@@ -14,6 +14,7 @@ from arena.frozen import content_hash
 from arena.judges.protocol import Answer, Criterion
 from arena.store.annotations import history
 from arena.store.tables import Annotation, Attempt, Call
+from arena.study.clip_battles import clip_battle_rows
 from arena.study.results import battle_rows
 from arena.study.rows import BattleRow
 
@@ -36,19 +37,23 @@ class Panel:
 
 @dataclass(frozen=True)
 class HeldBattle:
-    """Both calls were held. Each mapping is by side."""
+    """Both calls were held, or are stored answers to a clip. Each mapping is by side."""
 
     row: BattleRow
     calls: dict[str, str]
     seconds: dict[str, float]
+    is_clip: bool = False
+
+    def played(self, order: str) -> tuple[str, str]:
+        return self.calls[order[0]], self.calls[order[1]]
 
 
 @dataclass(frozen=True)
 class Judgements:
-    """`answers` are by the call that was played first."""
+    """`answers` are by the two calls, in the order in which they were played."""
 
     panel: Panel
-    answers: dict[str, Answer]
+    answers: dict[tuple[str, str], Answer]
 
 
 def held_battles(db: Session) -> list[HeldBattle]:
@@ -60,15 +65,20 @@ def held_battles(db: Session) -> list[HeldBattle]:
     lengths: dict[str, dict[str, float]] = defaultdict(dict)
     for battle, side, call, seconds in db.connection().execute(query):
         calls[battle][side], lengths[battle][side] = call, seconds or 0
+    clips = {row.battle: row for row in clip_battle_rows(db)}
+    for battle, clip in clips.items():
+        calls[battle] = {"a": clip.call_a, "b": clip.call_b}
+        lengths[battle] = {"a": clip.seconds_a, "b": clip.seconds_b}
     return [
-        HeldBattle(row, calls[row.battle], lengths[row.battle])
+        HeldBattle(row, calls[row.battle], lengths[row.battle], row.battle in clips)
         for row in battle_rows(db)
         if row.status in ("counted", "abandoned") and len(calls[row.battle]) == 2
     ]
 
 
-def judgement(panel: Panel, call_id: str, answer: Answer) -> Annotation:
-    content = {"format": FORMAT_VERSION, "panel": asdict(panel), "answer": asdict(answer)}
+def judgement(panel: Panel, played: tuple[str, str], answer: Answer) -> Annotation:
+    call_id, second = played
+    content = {"format": FORMAT_VERSION, "panel": asdict(panel), "answer": asdict(answer), "second": second}
     author = f"judge:{panel.judge}"
     return Annotation(
         call_id=call_id, kind=KIND, author=author, version=panel.version, content=content
@@ -85,5 +95,5 @@ def judgements(db: Session) -> dict[str, Judgements]:
             panel = row.content["panel"]
             panel = panel | {"criterion": Criterion(**panel["criterion"])}
             found[row.version] = Judgements(Panel(**panel), {})
-        found[row.version].answers[row.call_id] = Answer(**row.content["answer"])
+        found[row.version].answers[row.call_id, row.content["second"]] = Answer(**row.content["answer"])
     return found

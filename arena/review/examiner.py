@@ -1,12 +1,14 @@
 """The slow work on a graded call: its own transcript of the caller, flags, and a proposal."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import soxr
+from sqlmodel import select
 
 from arena.agents.cascade.stages import LISTEN_RATE, Transcriber
 from arena.agents.keys import Keys
@@ -19,8 +21,8 @@ from arena.review.case import Case, case_of
 from arena.review.model_reviewer import PROMPT_VERSION, propose
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Call
-from arena.study import leases
+from arena.store.tables import Attempt, Battle, Call
+from arena.study import consent, leases
 from arena.study.outcomes import annotate
 
 _VERSION = "1"
@@ -29,8 +31,10 @@ _MARGIN_SECONDS = 0.3
 
 class Examiner:
     def __init__(
-        self, database: Database, settings: ReviewSettings, environment: Mapping[str, str]
+        self, database: Database, settings: ReviewSettings, environment: Mapping[str, str], vendors: Mapping[str, Sequence[str]] = MappingProxyType({})
     ) -> None:
+        """`vendors` says who is behind the `transcriber` and the `model`."""
+        self._vendors = vendors
         self._database, self._settings = database, settings
         self.keys = Keys(environment)
         self._transcriber: Transcriber | None = None
@@ -39,21 +43,30 @@ class Examiner:
         """May be repeated after a failure: what was stored is not done again."""
         with self._database.read() as db:
             call = db.get_one(Call, call_id)
-        if call.automatic_verdict in ("success", "failure"):
+        # A rehearsal's caller is a program, whose words are known.
+        if call.automatic_verdict in ("success", "failure") and call.purpose == "live":
             record = read_record(self._database.record_folder(call_id))
             self._flag(call, record)
-            if (stage := self._settings.transcriber) and not self._case(
-                call, record
-            ).is_transcribed:
+            stage, model = self._settings.transcriber, self._settings.model
+            if stage and self._may_use("transcriber", call) and not self._case(call, record).is_transcribed:
                 author = getattr(stage, "model", None) or getattr(stage, "repo", None) or stage.use
                 parts = await self._transcribe(record)
                 self._annotate(call, "caller_transcript", f"model:{author}", {"parts": parts})
                 self._flag(call, record)
-            if (model := self._settings.model) and not (case := self._case(call, record)).proposal:
+            case = self._case(call, record)
+            if model and case.is_transcribed and not case.proposal and self._may_use("model", call):
                 proposal = await propose(model, self.keys, case)
                 self._annotate(call, "proposal", f"model:{model.model}", proposal, PROMPT_VERSION)
         with self._database.write() as db:
             db.get_one(Call, call_id).examined = True
+
+    def _may_use(self, stage: str, call: Call) -> bool:
+        """A vendor that was added after a call does not get it. Some studies ask for no consent."""
+        caller = select(Battle.participant_id).join(Attempt).where(Attempt.call_id == call.id)
+        with self._database.read() as db:
+            if (who := db.exec(caller).first()) is None or consent.latest(db, who) is None:
+                return True
+            return all(consent.may_hear(db, who, name) for name in self._vendors.get(stage, ()))
 
     def _case(self, call: Call, record: Record) -> Case:
         with self._database.read() as db:

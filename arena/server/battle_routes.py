@@ -10,7 +10,7 @@ from arena.agents.protocol import Briefing
 from arena.catalog.briefing import brief
 from arena.server.access import ParticipantId
 from arena.server.context import Arena, Context
-from arena.server.entry_routes import State, state_of, void_if_agent_is_gone
+from arena.server.entry_routes import State, state_of, void_if_stale
 from arena.store.snapshots import scenario_of
 from arena.study import assignment, pay, battles, conduct, journey, limits
 from arena.study.assignment import adaptive_chances
@@ -33,7 +33,8 @@ class Ballot(BaseModel):
 
 @router.post("/battles")
 def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks) -> State:
-    with arena.database.write() as db:  # Silent calls void a battle, and so lead to no vote.
+    with arena.database.write() as db:  # Apart, since a refusal must not take these back.
+        void_if_stale(db, arena, participant)
         conduct.watch(db, arena.study.settings.watch, participant)
     chances = None
     if arena.study.settings.assignment == "adaptive":
@@ -42,7 +43,6 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
             chances = adaptive_chances(db, ready) if len(ready) > 1 else None
     with arena.database.write() as db:
         journey.require(db, arena.study, participant, "battles")
-        void_if_agent_is_gone(db, arena, participant)
         battle = battles.latest_battle(db, participant)
         if battle is None or battle.closed_at:
             battle = assignment.next_battle(db, arena.study, participant, chances)

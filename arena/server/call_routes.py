@@ -84,7 +84,7 @@ async def call(
         # Two transactions, because refusing the call must not take back the voiding.
         with arena.database.write() as db:
             battle = battles.own_battle(db, participant, battle_id)
-            battles.void_without(db, battle, read_roster(db).expected(arena.study))
+            battles.void_if_stale(db, battle, read_roster(db).expected(arena.study))
         with arena.database.write() as db:
             battle = battles.own_battle(db, participant, battle_id)
             journey.require(db, study := arena.study, participant, "battles")

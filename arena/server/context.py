@@ -1,6 +1,6 @@
 """What every route needs: the study and its database."""
 
-import hashlib
+import functools
 import os
 import secrets
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ from arena.server.results_cache import ResultsCache
 from arena.server.throttle import Throttle
 from arena.store.database import Database
 from arena.study.live_study import LiveStudy
+from arena.study.opening import opening
 from arena.workers.launch import Launch
 
 
@@ -44,8 +45,12 @@ class Context:
 
     def _cookie_name(self, request: Request, role: str) -> str:
         # Cookies ignore the port, so two studies on one machine need different names.
-        study = hashlib.sha256(bytes(self.study.folder)).hexdigest()[:8]
-        return f"{'__Host-' * (request.url.scheme == 'https')}arena_{role}_{study}"
+        return f"{'__Host-' * (request.url.scheme == 'https')}arena_{role}_{self._study_id}"
+
+    @functools.cached_property
+    def _study_id(self) -> str:
+        with self.database.read() as db:
+            return str(opening(db)["id"])
 
 
 def operator_token(study: Study, database: Database) -> tuple[str, bool]:

@@ -69,7 +69,8 @@ def leave_call(arena: Arena, visitor: VisitorId, entry: Entry | None = None) -> 
     """A page that closes or loads anew has left any call that it was in."""
     if visitor:
         with arena.database.write() as db:
-            if admission.is_for(db, entry or Entry(), visitor):
+            if admission.is_for(db, entry := entry or Entry(), visitor):
+                admission.use_link(db, entry)
                 _leave_call(db, arena, visitor)
             else:
                 visitor = None
@@ -93,15 +94,18 @@ def decline(arena: Arena, participant: ParticipantId) -> State:
 
 @router.post("/withdraw")
 def withdraw(arena: Arena, participant: ParticipantId) -> State:
+    with arena.database.write() as db:
+        person = db.get_one(Participant, participant)
+        person.earned_code = journey.outcome(db, arena.study, person)
     privacy.erase(arena.database, "the participant", participant)
     return state_of(arena, participant)
 
 
-def void_if_agent_is_gone(db: Session, arena: Context, participant: str) -> None:
+def void_if_stale(db: Session, arena: Context, participant: str) -> None:
     if battle := battles.latest_battle(db, participant):
-        battles.void_without(db, battle, read_roster(db).expected(arena.study))
+        battles.void_if_stale(db, battle, read_roster(db).expected(arena.study))
 
 
 def _leave_call(db: Session, arena: Context, participant: str) -> None:
     leases.request_leave(db, participant)
-    void_if_agent_is_gone(db, arena, participant)
+    void_if_stale(db, arena, participant)

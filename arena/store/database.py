@@ -1,5 +1,6 @@
 """Opens a study's database, and brings it up to date."""
 
+import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -46,10 +47,13 @@ class Database:
         with Session(self._writer, expire_on_commit=False) as db, db.begin():
             yield db
 
-    def forget_deleted(self) -> None:
-        """The write-ahead log keeps old copies of rows until it is emptied."""
-        with closing(self.engine.raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    def forget_deleted(self) -> bool:
+        """Empties the write-ahead log, which keeps old copies of rows. False if it is in use.
+
+        It never waits, since every writer would wait with it.
+        """
+        with closing(sqlite3.connect(self.path, timeout=0)) as connection:
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def migrate(self) -> None:
         try:

@@ -35,6 +35,8 @@ class Participant(SQLModel, table=True):
     # The latest decision. The audit log has all of them, with authors and reasons.
     standing: str = Field(default="active", index=True)
     pay_withheld: bool = False
+    # Which completion code they had earned when they withdrew.
+    earned_code: str | None = None
 
 
 class Recruit(SQLModel, table=True):
@@ -47,7 +49,8 @@ class Recruit(SQLModel, table=True):
     identity: str | None = Field(default=None, unique=True)
     # Of an invitation's secret, or of Prolific's submission id.
     token_hash: str | None = Field(default=None, index=True)
-    link_used: bool = False
+    # Once the link is used, the hash of what that browser calls itself.
+    used_by: str | None = None
     participant_id: str | None = Field(default=None, foreign_key="participant.id", unique=True)
     created_at: float = Field(default_factory=time.time)
 

@@ -30,6 +30,8 @@ class Entry(BaseModel):
     PROLIFIC_PID: _Parameter = None
     STUDY_ID: _Parameter = None
     SESSION_ID: _Parameter = None
+    # Made up by the page, so that it can use an invitation again if the answer was lost.
+    browser: _Parameter = None
 
     @property
     def is_personal(self) -> bool:
@@ -53,9 +55,6 @@ def refusal(db: Session, study: Study, entry: Entry) -> str | None:
 def enter(db: Session, study: Study, entry: Entry, visitor: str | None) -> tuple[str, str]:
     """The participant's id and a token for their browser. `visitor` is whom it held before."""
     recruit = _vet(db, study, entry)
-    before = db.get_one(Participant, visitor) if visitor else None
-    if before and before.source != "open" and not journey.is_over(db, study, before):
-        raise NotAllowed("Someone is already taking part in this browser, by another link.")
     if recruit and recruit.participant_id:
         participant = db.get_one(Participant, recruit.participant_id)
         participant.token_hash = hashed(token := new_token())
@@ -64,12 +63,18 @@ def enter(db: Session, study: Study, entry: Entry, visitor: str | None) -> tuple
             db,
             source=recruit.source if recruit else "open",
             pilot=phases.status(db).phase == "pilot",
-            shared_browser=before is not None,
+            shared_browser=visitor is not None,
         )
     if recruit:
-        recruit.participant_id, recruit.link_used = participant.id, True
+        recruit.participant_id = participant.id
         db.add(recruit)
+        use_link(db, entry)
     return participant.id, token
+
+
+def use_link(db: Session, entry: Entry) -> None:
+    if (recruit := _recruit_of(db, entry)) and not recruit.used_by:
+        recruit.used_by = hashed(entry.browser or new_token())
 
 
 def _vet(db: Session, study: Study, entry: Entry) -> Recruit | None:
@@ -77,7 +82,7 @@ def _vet(db: Session, study: Study, entry: Entry) -> Recruit | None:
     if entry.invitation:
         if recruit is None:
             raise NotAllowed("This invitation is not valid. Please check that the link is whole.")
-        if recruit.link_used:
+        if recruit.used_by and not (entry.browser and recruit.used_by == hashed(entry.browser)):
             raise NotAllowed(
                 "This invitation has been used. Go on in the browser where you began, or ask for "
                 "a new link."

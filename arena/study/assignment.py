@@ -22,7 +22,8 @@ from arena.study import clip_battles, limits, phases
 from arena.study.refusals import Busy
 from arena.study.opening import opening
 from arena.study.participants import left_out
-from arena.study.results import ABANDONED_AFTER_SECONDS, counted_votes, labels
+from arena.study.battles import ABANDONED_AFTER_SECONDS
+from arena.study.results import counted_votes, labels
 
 Pair = tuple[str, str]
 

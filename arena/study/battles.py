@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
 from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
 from arena.catalog.scenario import Question
@@ -18,6 +18,8 @@ Side = Literal["a", "b"]
 Belief = Literal["yes", "no", "unsure"]
 Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", "b_much"]
 NOT_TOLD = "The agent did not say"
+ABANDONED_AFTER_SECONDS = 2 * 3600
+LEFT_IDLE = "it was left idle"
 SIDES: tuple[Side, ...] = ("a", "b")
 
 
@@ -52,6 +54,10 @@ def last_attempt(db: Session, battle: Battle, side: Side) -> tuple[Attempt, Call
 def step_of(db: Session, battle: Battle) -> Step:
     if battle.closed_at:
         return Step("void" if battle.void_reason else "voted")
+    started = select(func.max(Call.started_at)).join(Attempt).where(Attempt.battle_id == battle.id)
+    # From then on it is in the results, where its participant could see who is in it.
+    if time.time() - (db.exec(started).one() or battle.created_at) > ABANDONED_AFTER_SECONDS:
+        return Step("void")
     if battle.is_clip:
         unheard = select(ClipPart).where(ClipPart.battle_id == battle.id, ~col(ClipPart.heard))
         return Step("listen" if db.exec(unheard).first() else "vote")
@@ -105,7 +111,7 @@ def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: fl
         return
     call.ending, call.seconds, call.ended_at = ending, seconds, time.time()
     call.detail = "" if call.erased else detail
-    if CONSEQUENCES[ending].retry not in ("not_heard", "not_connected"):
+    if CONSEQUENCES[ending].paid:
         pay.fall_due(db, call_id)
     attempt = db.exec(select(Attempt).where(Attempt.call_id == call_id)).first()
     if attempt and attempt.number >= MAX_ATTEMPTS and CONSEQUENCES[ending].retry:
@@ -147,9 +153,10 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
     battle.closed_at = time.time()
 
 
-def void_without(db: Session, battle: Battle, agents: Collection[str]) -> None:
-    """Voids a battle that still needs an agent that was edited, switched off or has failed."""
-    step = step_of(db, battle)
+def void_if_stale(db: Session, battle: Battle, agents: Collection[str]) -> None:
+    """Voids a battle that was left, or needs an agent that was edited, switched off or failed."""
+    if (step := step_of(db, battle)).name == "void":
+        void(battle, LEFT_IDLE)
     if step.name == "call" and step.side:
         to_come = SIDES[SIDES.index(step.side) :]
         if any(agent_of(battle, side) not in agents for side in to_come):

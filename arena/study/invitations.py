@@ -59,7 +59,7 @@ def as_csv(made: Sequence[Invitation]) -> str:
 
 
 def _with_new_link(recruit: Recruit, url: str) -> Invitation:
-    recruit.token_hash, recruit.link_used = hashed(token := new_token()), False
+    recruit.token_hash, recruit.used_by = hashed(token := new_token()), None
     return Invitation(recruit.id, recruit.name, f"{url.rstrip('/')}/?invitation={token}")
 
 

@@ -47,10 +47,12 @@ def _below_header(
     top = [line for line in text.split("\n", 1000)[:1000] if _key(line)][:_HEADER_WITHIN_ROWS]
     delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in top))
     rows = _rows(text, file, delimiter)
-    for heading in headings:
-        for above, (_, cells) in enumerate(rows[:_HEADER_WITHIN_ROWS]):
-            if heading in (keys := list(map(_key, cells))):
-                return rows[above + 1 :], (cells, keys.index(heading))
+    for above, (_, cells) in enumerate(rows[:_HEADER_WITHIN_ROWS]):
+        keys = list(map(_key, cells))
+        if known := [heading for heading in headings if heading in keys]:
+            return rows[above + 1 :], (cells, keys.index(known[0]))
+        if any(map(_ADDRESS.fullmatch, cells)):  # The people have begun, with no header above.
+            break
     return rows, None
 
 

@@ -4,8 +4,9 @@ from typing import Literal, NamedTuple
 
 from sqlmodel import Session, col, func, select
 
+from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import Study
-from arena.store.tables import Battle, Participant
+from arena.store.tables import Attempt, Battle, Call, Participant
 from arena.study import consent, limits, phases, screening
 from arena.study.participants import left_out
 from arena.study.refusals import OutOfTurn
@@ -55,7 +56,7 @@ def stage(db: Session, study: Study, participant: Participant) -> Stage:
         return "screened_out"
     done = progress(db, participant.id)
     if participant.declined:  # Who refuses only a changed text has still done their part.
-        return "finished" if done.votes else "declined"
+        return "finished" if done.started else "declined"
     if participant.standing == "excluded" or phases.status(db).phase == "closed":
         return "finished"
     # Void battles are made up for, but not without end.
@@ -71,10 +72,6 @@ def stage(db: Session, study: Study, participant: Participant) -> Stage:
     if not (participant.microphone_checked or study.is_listening_only):
         return "microphone"
     return "screening" if check else "battles"
-
-
-def is_over(db: Session, study: Study, participant: Participant) -> bool:
-    return stage(db, study, participant) not in _GOING_ON
 
 
 def require(db: Session, study: Study, participant_id: str, *stages: Stage) -> Participant:
@@ -94,3 +91,22 @@ def has_enough(db: Session, study: Study) -> bool:
     """Whether the target or the spending cap is reached."""
     target = study.settings.target_battles
     return limits.cap_is_reached(db, study) or bool(target and counted_battles(db) >= target)
+
+
+def outcome(db: Session, study: Study, participant: Participant) -> str | None:
+    """Which of Prolific's codes they have earned, if any."""
+    now = stage(db, study, participant)
+    if now in ("declined", "withdrawn"):
+        return participant.earned_code or "no_consent"
+    if now in _GOING_ON:
+        return None
+    was_ready = (
+        participant.screened
+        and (participant.microphone_checked or study.is_listening_only)
+        and consent.was_settled(db, study, participant.id)
+    )
+    theirs = select(Call.ending).join(Attempt).join(Battle)
+    endings = db.exec(theirs.where(Battle.participant_id == participant.id)).all()
+    never_spoke = bool(endings) and all(e and not CONSEQUENCES[Ending(e)].paid for e in endings)
+    has_done_a_part = not never_spoke or progress(db, participant.id).votes
+    return "finished" if was_ready and has_done_a_part else "screened_out"

@@ -19,14 +19,15 @@ def record_opening(db: Session, study: Study) -> None:
     # A seed that participants could know would tell them whom they are calling.
     seed = study.settings.seed
     seed = opening(db).get("seed", secrets.randbits(48)) if seed is None else seed
+    study_id = opening(db).get("id") or secrets.token_hex(4)
     agents = [agent.hash for agent in study.enabled_agents]
     db.merge(
         Setting(
-            name="study", content={"title": study.settings.title, "seed": seed, "agents": agents}
+            name="study", content={"title": study.settings.title, "id": study_id, "seed": seed, "agents": agents}
         )
     )
     if phases.status(db).phase == "pilot" and not study.settings.pilot:
-        phases.begin(db, study, audit.ARENA)
+        phases.begin(db, study, audit.ARENA, "the study has no pilot.")
     plan.note_differences(db, study)
 
 

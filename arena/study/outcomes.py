@@ -44,14 +44,15 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
         standing(db, kind, call_ids)
         for kind in ("verdict", "identity_leaks", "link", "measurements")
     )
-    rows = []
-    for call_id in db.exec(select(Call.id)).all() if call_ids is None else call_ids:
+    rows, calls = [], select(Call.id, Call.purpose)
+    for call_id, purpose in db.exec(calls if call_ids is None else calls.where(col(Call.id).in_(call_ids))):
         graded, measured = verdicts.get(call_id, {}), measurements.get(call_id)
         ruling = reviews.ruling(call_id, graded.get("verdict"))
         rows.append(
             ruling._asdict()
             | {
                 "id": call_id,
+                "needs_reviewer": ruling.needs_reviewer and purpose == "live",
                 "automatic_verdict": graded.get("verdict"),
                 "failure_kind": next((f["kind"] for f in graded.get("failures", ())), None),
                 "leaked": bool(leaks.get(call_id, {}).get("names")),

@@ -65,25 +65,16 @@ def _participant(db: Session, study: Study, participant_id: str) -> dict[str, An
         "earned": earned or (f"0.00 {rates.currency}" if rates.per_call or rates.per_clip_battle else None),
         "consent": consent.form(study) if stage == "consent" else None,
         "screening": screening.view(db, study, participant) if stage == "screening" else None,
-        "completion": _completion(db, study, participant, stage),
+        "completion": _completion(db, study, participant),
+        "can_withdraw": stage != "withdrawn" and consent.was_settled(db, study, participant_id),
     }
 
 
-def _completion(
-    db: Session, study: Study, participant: Participant, stage: journey.Stage
-) -> dict[str, str] | None:
+def _completion(db: Session, study: Study, participant: Participant) -> dict[str, str] | None:
     """A code reaches the browser only once it is earned."""
     if participant.source != "prolific" or not (prolific := study.settings.prolific):
         return None
-    has_begun = participant.screened and consent.was_settled(db, study, participant.id)
-    code = {
-        "declined": prolific.codes.no_consent,
-        "screened_out": prolific.codes.screened_out,
-        "withdrawn": prolific.codes.no_consent,
-        # The study may have ended before they could begin.
-        "finished": prolific.codes.finished if has_begun else prolific.codes.screened_out,
-        "suspended": prolific.codes.finished if has_begun else prolific.codes.screened_out,
-    }.get(stage)
+    code = dict(prolific.codes).get(journey.outcome(db, study, participant) or "")
     return {"code": code, "url": _PROLIFIC_RETURN + code} if code else None
 
 

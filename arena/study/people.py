@@ -14,7 +14,9 @@ def listing(
 ) -> list[dict[str, Any]]:
     """The latest first. `search` is part of a pseudonym, a recruiting id or a standing."""
     query = select(Participant, Recruit).outerjoin(Recruit)
-    if search:
+    if db.get(Participant, search):
+        query = query.where(Participant.id == search)
+    elif search:
         columns = (Participant.id, Recruit.name, Participant.standing)
         query = query.where(or_(*(col(c).icontains(search, autoescape=True) for c in columns)))
     query = query.order_by(col(Participant.created_at).desc()).offset(offset).limit(limit)

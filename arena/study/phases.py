@@ -57,12 +57,14 @@ def start_collecting(db: Session, study: Study, author: str, despite: str = "") 
         raise OutOfTurn("The pilot is already over.")
     if (unchecked := ", ".join(unchecked_agents(db, study))) and not despite.strip():
         raise OutOfTurn(f"Run `arena agents check` first. It has not passed for {unchecked}.")
-    begin(db, study, author)
-    if unchecked:
+    if plan.differs_from_served(db, study):
+        raise OutOfTurn("The files have changed since the server read them. Restart it first.")
+    begin(db, study, author, despite)
+
+
+def begin(db: Session, study: Study, author: str, despite: str) -> None:
+    if unchecked := ", ".join(unchecked_agents(db, study)):
         plan.note_change(db, author, f"Started without a passing check of {unchecked}: {despite}")
-
-
-def begin(db: Session, study: Study, author: str) -> None:
     plan.freeze(db, study)
     _set(db, author, "started collecting", {"phase": "collecting"})
 

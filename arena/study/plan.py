@@ -9,6 +9,7 @@ from arena.catalog.review_policy import ReviewPolicy
 from arena.catalog.study import Study
 from arena.store.tables import AuditEntry, Setting
 from arena.study import audit
+from arena.study.roster import live_worker
 from arena.study.rows import ChangeRow
 
 _CHANGED = "changed the plan"
@@ -29,9 +30,10 @@ def freeze(db: Session, study: Study) -> None:
 
 
 def note_differences(db: Session, study: Study) -> None:
+    """For the server to call, with the study as it runs it."""
+    db.merge(Setting(name="served_plan", content=(now := _plan_of(study))))
     if not (before := current(db)):
         return
-    now = _plan_of(study)
     for name in sorted(before.keys() | now.keys()):
         old, new = before.get(name), now.get(name)
         is_version = name.startswith(("Agent ", "Scenario "))
@@ -45,6 +47,11 @@ def note_differences(db: Session, study: Study) -> None:
             text = f"{name} was {'added' if new else 'removed'}."
         note_change(db, audit.ARENA, text)
     freeze(db, study)
+
+
+def differs_from_served(db: Session, study: Study) -> bool:
+    served = db.get(Setting, "served_plan")
+    return bool(served and live_worker(db, "agents") and served.content != _plan_of(study))
 
 
 def note_change(db: Session, author: str, text: str) -> None:

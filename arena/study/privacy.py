@@ -9,7 +9,7 @@ from arena.catalog.participation import ConsentSettings
 from arena.record import layout
 from arena.store.database import Database
 from arena.store.tables import Annotation, Attempt, Battle, Call, ScreeningTry, Vote
-from arena.study import audit, battles, leases, outcomes, participants
+from arena.study import after_call, audit, battles, leases, outcomes, participants
 
 _DAY = 86_400
 
@@ -19,11 +19,15 @@ def audio_until(settings: ConsentSettings) -> float | None:
     return None if settings.audio_days == "forever" else time.time() + settings.audio_days * _DAY
 
 
-def erase(database: Database, author: str, participant_id: str) -> None:
-    """What stays is that battles and calls took place, their cost, the consent and the pay."""
+def erase(database: Database, author: str, participant_id: str) -> bool:
+    """What stays is that battles and calls took place, their cost, the consent and the pay.
+
+    False if some bytes are still on the disk, for `remove_erased_records` to take later.
+    """
     with database.write() as db:
         participant = participants.find(db, participant_id)
         participant.standing, participant.answers = "withdrawn", {}
+        participant.screened, participant.failed_check = True, None
         leases.request_leave(db, participant_id)
         if battle := battles.latest_battle(db, participant_id):
             battles.void(battle, "the participant withdrew")
@@ -43,21 +47,19 @@ def erase(database: Database, author: str, participant_id: str) -> None:
             db.exec(statement)
         outcomes.refresh(db, calls)
         audit.note(db, author, "erased", participant_id)
-    remove_erased_records(database)
-    database.forget_deleted()
+    return remove_erased_records(database)
 
 
-def remove_erased_records(database: Database) -> None:
-    """A call that was still running is left for the next time, as it would write again."""
-    due = (Call.erased, Call.kept != "nothing", col(Call.ending).is_not(None))
+def remove_erased_records(database: Database) -> bool:
+    """Whether nothing is left. A call that still runs would write again, so it has to wait."""
+    after_call.end_orphaned_calls(database)
     with database.read() as db:
-        calls = db.exec(select(Call.id).where(*due)).all()
-    for call_id in calls:
-        if (folder := database.record_folder(call_id)).exists():
+        calls = db.exec(select(Call).where(Call.erased, Call.kept != "nothing")).all()
+    for call in (call for call in calls if call.ending):
+        if (folder := database.record_folder(call.id)).exists():
             shutil.rmtree(folder)
-        _mark(database, call_id, "nothing")
-    if calls:
-        database.forget_deleted()
+        _mark(database, call.id, "nothing")
+    return database.forget_deleted() and all(call.ending for call in calls)
 
 
 def expire_audio(database: Database, settings: ConsentSettings) -> int:

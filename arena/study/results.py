@@ -12,12 +12,12 @@ from sqlmodel import Session, col, select
 from arena.store.annotations import standing
 from arena.store.database import plain_rows
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
+from arena.study.battles import ABANDONED_AFTER_SECONDS, LEFT_IDLE
 from arena.study.outcomes import is_pending
 from arena.study.participants import left_out
 from arena.study.refusals import NotFound
 from arena.study.rows import WITH_COUNTED_CALLS, BattleRow, CallResult, CallRow
 
-ABANDONED_AFTER_SECONDS = 3600
 # For more calls than this, reading all annotations beats naming each call.
 _MAX_LISTED = 1000
 
@@ -65,7 +65,8 @@ def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleR
         elif vote[0]:
             status = "counted"
         else:
-            status = "voided" if void else "abandoned" if active_at < idle_since else "open"
+            is_left = void == LEFT_IDLE or (not void and active_at < idle_since)
+            status = "abandoned" if is_left else "voided" if void else "open"
         stopped = names.get(stopped_with or "") if status in ("voided", "abandoned") else None
         head = (battle, at, who, names[scenario], scenario, variant, names[a], names[b], chance)
         rows.append(BattleRow._make((*head, status, void, stopped, *vote)))

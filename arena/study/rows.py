@@ -46,7 +46,7 @@ class BattleRow(NamedTuple):
     chance: A[float | None, "In adaptive assignment, the probability with which the pair was drawn"]
     status: A[
         str,
-        "counted, excluded (with its participant), voided, abandoned (idle for an hour), open or "
+        "counted, excluded (with its participant), voided, abandoned (idle for two hours), open or "
         "pilot",
     ]
     void_reason: A[str | None, "Why it was voided"]

@@ -13,6 +13,7 @@ from sqlmodel import col, select
 from arena.agents.keys import Keys
 from arena.agents.link import failure_from
 from arena.catalog.environment import read_environment
+from arena.catalog.vendors import review_vendors
 from arena.review.examiner import Examiner
 from arena.store.database import Database
 from arena.store.tables import Call
@@ -29,7 +30,8 @@ async def run(launch: Launch, database: Database) -> None:
     if hasattr(os, "nice"):
         os.nice(15)  # Transcribing must slow no live call.
     study = launch.study
-    examiner = Examiner(database, study.settings.review, read_environment(study.folder))
+    vendors = {stage: review_vendors(study, stage) for stage in ("transcriber", "model")}
+    examiner = Examiner(database, study.settings.review, read_environment(study.folder), vendors)
 
     async def grade(call_id: str) -> None:
         await asyncio.to_thread(after_call.process, database, study, call_id)

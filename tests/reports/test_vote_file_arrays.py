@@ -32,7 +32,8 @@ def outcome(read, path):
         votes = read(path)
     except InputError as error:
         return str(error)
-    return {k: (v.dtype, v.tolist()) if hasattr(v, "dtype") else v for k, v in vars(votes).items()}
+    columns = (votes.a, votes.b, votes.score_a, votes.participant)
+    return votes.agents, [(column.dtype, column.tolist()) for column in columns]
 
 
 @pytest.fixture

@@ -28,7 +28,8 @@ ALLOWED = {
     "analyst operator": """
         GET /leaderboard, GET /api/study, GET /operator/calls, GET /operator/calls/_,
         GET /api/calls, GET /api/calls/_, GET /api/calls/_/audio, GET /operator/downloads,
-        GET /api/downloads/_""",
+        GET /api/downloads/_,
+        GET /operator/judges""",
     "operator": """
         POST /api/study/start, POST /api/study/_, GET /api/scenarios, GET /operator/scenarios,
         GET /operator/scenarios/_, POST /api/calls, GET /api/participants,

@@ -3,11 +3,15 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from arena.call.endings import Ending
+from arena.catalog.study import load_study
+from arena.catalog.vendors import UNNAMED, vendors
+from tests.support.server import make_study
 from arena.problems import InputError
 from arena.study.consent import may_hear
 from arena.study.invitee_list import read_invitees
 from tests.catalog.test_study import edit
-from tests.support.paid_study import CODES, Person, from_prolific
+from tests.support.paid_study import AGENTS, CODES, Person, from_prolific
 
 OFFER = {"sdp": "v=0", "type": "offer"}
 
@@ -46,7 +50,6 @@ def test_one_enrolment_for_each_prolific_id_which_resumes_in_any_browser(paid):
 def test_another_persons_link_does_not_continue_the_browsers_participant(paid):
     person = paid(battles_per_participant=1).person(1)
     assert person.post("resume", **from_prolific(2)).json()["participant"] is None
-    assert person.post("participants", **from_prolific(2)).status_code == 403
     person.battle()
     person.post("participants", **from_prolific(2))
     latest = person.study.operator.get("/api/participants").json()["rows"][0]
@@ -59,8 +62,9 @@ def test_an_invitation_works_once_and_can_be_renewed_or_revoked(paid):
     assert made[0]["link"].startswith("https://arena.example/?invitation=")
     owner, other, entry = Person(study), Person(study), entry_of(made[0]["link"])
     assert other.post("resume", **entry).json()["refusal"] is None  # Looking uses nothing up.
-    known = owner.post("participants", **entry).json()["participant"]["id"]
-    assert owner.post("participants", **entry).json()["participant"]["id"] == known
+    known = owner.post("participants", **entry, browser="own").json()["participant"]["id"]
+    owner.client.cookies.clear()  # As if the answer had been lost.
+    assert owner.post("participants", **entry, browser="own").json()["participant"]["id"] == known
     assert "has been used" in other.post("participants", **entry).json()["detail"]
 
     link = study.operator.post(f"/api/invitations/{made[0]['id']}/renew").json()["link"]
@@ -132,6 +136,8 @@ PEOPLE = ["a@example.org", "zoë@example.org"]
         ),
         "ID\tEmail\n1\ta@example.org\n\n2\tzoe\u0308@example.org\u200b\n".encode("utf-16"),
         "a@example.org\nzoë@example.org\n".encode("utf-8-sig"),
+        "Name,Contact by\na@example.org,email\nzoë@example.org,ID\n".encode(),
+        "a@example.org,email\nzoë@example.org,post\n".encode(),
     ],
 )
 def test_a_list_is_read_as_people_save_it(saved):
@@ -164,3 +170,39 @@ def test_inviting_a_list_twice_invites_nobody_twice_and_loses_no_links(paid, are
     assert "cannot be written" in arena(*command, "links.csv")[2]
     again = study.operator.post("/api/invitations/from-file", content=b"name\nBo\nCy\n").json()
     assert (again["skipped"], [one["name"] for one in again["invitations"]]) == (["Bo"], ["Cy"])
+
+
+def test_which_code_is_earned_at_each_way_out(paid):
+    study = paid(battles_per_participant=1)
+    done, silent, early, unwilling = (study.person(number) for number in range(4))
+    done.battle(), done.post("withdraw"), early.post("withdraw")
+    for _ in range(2):
+        silent.post("battles")
+        silent.call("a", Ending.NOT_HEARD), silent.call("a", Ending.NOT_HEARD)
+    unwilling.post("battles"), unwilling.call("a")
+    edit(study.folder / "study.yaml", "audio_days: 30", "audio_days: 99")
+    study.restart()
+    unwilling.post("decline")
+    codes = [person["completion"]["code"] for person in (done, silent, early, unwilling)]
+    assert (codes, unwilling["can_withdraw"]) == (["DONE1", "OUT2", "NO3", "DONE1"], True)
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        ({"base_url": "https://speech.example.org/v1"}, ["Google", UNNAMED]),
+        ({"base_url": "https://x.openai.azure.com/v1", "dialect": "azure"}, ["Google", "Microsoft Azure"]),
+        ({"base_url": "http://localhost:1/v1", "dialect": "compatible"}, ["Google"]),
+        ({"dialect": "xai"}, ["Google", "xAI"]),
+    ],
+)
+def test_a_vendor_is_known_by_where_the_audio_goes(tmp_path, settings, named):
+    agents = [AGENTS[0], AGENTS[1] | {"settings": {"model": "m"} | settings}]
+    assert vendors(load_study(make_study(tmp_path / "study", agents))) == named
+
+
+def test_a_participants_page_is_never_anothers(paid):
+    study = paid()
+    first = study.person(1)["id"]
+    Person(study).post("participants", **from_prolific(2, PROLIFIC_PID=f"x{first}"))
+    assert study.operator.get(f"/api/participants/{first}").json()["id"] == first

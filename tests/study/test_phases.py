@@ -1,5 +1,6 @@
 from arena.reports.analysis import analyse
 from arena.reports.dataset import read_dataset
+from arena.store.tables import Call
 from arena.study import phases
 from arena.study.battles import end_call
 from tests.catalog.test_study import edit
@@ -33,6 +34,7 @@ def test_the_pilot_never_counts_and_collecting_needs_a_passing_check(paid, arena
 def test_the_report_lists_every_change_after_the_start(paid, arena, tmp_path):
     study = paid(pilot=True, target_battles=100)
     edit(study.folder / "study.yaml", "target_battles: 100", "target_battles: 90")
+    assert "Restart it first" in arena("study", "start", "study", "--despite", "No keys.")[2]
     study.restart()
     study.operator.post("/api/study/start", json={"despite": "<b>No keys.</b>"})
     study.person(1).battle()
@@ -140,3 +142,16 @@ def test_those_who_wait_get_lines_in_order_and_a_battle_in_progress_goes_first(p
     caller.call("b")
     assert early.post("echo", sdp="v=0", type="offer").is_success
     assert places(late) == [1]
+
+
+def test_a_battle_that_is_in_the_results_as_abandoned_cannot_go_on(paid):
+    study = paid()
+    person = study.person(1)
+    battle = person.post("battles").json()["battle"]["id"]
+    calls = [person.call("a"), person.call("b")]
+    with study.database.write() as db:
+        for call in calls:
+            db.get(Call, call).started_at -= 3 * 3600
+    assert person.post(f"battles/{battle}/vote", choice="a_much").status_code == 409
+    assert person.post("battles").json()["battle"]["id"] != battle
+    assert analysis(study).battles == {"abandoned": 1, "open": 1}

@@ -8,7 +8,9 @@ import pytest
 from arena.agents.protocol import RELAY_RATE
 from arena.call.endings import Ending
 from arena.record.writer import Recorder
-from arena.store.tables import Call
+from arena.store.tables import Call, Lease
+from arena.review.examiner import Examiner
+from arena.catalog.review_settings import ReviewSettings
 from arena.study import after_call, battles, privacy
 from arena.study.outcomes import annotate
 from arena.study.sample import without_small_groups
@@ -17,13 +19,14 @@ from tests.support.paid_study import QUESTION, Person, from_prolific
 from tests.support.plugin.scripted_agents import tone
 
 
-def record(study, call_id, secret):
+def record(study, call_id, secret, process=True):
     recorder = Recorder(study.database.record_folder(call_id), RELAY_RATE)
     recorder.event("transcript", speaker="caller", item="c", text=f"I am {secret}", start_ms=0)
     recorder.audio(tone(220, 1), tone(440, 1))
     recorder.event("ended", ending="hung_up", detail="")
     asyncio.run(recorder.sync())
-    after_call.process(study.database, study.study, call_id)
+    if process:
+        after_call.process(study.database, study.study, call_id)
 
 
 def stored(folder):
@@ -119,3 +122,29 @@ def test_exports_describe_the_sample_without_recruiting_ids(paid, arena, tmp_pat
 )
 def test_no_small_group_can_be_worked_out_from_the_total(counts, shown):
     assert without_small_groups(Counter(counts)) == shown
+
+
+def test_erasure_waits_for_no_reader_and_takes_a_crashed_call_with_it(paid):
+    study = paid()
+    person = study.person(1)
+    person.battle(comment="quetzal")
+    person.post("battles")
+    crashed = person.call("a", ending=None)
+    record(study, crashed, "quetzal", process=False)
+    with study.database.write() as db:
+        db.get(Lease, crashed).expires_at = 0
+    with study.database.read() as reader:
+        reader.get(Call, crashed)
+        assert not privacy.erase(study.database, "operator", person["id"])
+    assert privacy.remove_erased_records(study.database)
+    assert (b"quetzal" in stored(study.database.folder), person["earned"]) == (False, "1.05 GBP")
+
+
+def test_a_vendor_that_was_added_after_a_call_does_not_get_it(paid):
+    study = paid()
+    record(study, call := study.person(1).battle()[0], "here")
+    endpoint = {"use": "openai", "model": "m", "base_url": "http://127.0.0.1:1/v1"}
+    examiner = Examiner(study.database, ReviewSettings(transcriber=endpoint), {}, {"transcriber": ["Acme"]})
+    asyncio.run(examiner.examine(call))  # Nothing listens there, so a request would raise.
+    with study.database.read() as db:
+        assert db.get(Call, call).examined

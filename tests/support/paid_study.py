@@ -40,7 +40,7 @@ def from_prolific(number, **changes):
 
 class PaidStudy:
     def __init__(self, folder, monkeypatch, **settings):
-        self.folder = make_study(folder, AGENTS, **PAID | settings)
+        self.folder = make_study(folder, **{"agents": AGENTS} | PAID | settings)
         self.restart()
 
         async def answer_offer(arena, request):

@@ -10,7 +10,7 @@ access: invited
 # For Prolific: {study_id: ID, codes: {finished: CODE, screened_out: CODE, no_consent: CODE}}
 prolific: null
 max_participants: 500
-battles_per_participant: 5
+battles_per_participant: 8
 
 # Whether the study begins as a pilot, whose calls never count. `arena study start` ends that.
 pilot: true

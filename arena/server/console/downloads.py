@@ -1,4 +1,4 @@
-"""The report and the export, as ZIP files."""
+"""Results beside the leaderboard: the report and the export as ZIP files, and judges' boards."""
 
 import shutil
 import subprocess
@@ -12,6 +12,7 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse, HTMLResponse
 from starlette.background import BackgroundTask
 
+from arena.judges.board import study_boards
 from arena.server.access import Analyst
 from arena.server.context import Arena
 from arena.server.pages import leaderboard_refusal, render
@@ -47,6 +48,14 @@ def download(
     with arena.database.write() as db:
         audit.note(db, staff.name, "downloaded", kind)
     return FileResponse(archive, filename=f"{kind}.zip", background=BackgroundTask(scratch.cleanup))
+
+
+@pages.get("/judges")
+def judges_page(arena: Arena, staff: Analyst, request: Request) -> HTMLResponse:
+    if refusal := leaderboard_refusal(arena, staff):
+        raise HTTPException(403, refusal)
+    with arena.database.read() as db:
+        return render(request, "console/judges.html", boards=study_boards(db))
 
 
 @pages.get("/downloads")

@@ -20,6 +20,7 @@
  * @property {string} id
  * @property {"consent" | "microphone" | "screening" | "battles" | "finished" | "declined" | "screened_out" | "suspended" | "withdrawn"} stage
  * @property {number} votes
+ * @property {boolean} can_withdraw
  * @property {number | null} quota
  * @property {string | null} earned
  * @property {ConsentForm | null} consent

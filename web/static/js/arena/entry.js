@@ -5,7 +5,10 @@ const NAMES = ["invitation", "PROLIFIC_PID", "STUDY_ID", "SESSION_ID"];
 /** @returns {Record<string, string>} */
 export function entry() {
   const given = [...new URLSearchParams(location.search)];
-  return Object.fromEntries(given.filter(([name]) => NAMES.includes(name)));
+  // With this name, the server lets the same browser try a single-use link again.
+  localStorage.browser ??= crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const parameters = Object.fromEntries(given.filter(([name]) => NAMES.includes(name)));
+  return { ...parameters, browser: localStorage.browser };
 }
 
 /** Once the cookie stands for them, a screenshot or a shared address should not. */

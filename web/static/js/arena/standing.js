@@ -39,7 +39,7 @@ export function setUpWithdrawal() {
  * @param {boolean} isInCall
  */
 export function renderStanding(participant, step, isInCall) {
-  byId("standing").hidden = !participant || step === "consent" || isInCall;
+  byId("standing").hidden = !participant || isInCall || (step === "consent" && !participant.can_withdraw);
   if (!participant) return;
   const { id, stage, votes, quota, earned, completion } = participant;
   const parts = [
@@ -48,7 +48,7 @@ export function renderStanding(participant, step, isInCall) {
     step === "ended" && `Your reference: ${id}`,
   ];
   setText(byId("standing-text"), parts.filter(Boolean).join(" · "));
-  byId("withdraw").hidden = stage === "withdrawn" || stage === "declined";
+  byId("withdraw").hidden = !participant.can_withdraw;
 
   const [title, text] = ENDINGS[stage] ?? ["", ""];
   setText(byId("ending-title"), title);
