@@ -10,7 +10,10 @@ from typing import Any, Protocol
 from arena.agents import protocol as p
 from arena.agents.link import Link
 from arena.call.endings import Ending
-from arena.call.frames import FRAME_SECONDS, SILENCE, has_sound
+from arena.call.frames import FRAME_SAMPLES, FRAME_SECONDS, SILENCE, has_sound
+from arena.call.pacing import Clock as Clock
+from arena.call.pacing import LoopClock as LoopClock
+from arena.call.pacing import Metronome, OwnMetronome
 from arena.call.playback import Playback
 from arena.record.writer import Recorder
 from arena.tools.backend import Backend, ToolOutcome
@@ -63,20 +66,6 @@ class Transport(Protocol):
     def statistics(self) -> dict[str, int]: ...
 
 
-class Clock(Protocol):
-    def time(self) -> float: ...
-
-    async def sleep(self, seconds: float) -> None: ...
-
-
-class LoopClock:
-    def time(self) -> float:
-        return asyncio.get_running_loop().time()
-
-    async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
-
-
 @dataclass(frozen=True)
 class Outcome:
     ending: Ending
@@ -93,14 +82,17 @@ class Conversation:
         recorder: Recorder,
         time_limit: float,
         clock: Clock | None = None,
+        metronome: Metronome | None = None,
     ) -> None:
         self._transport, self._agent, self._backend = transport, agent, backend
         self._recorder, self._time_limit = recorder, time_limit
         self._clock = clock or LoopClock()
+        self._metronome = metronome or OwnMetronome(self._clock)
         self._playback = Playback(self._on_playback_start, self._on_playback_end)
         self._ending: tuple[Ending, str] | None = None
         self._ready = self._started = self._agent_hangs_up = self._muted = False
         self._caller_sound = self._late_frames = 0
+        self._worst_lateness = 0.0
         self._tool_calls = 0
         self._helpers: list[asyncio.Task[None]] = []
         self._listening = False
@@ -109,6 +101,15 @@ class Conversation:
     def end(self, ending: Ending, detail: str = "") -> None:
         """The first cause stands."""
         self._ending = self._ending or (ending, detail)
+
+    def statistics(self) -> dict[str, int]:
+        return self._transport.statistics() | {
+            "frames": self._recorder.samples // FRAME_SAMPLES,
+            "speech_frames": self._caller_sound,
+            "late_frames": self._late_frames,
+            "worst_lateness_ms": round(1000 * self._worst_lateness),
+            "starved_frames": self._playback.starved_frames,
+        }
 
     async def run(self) -> Outcome:
         self._spawn(self._follow_agent())
@@ -119,7 +120,7 @@ class Conversation:
         await asyncio.wait(self._helpers)
         self._playback.stop()
         outcome = self._outcome()
-        relay = self._transport.statistics() | {"late_frames": self._late_frames}
+        relay = self.statistics()
         self._recorder.event("ended", ending=outcome.ending, detail=outcome.detail, relay=relay)
         try:
             await self._recorder.sync()
@@ -150,14 +151,13 @@ class Conversation:
         self._recorder.event("started")
         self._transport.announce_start()
         self._agent.send(p.Start())
-        due = self._clock.time()
         while not self._ending:
             await self._move_frame()
+            if (lateness := self._clock.time() - self._metronome.due) > self._worst_lateness:
+                self._worst_lateness = lateness
+            self._late_frames += lateness > FRAME_SECONDS
             self._look_for_ending()
-            due += FRAME_SECONDS
-            wait = due - self._clock.time()
-            self._late_frames += wait < -FRAME_SECONDS
-            await self._clock.sleep(max(wait, 0))
+            await self._metronome.tick()
 
     async def _wait_for_both(self) -> None:
         deadline = self._clock.time() + CONNECT_SECONDS
@@ -170,7 +170,7 @@ class Conversation:
                 self.end(Ending.PROVIDER_OUTAGE, "The agent was not ready in time.")
             elif self._transport.connected:
                 self._transport.hear()  # Or it would be a backlog that delays the whole call.
-            await self._clock.sleep(FRAME_SECONDS)
+            await self._metronome.tick()
 
     async def _move_frame(self) -> None:
         heard = self._transport.hear()
@@ -202,8 +202,8 @@ class Conversation:
             self._caller_sounded_at = self._seconds
 
     def _look_for_ending(self) -> None:
-        if self._transport.ending:
-            self.end(self._transport.ending)
+        if ending := self._transport.ending:
+            self.end(ending)
         elif self._seconds >= self._time_limit:
             self.end(Ending.TIME_LIMIT)
         elif self._agent_hangs_up and self._playback.queued_seconds < FRAME_SECONDS:

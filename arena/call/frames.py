@@ -10,8 +10,23 @@ FRAME_SAMPLES = int(RELAY_RATE * FRAME_SECONDS)
 FRAME_BYTES = 2 * FRAME_SAMPLES
 SILENCE = bytes(FRAME_BYTES)
 
+# Opus is stamped at 48 kHz, whatever its own rate.
+RTP_RATE = 48_000
+RTP_FRAME = FRAME_SAMPLES * RTP_RATE // RELAY_RATE
+
+_SAMPLE = np.dtype("<i2")
+
 
 def has_sound(pcm: bytes) -> bool:
     """Whether the level is above -45 dBFS: over a quiet room, and under soft speech."""
-    samples = np.frombuffer(pcm, "<i2").astype(np.float32)
-    return bool(samples @ samples > SOUND_LEVEL**2 * len(samples))
+    if pcm == SILENCE:
+        return False
+    samples = np.frombuffer(pcm, _SAMPLE).astype(np.float32)
+    return float(samples.dot(samples)) > SOUND_LEVEL**2 * len(samples)
+
+
+def crossfade(leaving: bytes, coming: bytes) -> bytes:
+    """Begins as the first piece and ends as the second, which is as long. A cut would click."""
+    first, second = np.frombuffer(leaving, _SAMPLE), np.frombuffer(coming, _SAMPLE)
+    share = np.linspace(0, 1, len(first))
+    return np.rint(first * (1 - share) + second * share).astype(_SAMPLE).tobytes()

@@ -1,81 +1,33 @@
-"""libopus, called directly: PyAV offers neither concealment nor error correction."""
+"""Opus at the relay's rate: through libopus where it can be loaded, and through PyAV elsewhere."""
 
-import ctypes
-import ctypes.util
-import functools
-from pathlib import Path
+from arena.call import libopus, pyav_opus
+from arena.call.frames import SILENCE
 
-import av
-
-from arena.agents.protocol import RELAY_RATE
-from arena.call.frames import FRAME_SAMPLES
-
-_LOW_DELAY = 2051
-_SET_BITRATE, _SET_COMPLEXITY = 4002, 4010
-_BITRATE, _COMPLEXITY = 64_000, 5
-_MAX_PACKET_BYTES = 1275
-_MAX_SAMPLES = RELAY_RATE * 120 // 1000
-
-
-@functools.cache
-def library() -> ctypes.CDLL:
-    """The copy in PyAV's wheel, or else the system's."""
-    package = Path(av.__file__).parent
-    bundled = [*package.parent.glob("av.libs/*opus*"), *package.glob(".dylibs/*opus*")]
-    path = str(bundled[0]) if bundled else ctypes.util.find_library("opus")
-    if path is None:
-        raise OSError("libopus was not found; install your system's opus package")
-    opus = ctypes.CDLL(path)
-    pointer, number = ctypes.c_void_p, ctypes.c_int
-    opus.opus_encoder_init.argtypes = [pointer, number, number, number]
-    # Only the fixed arguments are declared, as Apple's ARM passes the others differently.
-    opus.opus_encoder_ctl.argtypes = [pointer, number]
-    opus.opus_encode.argtypes = [pointer, pointer, number, pointer, number]
-    opus.opus_decoder_init.argtypes = [pointer, number, number]
-    opus.opus_decode.argtypes = [pointer, pointer, number, pointer, number, number]
-    return opus
+BITRATE, COMPLEXITY = 96_000, 2
+# After this much silence the encoder has settled, and only repeats one packet.
+_SETTLING_FRAMES = 10
 
 
 class Encoder:
-    def __init__(self) -> None:
-        self._opus = library()
-        self._state = ctypes.create_string_buffer(self._opus.opus_encoder_get_size(1))
-        self._packet = ctypes.create_string_buffer(_MAX_PACKET_BYTES)
-        _checked(self._opus.opus_encoder_init(self._state, RELAY_RATE, 1, _LOW_DELAY))
-        for request, value in ((_SET_BITRATE, _BITRATE), (_SET_COMPLEXITY, _COMPLEXITY)):
-            _checked(self._opus.opus_encoder_ctl(self._state, request, ctypes.c_int(value)))
+    def __init__(self, bitrate: int = BITRATE, complexity: int = COMPLEXITY) -> None:
+        library = libopus.library()
+        self._encode = (
+            libopus.Encoder(library, bitrate, complexity).encode
+            if library
+            else pyav_opus.Encoder(bitrate, complexity).encode
+        )
+        self._packet = b""
+        self._silent_frames = 0
 
     def encode(self, frame: bytes) -> bytes:
-        assert len(frame) == 2 * FRAME_SAMPLES
-        size = self._opus.opus_encode(
-            self._state, frame, FRAME_SAMPLES, self._packet, _MAX_PACKET_BYTES
-        )
-        return ctypes.string_at(self._packet, _checked(size))
+        self._silent_frames = self._silent_frames + 1 if frame == SILENCE else 0
+        if self._silent_frames <= _SETTLING_FRAMES:
+            self._packet = self._encode(frame)
+        return self._packet
 
 
 class Decoder:
     def __init__(self) -> None:
-        self._opus = library()
-        self._state = ctypes.create_string_buffer(self._opus.opus_decoder_get_size(1))
-        self._pcm = ctypes.create_string_buffer(2 * _MAX_SAMPLES)
-        _checked(self._opus.opus_decoder_init(self._state, RELAY_RATE, 1))
-
-    def decode(self, packet: bytes) -> bytes:
-        """Empty if the packet is damaged."""
-        return self._run(packet, _MAX_SAMPLES, 0)
-
-    def conceal(self, following: bytes | None = None) -> bytes:
-        """A frame in place of a lost one, rebuilt from the following packet if that has a copy."""
-        rebuilt = self._run(following, FRAME_SAMPLES, 1) if following else b""
-        return rebuilt or self._run(None, FRAME_SAMPLES, 0)
-
-    def _run(self, packet: bytes | None, samples: int, recover: int) -> bytes:
-        size = len(packet or b"")
-        count = self._opus.opus_decode(self._state, packet, size, self._pcm, samples, recover)
-        return ctypes.string_at(self._pcm, 2 * max(count, 0))
-
-
-def _checked(result: int) -> int:
-    if result < 0:
-        raise OSError(f"libopus failed with error {result}")
-    return result
+        library = libopus.library()
+        decoder = libopus.Decoder(library) if library else pyav_opus.Decoder()
+        self.decode, self.conceal = decoder.decode, decoder.conceal

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from arena.agents.protocol import RELAY_RATE, Played
-from arena.call.frames import FRAME_BYTES
+from arena.call.frames import FRAME_BYTES, SILENCE, crossfade
+
+_FADE_BYTES = FRAME_BYTES // 4
 
 
 @dataclass
@@ -12,6 +14,7 @@ class _Item:
     unplayed: bytearray = field(default_factory=bytearray)
     played_bytes: int = 0
     ended: bool = False
+    waited_frames: int = 0
 
 
 class Playback:
@@ -19,6 +22,9 @@ class Playback:
         self._on_start, self._on_end = on_start, on_end
         self._items: dict[str, _Item] = {}
         self._cut_off: set[str] = set()
+        self._fade = b""
+        # Frames of silence in the middle of an item, because its audio came too slowly.
+        self.starved_frames = 0
 
     @property
     def queued_seconds(self) -> float:
@@ -35,20 +41,27 @@ class Playback:
 
     def stop(self) -> None:
         for name, item in list(self._items.items()):
+            if item.played_bytes and (rest := bytes(item.unplayed[:_FADE_BYTES])):
+                self._fade = crossfade(rest, bytes(len(rest)))
             self._cut_off.add(name)
             self._finish(name, interrupted=bool(item.unplayed) or not item.ended)
 
     def next_frame(self) -> bytes:
-        frame = b""
+        if not (self._items or self._fade):
+            return SILENCE
+        frame, self._fade = self._fade, b""
         for name, item in list(self._items.items()):
             wanted = FRAME_BYTES - len(frame)
             is_last = name == next(reversed(self._items))
             # Padding a short piece with silence would put a click in the middle of a word.
             if is_last and not item.ended and len(item.unplayed) < wanted:
+                item.waited_frames += item.played_bytes > 0
                 break
             if piece := item.unplayed[:wanted]:
                 if not item.played_bytes:
                     self._on_start(name)
+                self.starved_frames += item.waited_frames
+                item.waited_frames = 0
                 del item.unplayed[:wanted]
                 item.played_bytes += len(piece)
                 frame += piece

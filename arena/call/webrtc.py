@@ -1,35 +1,34 @@
-"""A browser's connection. aiortc does ICE, DTLS and RTP; decoding, encoding and pacing are ours."""
+"""A browser's connection. aiortc does ICE, DTLS and the data channel; the audio is ours."""
 
 import asyncio
 import contextlib
 import json
 import re
 import time
-from fractions import Fraction
 from typing import Any
 
 import aioice.ice
-import av
-from aiortc import (
-    MediaStreamTrack,
-    RTCConfiguration,
-    RTCDataChannel,
-    RTCPeerConnection,
-    RTCRtpSender,
-    RTCSessionDescription,
-)
-from aiortc.rtp import RtpPacket
+from aiortc import RTCConfiguration, RTCDataChannel, RTCPeerConnection, RTCSessionDescription
 
 from arena.call.endings import Ending
-from arena.call.jitter import RTP_FRAME, RTP_RATE, JitterBuffer
-from arena.call.opus import Encoder
+from arena.call.rtp_audio import RtpAudio, add_opus_track
 
-SILENT_LINK_SECONDS = 6
+SILENT_LINK_SECONDS = 4
 CLOSE_SECONDS = 2
 MAX_CANDIDATES = 50
-_MAX_UNSENT_FRAMES = 25
 _MAX_CONTROL_BYTES = 1_000
-_JITTER_BUFFER = "_RTCRtpReceiver__jitter_buffer"
+# What the page reports of the audio that it received, as totals since it connected.
+_BROWSER_FIGURES = (
+    "received_packets",
+    "lost_packets",
+    "samples",
+    "concealed_samples",
+    "silent_concealed_samples",
+    "jitter_ms",
+    "buffer_ms",
+    "round_trip_ms",
+)
+_MAX_FIGURE = 10**10
 
 
 class BadOffer(Exception):
@@ -53,25 +52,25 @@ class WebRtcTransport:
         self._peer = RTCPeerConnection(RTCConfiguration(iceServers=[]))
         self._peer.on("datachannel", self._on_channel)
         self._peer.on("connectionstatechange", self._on_state)
-        self._inbound = _Inbound()
-        self._outbound = _Outbound()
+        self._audio: RtpAudio
+        self._browser_figures: dict[str, int] = {}
         self._channel: RTCDataChannel | None = None
         self._started = False
         self._ending: Ending | None = None
 
     async def answer(self, offer: str) -> str:
-        transceiver = self._peer.addTransceiver(self._outbound, "sendrecv")
-        codecs = RTCRtpSender.getCapabilities("audio").codecs
-        transceiver.setCodecPreferences([c for c in codecs if c.mimeType == "audio/opus"])
-        assert hasattr(transceiver.receiver, _JITTER_BUFFER), "this aiortc is not supported"
-        setattr(transceiver.receiver, _JITTER_BUFFER, self._inbound)
+        transceiver = await add_opus_track(self._peer)
         offer = _checked(offer)
         try:
             await self._peer.setRemoteDescription(RTCSessionDescription(offer, "offer"))
             await self._peer.setLocalDescription(await self._peer.createAnswer())
         except Exception as error:  # aiortc's parser raises whatever it trips over.
             raise BadOffer(f"The offer cannot be used: {error!r}") from error
-        return _asking_for_error_correction(self._peer.localDescription.sdp)
+        answer = self._peer.localDescription.sdp
+        if "a=ssrc:" not in answer or "opus/48000" not in answer.lower():
+            raise BadOffer("The offer's audio track must send and receive Opus.")
+        self._audio = RtpAudio(transceiver, answer)
+        return _asking_for_error_correction(answer)
 
     @property
     def connected(self) -> bool:
@@ -79,34 +78,37 @@ class WebRtcTransport:
 
     @property
     def ending(self) -> Ending | None:
-        silent = self._started and time.monotonic() - self._inbound.heard_at > SILENT_LINK_SECONDS
+        silent = self._started and time.monotonic() - self._audio.heard_at > SILENT_LINK_SECONDS
         return self._ending or (Ending.NETWORK_LOST if silent else None)
 
     def hear(self) -> bytes:
-        return self._inbound.buffer.pull()
+        return self._audio.hear()
 
     def play(self, frame: bytes) -> None:
-        self._outbound.push(frame)
+        self._audio.play(frame)
 
     def announce_start(self) -> None:
         self._started = True
-        self._inbound.heard_at = time.monotonic()
-        self._tell("started")
+        self._audio.heard_at = time.monotonic()
+        self.tell("started")
 
     def statistics(self) -> dict[str, int]:
-        return dict(self._inbound.buffer.counts)
+        return self._audio.statistics() | self._browser_figures
+
+    def rhythm(self) -> float | None:
+        return self._audio.rhythm
 
     async def close(self) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSE_SECONDS):
-                if self._tell("ended"):
+                if self.tell("ended"):
                     await asyncio.sleep(0.1)  # Closing would discard the message unsent.
                 await self._peer.close()
 
-    def _tell(self, kind: str) -> bool:
+    def tell(self, kind: str, **fields: Any) -> bool:
         if not (self.connected and self._channel and self._channel.readyState == "open"):
             return False
-        self._channel.send(json.dumps({"type": kind}))
+        self._channel.send(json.dumps({"type": kind} | fields))
         return True
 
     def _on_state(self) -> None:
@@ -118,7 +120,7 @@ class WebRtcTransport:
             self._channel = channel
             channel.on("message", self._on_control)
             if self._started:
-                self._tell("started")
+                self.tell("started")
 
     def _on_control(self, text: str | bytes) -> None:
         message: Any = None
@@ -131,40 +133,18 @@ class WebRtcTransport:
                 self._ending = self._ending or Ending.LEFT
             case {"type": "mute", "muted": bool(muted)}:
                 self.muted = muted
+            case {"type": "statistics"}:
+                self._browser_figures |= browser_figures(message)
 
 
-class _Inbound:
-    """Stands in for aiortc's jitter buffer: it takes every packet and releases none."""
-
-    def __init__(self) -> None:
-        self.buffer = JitterBuffer()
-        self.heard_at = time.monotonic()
-
-    def add(self, packet: RtpPacket, **_: object) -> tuple[bool, list[Any]]:
-        self.heard_at = time.monotonic()
-        self.buffer.add(packet.timestamp, packet.payload)
-        return False, []
-
-
-class _Outbound(MediaStreamTrack):
-    kind = "audio"
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._encoder = Encoder()
-        self._packets: asyncio.Queue[av.Packet[Any]] = asyncio.Queue(_MAX_UNSENT_FRAMES)
-        self._timestamp = 0
-
-    def push(self, frame: bytes) -> None:
-        packet: av.Packet[Any] = av.Packet(self._encoder.encode(frame))
-        packet.pts, packet.time_base = self._timestamp, Fraction(1, RTP_RATE)
-        self._timestamp += RTP_FRAME
-        if self._packets.full():
-            self._packets.get_nowait()
-        self._packets.put_nowait(packet)
-
-    async def recv(self) -> "av.Packet[Any]":
-        return await self._packets.get()
+def browser_figures(message: dict[str, Any]) -> dict[str, int]:
+    """The known figures that are plausible numbers. The page is not trusted."""
+    given = ((name, message.get(name)) for name in _BROWSER_FIGURES)
+    return {
+        f"browser_{name}": round(value)
+        for name, value in given
+        if isinstance(value, int | float) and 0 <= value <= _MAX_FIGURE
+    }
 
 
 def _checked(offer: str) -> str:

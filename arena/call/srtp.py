@@ -1,0 +1,62 @@
+"""Encrypted packets in and out of a connection that aiortc has set up.
+
+aiortc's own sender and receiver cost several times what the codec does, so audio goes past them.
+This is the only module that touches its private attributes: the two SRTP sessions, and the ICE
+connection with its chosen pair of addresses.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import pylibsrtp
+from aiortc import RTCRtpTransceiver
+from aiortc.rtp import is_rtcp
+
+Receiver = Callable[[bytes], None]
+
+_RTP_COMPONENT = 1
+
+
+class SrtpWire:
+    def __init__(self, transceiver: RTCRtpTransceiver, on_rtp: Receiver, on_rtcp: Receiver) -> None:
+        """The transceiver is negotiated, but not connected, and was passed to `set_aside`."""
+        self._on_rtp, self._on_rtcp = on_rtp, on_rtcp
+        self._dtls: Any = transceiver.receiver.transport
+        ice = self._dtls.transport._connection
+        self._pairs = ice._nominated
+        self._pass_on, ice.data_received = ice.data_received, self._receive
+        self._source: bytes | None = None
+
+    def send(self, packet: bytes) -> None:
+        """Does nothing before the connection is up, or after it is closed."""
+        session, pair = self._dtls._tx_srtp, self._pairs.get(_RTP_COMPONENT)
+        if session and pair:
+            data = session.protect_rtcp(packet) if is_rtcp(packet) else session.protect(packet)
+            pair.protocol.transport.sendto(data, pair.remote_addr)
+
+    def _receive(self, data: bytes, component: int) -> None:
+        if not data:
+            return
+        if not 128 <= data[0] < 192:  # RFC 7983: the rest is DTLS.
+            self._pass_on(data, component)
+            return
+        session, is_control = self._dtls._rx_srtp, is_rtcp(data)
+        source = data[4:8] if is_control else data[8:12]
+        # libsrtp keeps state for every source that it meets, and a call has only one.
+        if session is None or self._source not in (source, None):
+            return
+        try:
+            packet = session.unprotect_rtcp(data) if is_control else session.unprotect(data)
+        except (pylibsrtp.Error, ValueError):  # Forged, repeated or too long.
+            return
+        if is_control:
+            self._on_rtcp(packet)
+        else:
+            self._source = source
+            self._on_rtp(packet)
+
+
+async def set_aside(transceiver: RTCRtpTransceiver) -> None:
+    """Keeps aiortc from starting its tasks and decoder thread, though the track is negotiated."""
+    await transceiver.sender.stop()
+    await transceiver.receiver.stop()
