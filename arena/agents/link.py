@@ -10,6 +10,7 @@ import numpy as np
 import soxr
 
 from arena.agents import protocol as p
+from arena.agents.gain import Gain
 from arena.agents.keys import Keys
 
 log = logging.getLogger(__name__)
@@ -82,10 +83,10 @@ class _Line:
         self.briefing = briefing
         self.inbox: asyncio.Queue[p.ToAgent] = asyncio.Queue()
         self.outbox: asyncio.Queue[p.FromAgent] = asyncio.Queue()
-        self.inbound = _Resampler(p.RELAY_RATE, agent.input_rate)
+        self.inbound = _Converter(p.RELAY_RATE, agent.input_rate)
         self.set_up = asyncio.timeout(None)
-        self._rate, self._keys = agent.output_rate, agent.keys
-        self._resamplers: dict[str, _Resampler] = {}
+        self._rate, self._keys, self._gain_db = agent.output_rate, agent.keys, agent.gain_db
+        self._converters: dict[str, _Converter] = {}
 
     async def __aiter__(self) -> AsyncIterator[p.ToAgent]:
         while True:
@@ -93,17 +94,17 @@ class _Line:
 
     def send(self, event: p.FromAgent) -> None:
         if isinstance(event, p.AgentAudio):
-            if event.item not in self._resamplers:
-                self._resamplers[event.item] = _Resampler(self._rate, p.RELAY_RATE)
-            event = p.AgentAudio(event.item, self._resamplers[event.item].convert(event.pcm))
-        elif isinstance(event, p.AudioEnd) and event.item in self._resamplers:
-            tail = self._resamplers.pop(event.item).convert(b"", last=True)
+            if event.item not in self._converters:
+                self._converters[event.item] = _Converter(self._rate, p.RELAY_RATE, self._gain_db)
+            event = p.AgentAudio(event.item, self._converters[event.item].convert(event.pcm))
+        elif isinstance(event, p.AudioEnd) and event.item in self._converters:
+            tail = self._converters.pop(event.item).convert(b"", last=True)
             self.outbox.put_nowait(p.AgentAudio(event.item, tail))
         elif isinstance(event, p.Ready):
             self.set_up.reschedule(None)
             self._rate = event.output_rate or self._rate
             if event.input_rate:
-                self.inbound = _Resampler(p.RELAY_RATE, event.input_rate)
+                self.inbound = _Converter(p.RELAY_RATE, event.input_rate)
         elif isinstance(event, p.Note):
             event = p.Note(self._keys.hide(event.text))
         elif isinstance(event, p.Failure):
@@ -111,8 +112,9 @@ class _Line:
         self.outbox.put_nowait(event)
 
 
-class _Resampler:
-    def __init__(self, source: int, target: int) -> None:
+class _Converter:
+    def __init__(self, source: int, target: int, gain_db: float = 0) -> None:
+        self._gain = Gain(gain_db)
         self._stream = None
         if source != target:
             self._stream = soxr.ResampleStream(source, target, 1, dtype="int16")
@@ -123,6 +125,6 @@ class _Resampler:
         pcm = self._half_sample + pcm
         whole = len(pcm) - len(pcm) % 2
         pcm, self._half_sample = pcm[:whole], pcm[whole:]
-        if self._stream is None:
-            return pcm
-        return bytes(self._stream.resample_chunk(np.frombuffer(pcm, "<i2"), last).tobytes())
+        if self._stream is not None:
+            pcm = self._stream.resample_chunk(np.frombuffer(pcm, "<i2"), last).tobytes()
+        return self._gain.apply(pcm, last)

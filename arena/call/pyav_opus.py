@@ -36,7 +36,7 @@ class Decoder:
         self._codec = av.CodecContext.create("libopus", "r")
         self._codec.layout, self._codec.format = "mono", "s16"
         self._unfiltered = np.zeros(len(_TAPS) - 1)
-        self._last = SILENCE
+        self._last: bytes = SILENCE
         self._concealing = False
 
     def decode(self, packet: bytes) -> bytes:

@@ -23,7 +23,7 @@ class RtpSession:
         media = next(
             m for m in sdp.SessionDescription.parse(local_description).media if m.kind == "audio"
         )
-        self._type = next(c.payloadType for c in media.rtp.codecs if c.name.lower() == "opus")
+        self._type = next(c.payloadType or 0 for c in media.rtp.codecs if c.name.lower() == "opus")
         self._source, self._name = media.ssrc[0].ssrc, media.ssrc[0].cname or ""
         self.sent = self.received = 0
         self._sent_bytes = 0

@@ -22,7 +22,7 @@ class SrtpWire:
         """The transceiver is negotiated, but not connected, and was passed to `set_aside`."""
         self._on_rtp, self._on_rtcp = on_rtp, on_rtcp
         self._dtls: Any = transceiver.receiver.transport
-        ice = self._dtls.transport._connection
+        ice: Any = self._dtls.transport._connection
         self._pairs = ice._nominated
         self._pass_on, ice.data_received = ice.data_received, self._receive
         self._source: bytes | None = None

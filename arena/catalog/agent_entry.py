@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from arena.agents.gain import MAX_GAIN_DB
 from arena.agents.protocol import Agent
 from arena.agents.registry import load_provider, provider_names
 from arena.catalog.prices import Prices
@@ -19,6 +20,7 @@ class _Entry(Frozen):
     provider: Text
     enabled: bool = True
     max_concurrent_calls: int | None = Field(default=None, ge=1)
+    gain_db: float = Field(default=0, ge=-MAX_GAIN_DB, le=MAX_GAIN_DB)
     prices: Prices = {}
     settings: dict[str, Any] = {}
 
@@ -33,7 +35,9 @@ class AgentEntry(_Entry):
 
     def build(self, environment: Mapping[str, str]) -> Agent[Any]:
         provider = load_provider(self.provider)
-        return provider(provider.settings_type.model_validate(self.settings), environment)
+        agent = provider(provider.settings_type.model_validate(self.settings), environment)
+        agent.gain_db = self.gain_db
+        return agent
 
 
 class _AgentsFile(Frozen):
@@ -71,10 +75,12 @@ def _parse_entry(file: YamlFile, data: Any, place: Place) -> AgentEntry:
     except ValueError as error:
         raise InputError(file.problem((*place, "provider"), str(error))) from error
     settings = file.validate(provider.settings_type, entry.settings, (*place, "settings"))
-    identity = {
+    identity: dict[str, Any] = {
         "name": entry.name,
         "provider": entry.provider,
         # Without defaults, a setting added by a later release leaves the hash as it was.
         "settings": settings.model_dump(mode="json", exclude_defaults=True),
     }
+    if entry.gain_db:
+        identity["gain_db"] = entry.gain_db
     return AgentEntry(**entry.model_dump(), identity=identity)

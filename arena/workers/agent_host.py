@@ -1,6 +1,7 @@
 """The process in which agents run, so that no model or SDK can delay the audio."""
 
 import asyncio
+import gc
 import json
 import os
 from collections.abc import Sequence
@@ -14,9 +15,9 @@ from arena.agents.link import DirectLink, failure_from
 from arena.catalog.environment import read_environment
 from arena.store.database import Database
 from arena.study.roster import AgentStatus, Roster
+from arena.workers import trunk
 from arena.workers.health import MAX_FAILURES_IN_A_ROW, CallHealth, probe
 from arena.workers.launch import Launch, listen
-from arena.workers.remote_link import decode, encode
 
 RETRY_SECONDS = 30.0
 _MAX_RETRY_SECONDS = 900
@@ -54,6 +55,7 @@ class Seat:
         while problem := await self._prepare(tools, progress):
             self.status = AgentStatus(status="unavailable", detail=problem)
             await asyncio.sleep(RETRY_SECONDS)
+        gc.freeze()  # A full collection would otherwise walk the whole SDK, and stall all calls.
         while True:
             self.status = AgentStatus(status="ready")
             await self._failing.wait()
@@ -94,34 +96,82 @@ class _Host:
 
     async def serve(self, socket: ServerConnection) -> None:
         try:
-            request = json.loads(await socket.recv())
-            seat = self.seats.get(request["agent"])
-            briefing = p.Briefing.model_validate(request["briefing"])
-            if seat is None or seat.status.status != "ready":
-                await socket.send(encode(p.Failure("arena", "The agent is not ready.")))
-            elif request["anticipate"]:
-                await seat.agent.anticipate(briefing)
+            if (first := await socket.recv()) == trunk.OPENING:
+                await Switchboard(self.seats).run(socket)
             else:
-                await _relay(socket, seat, briefing)
+                seat, briefing = _asked_for(self.seats, first)
+                if seat:
+                    await seat.agent.anticipate(briefing)
         except* ConnectionClosed:
             pass
 
 
-async def _relay(socket: ServerConnection, seat: Seat, briefing: p.Briefing) -> None:
-    link, health = DirectLink(seat.agent, briefing), CallHealth()
+class Switchboard:
+    """Holds the calls of one media process."""
 
-    async def forward() -> None:
-        while True:
-            health.note(event := await link.receive())
-            await socket.send(encode(event))
+    def __init__(self, seats: dict[str, Seat]) -> None:
+        self._seats = seats
+        self._trunk = trunk.Trunk()
+        self._calls: dict[int, _Call] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
 
-    try:
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(forward())
+    async def run(self, socket: ServerConnection) -> None:
+        try:
+            await self._trunk.run(socket, self._deliver)
+        finally:
+            for channel in list(self._calls):
+                self._close(channel)
+            await asyncio.gather(*self._tasks)
+
+    def _deliver(self, kind: int, channel: int, body: bytes) -> None:
+        if kind == trunk.PING:
+            self._trunk.send(trunk.PING, channel)
+        elif kind == trunk.OPEN:
+            seat, briefing = _asked_for(self._seats, body)
+            if seat:
+                self._calls[channel] = _Call(seat, briefing, self._trunk, channel)
+            else:
+                self._trunk.send_message(channel, p.Failure("arena", "The agent is not ready."))
+        elif channel not in self._calls:
+            return
+        elif kind == trunk.CLOSE:
+            self._close(channel)
+        else:
+            self._calls[channel].take(trunk.decode(kind, body))
+
+    def _close(self, channel: int) -> None:
+        self._tasks.add(task := asyncio.create_task(self._calls.pop(channel).close()))
+        task.add_done_callback(self._tasks.discard)
+
+
+class _Call:
+    def __init__(self, seat: Seat, briefing: p.Briefing, line: trunk.Trunk, channel: int) -> None:
+        self._seat, self._health = seat, CallHealth()
+        self._link = DirectLink(seat.agent, briefing)
+        self._forwarding = asyncio.create_task(self._forward(line, channel))
+
+    def take(self, message: p.ToAgent | p.Failure) -> None:
+        self._health.note(message)
+        if not isinstance(message, p.Failure):
+            self._link.send(message)
+
+    async def close(self) -> None:
+        self._forwarding.cancel()
+        self._seat.count(self._health)
+        await self._link.close()
+
+    async def _forward(self, line: trunk.Trunk, channel: int) -> None:
+        try:
             while True:
-                health.note(message := decode(await socket.recv(decode=False)))
-                if not isinstance(message, p.Failure):
-                    link.send(message)
-    finally:
-        seat.count(health)
-        await link.close()
+                self._health.note(event := await self._link.receive())
+                line.send_message(channel, event)
+        except Exception as error:  # An adapter sent something that JSON cannot hold.
+            line.send_message(channel, failure_from(error, self._seat.agent.keys))
+
+
+def _asked_for(seats: dict[str, Seat], opening: str | bytes) -> tuple[Seat | None, p.Briefing]:
+    """No seat, if that agent is not ready."""
+    request = json.loads(opening)
+    seat = seats.get(request["agent"])
+    is_ready = seat and seat.status.status == "ready"
+    return seat if is_ready else None, p.Briefing.model_validate(request["briefing"])

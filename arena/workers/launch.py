@@ -21,7 +21,7 @@ from arena.study.roster import Role, live_worker
 
 log = logging.getLogger(__name__)
 
-_SOCKET: dict[str, Any] = {"compression": None, "max_size": 2**25, "ping_interval": None}
+_SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
 _HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
 
 

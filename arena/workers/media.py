@@ -1,8 +1,10 @@
 """The process that holds the WebRTC connections and paces their audio."""
 
 import asyncio
+import gc
 import json
 import logging
+import sys
 from datetime import date
 from typing import Any
 
@@ -14,9 +16,11 @@ from arena.agents.link import DirectLink, Link
 from arena.agents.protocol import RELAY_RATE, Briefing, Failure, Settings
 from arena.call.conversation import Conversation, Outcome
 from arena.call.endings import Ending
+from arena.call.pacing import Pacer, SharedMetronome
 from arena.call.webrtc import BadOffer, WebRtcTransport, offer_loopback_too
 from arena.catalog.briefing import brief
 from arena.catalog.scenario import Scenario
+from arena.record.link_quality import assess
 from arena.record.writer import Recorder
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
@@ -24,12 +28,13 @@ from arena.store.tables import Call, Snapshot
 from arena.study import battles, leases
 from arena.tools.backend import Backend
 from arena.workers.launch import Launch, dial, listen
-from arena.workers.remote_link import RemoteLink
+from arena.workers.remote_link import RemoteAgents, RemoteLink
 
 log = logging.getLogger(__name__)
 
 ECHO_SECONDS = 120
 _RENEW_SECONDS = 0.5
+_ECHO_REPORT_SECONDS = 1
 _NO_BRIEFING = Briefing(prompt="", greeting="", today=date.min)
 
 
@@ -37,6 +42,8 @@ async def run(launch: Launch, database: Database) -> None:
     if launch.on_loopback:
         offer_loopback_too()
     media = _Media(launch, database)
+    gc.freeze()  # A full collection would otherwise walk every library, and stall all calls.
+    sys.setswitchinterval(0.001)  # The longest that a database thread keeps the audio waiting.
     try:
         await asyncio.gather(listen(launch, database, "media", media.serve), media.keep_leases())
     finally:
@@ -48,6 +55,8 @@ class _Media:
         self._launch, self._database = launch, database
         self._live: dict[str, Conversation] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._pacer = Pacer()
+        self._agents = RemoteAgents(lambda: dial(launch, database, "agents"))
 
     async def serve(self, socket: ServerConnection) -> None:
         request = json.loads(await socket.recv())
@@ -97,7 +106,8 @@ class _Media:
 
     def _echo(self, transport: WebRtcTransport) -> tuple[Conversation, Link]:
         link = DirectLink(Echo(Settings(), {}), _NO_BRIEFING)
-        return Conversation(transport, link, None, Recorder(None, RELAY_RATE), ECHO_SECONDS), link
+        recorder, beat = Recorder(None, RELAY_RATE), SharedMetronome(self._pacer, transport.rhythm)
+        return Conversation(transport, link, None, recorder, ECHO_SECONDS, metronome=beat), link
 
     async def _call(self, call_id: str, transport: WebRtcTransport) -> tuple[Conversation, Link]:
         call, scenario, agent = await asyncio.to_thread(self._look_up, call_id)
@@ -115,10 +125,15 @@ class _Media:
             variant=call.variant,
             briefing=briefing.model_dump(mode="json"),
         )
-        link = RemoteLink(dial(self._launch, self._database, "agents"), call.agent, briefing)
+
+        def note_lag(seconds: float) -> None:
+            recorder.event("agents_lagged", milliseconds=round(1000 * seconds))
+
         backend = Backend(scenario, call.variant)
+        link = self._agents.call(call.agent, briefing, note_lag)
+        beat = SharedMetronome(self._pacer, transport.rhythm)
         time_limit = self._launch.study.settings.time_limit_seconds
-        return Conversation(transport, link, backend, recorder, time_limit), link
+        return Conversation(transport, link, backend, recorder, time_limit, metronome=beat), link
 
     def _look_up(self, call_id: str) -> tuple[Call, Scenario, dict[str, Any]]:
         with self._database.read() as db:
@@ -130,12 +145,24 @@ class _Media:
             with self._database.write() as db:
                 battles.end_call(db, lease_id, outcome.ending, outcome.detail, outcome.seconds)
 
+        conversation = self._live[lease_id]
+        is_echo = not isinstance(link, RemoteLink)
+        reports = asyncio.create_task(_report_link(conversation, transport)) if is_echo else None
         try:
-            await asyncio.to_thread(store, outcome := await self._live[lease_id].run())
+            await asyncio.to_thread(store, outcome := await conversation.run())
             if outcome.ending == Ending.AGENT_FAILED and isinstance(link, RemoteLink):
-                await link.report(Failure("agent", outcome.detail))
+                link.send(Failure("agent", outcome.detail))
         except Exception:
             log.exception("The end of call %s was not stored; its lease will expire", lease_id)
         finally:
             del self._live[lease_id]
+            if reports:
+                reports.cancel()
             await asyncio.gather(transport.close(), link.close())
+
+
+async def _report_link(conversation: Conversation, transport: WebRtcTransport) -> None:
+    """Only for the echo. In a battle, the figures could tell the agents apart."""
+    while True:
+        await asyncio.sleep(_ECHO_REPORT_SECONDS)
+        transport.tell("link", **assess(conversation.statistics()).model_dump())

@@ -1,31 +1,21 @@
-"""Carries the agent protocol between the media process and the agents' process."""
+"""The media process's end of its calls with the agents' process."""
 
 import asyncio
+import itertools
 import json
-from collections.abc import Awaitable
-from typing import Any, get_args
+import time
+from collections.abc import Awaitable, Callable
 
 from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import WebSocketException
 
 from arena.agents import protocol as p
-from arena.agents.link import MAX_UNREAD
+from arena.workers import trunk
 
-_TYPES = {kind.__name__: kind for kind in (*get_args(p.ToAgent), *get_args(p.FromAgent))}
-
-
-def encode(message: p.ToAgent | p.FromAgent) -> bytes:
-    """JSON, a zero byte, and any audio."""
-    fields = dict(vars(message))
-    pcm: bytes = fields.pop("pcm", b"")
-    return json.dumps([type(message).__name__, fields]).encode() + b"\0" + pcm
-
-
-def decode(data: bytes) -> Any:
-    head, _, pcm = data.partition(b"\0")
-    name, fields = json.loads(head)
-    kind = _TYPES[name]
-    return kind(**fields, pcm=pcm) if kind in (p.CallerAudio, p.AgentAudio) else kind(**fields)
+PING_SECONDS = 0.25
+# A slower answer to a ping is noted in every live call's record.
+LAG_SECONDS = 0.1
+STUCK_SECONDS = 10.0
 
 
 def opening(agent_hash: str, briefing: p.Briefing, anticipate: bool = False) -> str:
@@ -33,41 +23,85 @@ def opening(agent_hash: str, briefing: p.Briefing, anticipate: bool = False) -> 
     return json.dumps({"agent": agent_hash, "briefing": content, "anticipate": anticipate})
 
 
+class RemoteAgents:
+    """Connects when a call needs it, and again after the agents' process was restarted."""
+
+    def __init__(self, dial: Callable[[], Awaitable[ClientConnection]]) -> None:
+        self._dial = dial
+        self._channels = itertools.count(1)
+        self._links: dict[int, RemoteLink] = {}
+        self._trunk = trunk.Trunk()
+        self._task: asyncio.Task[None] | None = None
+        self._answered = asyncio.Event()
+
+    def call(
+        self, agent_hash: str, briefing: p.Briefing, on_lag: Callable[[float], None]
+    ) -> "RemoteLink":
+        self._task = self._task or asyncio.create_task(self._run())
+        channel = next(self._channels)
+        self._trunk.send(trunk.OPEN, channel, opening(agent_hash, briefing).encode())
+        self._links[channel] = RemoteLink(self._trunk, channel, self._links, on_lag)
+        return self._links[channel]
+
+    async def _run(self) -> None:
+        cause = "The agents' process stopped."
+        try:
+            async with await self._dial() as socket, asyncio.TaskGroup() as tasks:
+                await socket.send(trunk.OPENING)
+                tasks.create_task(self._watch())
+                await self._trunk.run(socket, self._deliver)
+        except* TimeoutError:
+            cause = "The agents' process is stuck."
+        except* (OSError, WebSocketException):
+            pass
+        finally:
+            for link in self._links.values():
+                link.inbox.put_nowait(p.Failure("arena", cause))
+            self._links, self._trunk, self._task = {}, trunk.Trunk(), None
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(PING_SECONDS)
+            if not (waiting := dict(self._links)):
+                continue
+            asked_at = time.monotonic()
+            self._answered.clear()
+            self._trunk.send(trunk.PING, 0)
+            async with asyncio.timeout(STUCK_SECONDS):
+                await self._answered.wait()
+            if (lag := time.monotonic() - asked_at) > LAG_SECONDS:
+                for channel in waiting.keys() & self._links.keys():
+                    waiting[channel].on_lag(lag)
+
+    def _deliver(self, kind: int, channel: int, body: bytes) -> None:
+        if kind == trunk.PING:
+            self._answered.set()
+        elif link := self._links.get(channel):
+            try:
+                link.inbox.put_nowait(trunk.decode(kind, body))
+            except RecursionError:  # One call's message must not end the others.
+                link.inbox.put_nowait(p.Failure("agent", "The agent's message nests too deeply."))
+
+
 class RemoteLink:
     def __init__(
-        self, connecting: Awaitable[ClientConnection], agent_hash: str, briefing: p.Briefing
+        self,
+        line: trunk.Trunk,
+        channel: int,
+        open_links: dict[int, "RemoteLink"],
+        on_lag: Callable[[float], None],
     ) -> None:
-        self._outbox: asyncio.Queue[p.ToAgent | p.Failure] = asyncio.Queue()
-        self._inbox: asyncio.Queue[p.FromAgent] = asyncio.Queue()
-        self._task = asyncio.create_task(self._run(connecting, opening(agent_hash, briefing)))
+        self.inbox: asyncio.Queue[p.FromAgent] = asyncio.Queue()
+        self.on_lag = on_lag
+        self._trunk, self._channel, self._open_links = line, channel, open_links
 
-    def send(self, message: p.ToAgent) -> None:
-        self._outbox.put_nowait(message)
-        if self._outbox.qsize() == MAX_UNREAD:
-            self._inbox.put_nowait(p.Failure("arena", "The agents' process is stuck."))
+    def send(self, message: p.ToAgent | p.Failure) -> None:
+        """A `Failure` tells of one that only the relay can see, such as a loop."""
+        self._trunk.send_message(self._channel, message)
 
     async def receive(self) -> p.FromAgent:
-        return await self._inbox.get()
-
-    async def report(self, failure: p.Failure) -> None:
-        """Tells the agents' process of a failure that only the relay can see, such as a loop."""
-        self._outbox.put_nowait(failure)
-        await asyncio.sleep(0.1)  # Closing would discard it unsent.
+        return await self.inbox.get()
 
     async def close(self) -> None:
-        self._task.cancel()
-        await asyncio.wait([self._task])
-
-    async def _run(self, connecting: Awaitable[ClientConnection], first: str) -> None:
-        try:
-            async with await connecting as socket, asyncio.TaskGroup() as tasks:
-                await socket.send(first)
-                tasks.create_task(self._forward(socket))
-                while True:
-                    self._inbox.put_nowait(decode(await socket.recv(decode=False)))
-        except* (OSError, WebSocketException):
-            self._inbox.put_nowait(p.Failure("arena", "The agents' process stopped."))
-
-    async def _forward(self, socket: ClientConnection) -> None:
-        while True:
-            await socket.send(encode(await self._outbox.get()))
+        if self._open_links.pop(self._channel, None):
+            self._trunk.send(trunk.CLOSE, self._channel)

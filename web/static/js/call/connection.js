@@ -3,9 +3,11 @@ import { post } from "../api.js";
 import { typedById } from "../dom.js";
 import { Problem, showError } from "../errors.js";
 import { openMicrophone } from "./microphone.js";
+import { receptionFigures } from "./statistics.js";
 
 const GATHERING_MS = 2000;
 const HANG_UP_MS = 1500;
+const STATISTICS_MS = 1000;
 // Browsers report a brief "disconnected" on networks that then recover.
 const DISCONNECTED_MS = 1500;
 // Well past the point where the server gives up, so that closing cannot look like leaving.
@@ -14,6 +16,13 @@ const ABANDON_MS = 45_000;
 /**
  * `opening`: the server has not answered the offer. `connecting`: it has, but `started` is to come.
  * @typedef {"opening" | "connecting" | "live" | "lost" | "ending" | "closed"} Phase
+ */
+
+/**
+ * The server's view of the link, with its thresholds applied.
+ * @typedef {object} LinkQuality
+ * @property {Record<string, number | null>} figures
+ * @property {{fault: "arena" | "network", figure: string, reason: string}[]} spoiled_by
  */
 
 /**
@@ -29,6 +38,11 @@ export class Connection {
   muted = false;
   /** @type {MediaStream | undefined} */
   microphone;
+  /**
+   * Renewed every second, and only in an echo call.
+   * @type {LinkQuality | undefined}
+   */
+  link;
 
   /** @type {RTCPeerConnection | undefined} */
   #peer;
@@ -40,6 +54,7 @@ export class Connection {
   #closed = new AbortController();
   #disconnectedTimeout = 0;
   #abandonTimeout = 0;
+  #statisticsInterval = 0;
   #meters;
   #onChange;
 
@@ -110,6 +125,7 @@ export class Connection {
     if (this.phase === "closed") return;
     this.#closed.abort();
     clearTimeout(this.#disconnectedTimeout);
+    clearInterval(this.#statisticsInterval);
     this.#peer?.close();
     for (const track of this.microphone?.getTracks() ?? []) track.stop();
     this.#meters.sent.clear();
@@ -138,7 +154,15 @@ export class Connection {
     control.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)), untilClosed);
     this.#peer = peer;
     this.#control = control;
+    this.#statisticsInterval = setInterval(() => this.#report(peer), STATISTICS_MS);
     return peer;
+  }
+
+  /** @param {RTCPeerConnection} peer */
+  async #report(peer) {
+    // Some browsers reject when the connection closes meanwhile.
+    const statistics = await peer.getStats().catch(() => undefined);
+    if (statistics) this.#send({ type: "statistics", ...receptionFigures(statistics) });
   }
 
   /**
@@ -172,11 +196,13 @@ export class Connection {
     if (this.phase === "connecting" || this.phase === "live") this.#enter("lost");
   }
 
-  /** @param {{type: string}} message */
-  #receive({ type }) {
+  /** @param {{type: string} & LinkQuality} message */
+  #receive({ type, ...link }) {
     if (type === "started" && this.phase !== "ending") {
       this.started = true;
       this.#enter("live");
+    } else if (type === "link") {
+      this.link = link;
     } else if (type === "ended") {
       this.close();
     }
