@@ -209,6 +209,7 @@ class Agent(ABC, Generic[SettingsT]):
     input_rate: int = RELAY_RATE
     output_rate: int = RELAY_RATE
     takes_text: bool = False
+    gain_db: float = 0  # From its entry in agents.yaml. The arena applies it, not the adapter.
 
     def __init__(self, settings: SettingsT, environment: Mapping[str, str]) -> None:
         self.settings = settings

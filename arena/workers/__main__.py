@@ -9,6 +9,7 @@ import sys
 import threading
 
 from arena.store.database import Database
+from arena.workers.event_loop import WorkerLoop
 from arena.workers.launch import Launch
 
 
@@ -35,4 +36,4 @@ if __name__ == "__main__":
     logging.basicConfig(format=f"{sys.argv[1]}: %(message)s")
     given = pickle.load(sys.stdin.buffer)  # From the server, which started this process.
     # A normal exit would wait for threads that are loading or running a model.
-    os._exit(asyncio.new_event_loop().run_until_complete(_run(sys.argv[1], given)))
+    os._exit(WorkerLoop().run_until_complete(_run(sys.argv[1], given)))

@@ -12,6 +12,7 @@ from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
 from arena.agents.protocol import RELAY_RATE
 from arena.call import webrtc
 from arena.call.frames import FRAME_BYTES, FRAME_SECONDS, has_sound
+from arena.call.rtp_audio import RtpAudio, add_opus_track
 
 webrtc.offer_loopback_too()
 
@@ -25,21 +26,21 @@ class Phone:
         self.sent, self.heard = [], []
         self.started, self.ended = asyncio.Event(), asyncio.Event()
         self.peer = RTCPeerConnection(RTCConfiguration(iceServers=[]))
-        self._inbound, self._outbound = webrtc._Inbound(), webrtc._Outbound()
-        receiver = self.peer.addTransceiver(self._outbound, "sendrecv").receiver
-        setattr(receiver, webrtc._JITTER_BUFFER, self._inbound)
+        self.link = self._audio = None
         self._channel = self.peer.createDataChannel("control")
-        self._channel.on("message", lambda text: getattr(self, json.loads(text)["type"]).set())
+        self._channel.on("message", self._on_message)
         self._unsent = bytearray()
         self._pacer = None
 
     async def dial(self, client, path, **more):
+        track = await add_opus_track(self.peer)
         await self.peer.setLocalDescription(await self.peer.createOffer())
         offer = {"sdp": self.peer.localDescription.sdp, "type": "offer"}
         response = await client.post(path, json=offer | more)
         if response.is_success:
             answer = RTCSessionDescription(response.json()["sdp"], "answer")
             await self.peer.setRemoteDescription(answer)
+            self._audio = RtpAudio(track, offer["sdp"])
             await asyncio.wait_for(self.started.wait(), 20)
             self._pacer = asyncio.create_task(self._pace())
         return response
@@ -75,14 +76,21 @@ class Phone:
             self._pacer.cancel()
         await self.peer.close()
 
+    def _on_message(self, text):
+        message = json.loads(text)
+        if message["type"] == "link":
+            self.link = message
+        else:
+            getattr(self, message["type"]).set()
+
     async def _pace(self):
         due = time.monotonic()
         while True:
             frame = bytes(self._unsent[:FRAME_BYTES]).ljust(FRAME_BYTES, b"\0")
             del self._unsent[:FRAME_BYTES]
-            self._outbound.push(frame)
+            self._audio.play(frame)
             self.sent.append(frame)
-            self.heard.append(self._inbound.buffer.pull())
+            self.heard.append(self._audio.hear())
             due += FRAME_SECONDS
             await asyncio.sleep(due - time.monotonic())
 
