@@ -98,7 +98,8 @@ class Server:
 @contextlib.contextmanager
 def serving(folder, until="ready", command=None, seconds=180, **environment):
     log = folder.parent / f"{folder.name}.log"
-    variables = {"PYTHONPATH": str(PLUGIN), "ARENA_OPERATOR_TOKEN": TOKEN, "HF_HUB_OFFLINE": "1"}
+    path = os.pathsep.join(filter(None, [str(PLUGIN), os.environ.get("PYTHONPATH")]))
+    variables = {"PYTHONPATH": path, "ARENA_OPERATOR_TOKEN": TOKEN, "HF_HUB_OFFLINE": "1"}
     with log.open("w") as output:
         process = subprocess.Popen(
             [*(command or [ARENA, "serve", folder]), "--port", "0"],
