@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import traceback
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import Any, Protocol
 
 import numpy as np
@@ -27,6 +27,22 @@ class Link(Protocol):
         """A link that breaks says so with a `Failure`, and does not raise."""
 
     async def close(self) -> None: ...
+
+
+class PushingLink:
+    """Can hand its events straight to a listener, which saves two turns of the loop a frame."""
+
+    def __init__(self) -> None:
+        self._queue: asyncio.Queue[p.FromAgent] = asyncio.Queue()
+        self.push: Callable[[p.FromAgent], None] = self._queue.put_nowait
+
+    def push_to(self, listener: Callable[[p.FromAgent], None]) -> None:
+        self.push = listener
+        while not self._queue.empty():
+            listener(self._queue.get_nowait())
+
+    async def receive(self) -> p.FromAgent:
+        return await self._queue.get()
 
 
 class DirectLink:

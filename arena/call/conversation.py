@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from arena.agents import protocol as p
-from arena.agents.link import Link
+from arena.agents.link import Link, PushingLink
 from arena.call.endings import Ending
 from arena.call.frames import FRAME_SAMPLES, FRAME_SECONDS, SILENCE, has_sound
 from arena.call.pacing import Clock as Clock
@@ -26,6 +26,7 @@ SYNC_SECONDS = 0.5
 # make some agents start again, and not others.
 GREETING_WAIT_SECONDS = 3
 PAUSE_SECONDS = 0.7
+_SOUND_SECONDS = 0.1
 # A caller has tried the call after this much sound, or after waiting in vain for a greeting or
 # for an answer.
 TRIED_SPEECH_SECONDS = 1
@@ -92,7 +93,7 @@ class Conversation:
         self._ending: tuple[Ending, str] | None = None
         self._ready = self._started = self._agent_hangs_up = self._muted = False
         self._caller_sound = self._late_frames = 0
-        self._worst_lateness = 0.0
+        self._seconds = self._worst_lateness = 0.0
         self._tool_calls = 0
         self._helpers: list[asyncio.Task[None]] = []
         self._listening = False
@@ -112,12 +113,16 @@ class Conversation:
         }
 
     async def run(self) -> Outcome:
-        self._spawn(self._follow_agent())
-        self._spawn(self._keep_synced())
+        if isinstance(self._agent, PushingLink):
+            self._agent.push_to(self._take)
+        else:
+            self._spawn(self._follow_agent())
+        if self._recorder.keeps_a_record:
+            self._spawn(self._keep_synced())
         await self._guarded(self._hold_call())
         for helper in self._helpers:
             helper.cancel()
-        await asyncio.wait(self._helpers)
+        await asyncio.gather(*self._helpers, return_exceptions=True)
         self._playback.stop()
         outcome = self._outcome()
         relay = self.statistics()
@@ -128,10 +133,6 @@ class Conversation:
             return Outcome(Ending.SERVER_FAULT, f"The record is cut short: {error}", self._seconds)
         return outcome
 
-    @property
-    def _seconds(self) -> float:
-        return self._recorder.samples / p.RELAY_RATE
-
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._helpers.append(helper := asyncio.create_task(self._guarded(work)))
         helper.add_done_callback(lambda _: work.close())  # It may be cancelled before it begins.
@@ -140,8 +141,11 @@ class Conversation:
         try:
             await work
         except Exception as error:
-            log.exception("A call failed")
-            self.end(Ending.SERVER_FAULT, f"{type(error).__name__}: {error}")
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        log.error("A call failed", exc_info=error)
+        self.end(Ending.SERVER_FAULT, f"{type(error).__name__}: {error}")
 
     async def _hold_call(self) -> None:
         await self._wait_for_both()
@@ -152,7 +156,12 @@ class Conversation:
         self._transport.announce_start()
         self._agent.send(p.Start())
         while not self._ending:
-            await self._move_frame()
+            heard = self._hear_frame()
+            if not isinstance(self._agent, PushingLink):
+                # Two turns of the loop let an agent that answers at once make this frame.
+                await asyncio.sleep(0)
+                await asyncio.sleep(0)
+            self._play_frame(heard)
             if (lateness := self._clock.time() - self._metronome.due) > self._worst_lateness:
                 self._worst_lateness = lateness
             self._late_frames += lateness > FRAME_SECONDS
@@ -172,19 +181,21 @@ class Conversation:
                 self._transport.hear()  # Or it would be a backlog that delays the whole call.
             await self._metronome.tick()
 
-    async def _move_frame(self) -> None:
+    def _hear_frame(self) -> bytes:
         heard = self._transport.hear()
         if not self._listening and self._seconds >= GREETING_WAIT_SECONDS:
             self._listen()
         self._agent.send(p.CallerAudio(heard if self._listening else SILENCE))
         self._follow_caller(heard)
-        # Two turns of the loop let an agent that answers at once, like the echo, make this frame.
-        await asyncio.sleep(0)
-        await asyncio.sleep(0)
+        return heard
+
+    def _play_frame(self, heard: bytes) -> None:
         played = self._playback.next_frame()
         self._transport.play(played)
         self._recorder.audio(heard, played)
-        if has_sound(played):
+        self._seconds = self._recorder.samples / p.RELAY_RATE
+        # Once in each tenth of a second is enough to tell whether the caller had an answer.
+        if self._seconds - self._agent_sounded_at > _SOUND_SECONDS and has_sound(played):
             self._agent_sounded_at = self._seconds
         if self._transport.muted != self._muted:
             self._muted = self._transport.muted
@@ -234,9 +245,17 @@ class Conversation:
 
     async def _follow_agent(self) -> None:
         while not self._ending:
-            self._handle(await self._agent.receive())
-            if self._recorder.events > MAX_EVENTS:
-                self.end(Ending.AGENT_FAILED, f"The agent sent over {MAX_EVENTS} events.")
+            self._take(await self._agent.receive())
+
+    def _take(self, event: p.FromAgent) -> None:
+        if self._ending:
+            return
+        try:
+            self._handle(event)
+        except Exception as error:  # It must not reach a link that other calls share.
+            self._fail(error)
+        if self._recorder.events > MAX_EVENTS:
+            self.end(Ending.AGENT_FAILED, f"The agent sent over {MAX_EVENTS} events.")
 
     def _handle(self, event: p.FromAgent) -> None:
         match event:

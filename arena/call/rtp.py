@@ -2,7 +2,6 @@
 
 import secrets
 import struct
-from typing import NamedTuple
 
 from aiortc import clock, rtp, sdp
 
@@ -11,11 +10,6 @@ from arena.call.frames import RTP_FRAME, RTP_RATE
 _HEADER = struct.Struct("!BBHII")
 _VERSION, _PADDING, _EXTENSION, _MARKER = 0x80, 0x20, 0x10, 0x80
 _WORD = 0xFFFFFFFF
-
-
-class Packet(NamedTuple):
-    timestamp: int
-    payload: bytes
 
 
 class RtpSession:
@@ -51,8 +45,8 @@ class RtpSession:
         self._sent_bytes += len(payload)
         return header + payload
 
-    def unwrap(self, data: bytes, now: float) -> Packet:
-        """The payload is empty if the packet holds no Opus. SRTP has checked the header's size."""
+    def unwrap(self, data: bytes, now: float) -> tuple[int, bytes]:
+        """The timestamp, and the Opus if there is any. SRTP has checked the header's size."""
         flags, kind, sequence, timestamp, self._their_source = _HEADER.unpack_from(data)
         transit = now - timestamp / RTP_RATE
         if self.received:
@@ -69,7 +63,7 @@ class RtpSession:
         if flags & _EXTENSION:
             start += 4 + 4 * int.from_bytes(data[start + 2 : start + 4])
         end = max(len(data) - data[-1], 0) if flags & _PADDING else len(data)
-        return Packet(timestamp, data[start:end] if kind & ~_MARKER == self._type else b"")
+        return timestamp, data[start:end] if kind & ~_MARKER == self._type else b""
 
     def note_report(self, data: bytes, now: float) -> None:
         if data[1] == rtp.RTCP_SR:

@@ -2,9 +2,10 @@
 
 aiortc's own sender and receiver cost several times what the codec does, so audio goes past them.
 This is the only module that touches its private attributes: the two SRTP sessions, and the ICE
-connection with its chosen pair of addresses.
+connection with its sockets and its chosen pair of addresses.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -24,8 +25,9 @@ class SrtpWire:
         self._dtls: Any = transceiver.receiver.transport
         ice: Any = self._dtls.transport._connection
         self._pairs = ice._nominated
-        self._pass_on, ice.data_received = ice.data_received, self._receive
         self._source: bytes | None = None
+        for socket in ice._protocols:
+            socket.datagram_received = functools.partial(self._receive, socket.datagram_received)
 
     def send(self, packet: bytes) -> None:
         """Does nothing before the connection is up, or after it is closed."""
@@ -34,11 +36,12 @@ class SrtpWire:
             data = session.protect_rtcp(packet) if is_rtcp(packet) else session.protect(packet)
             pair.protocol.transport.sendto(data, pair.remote_addr)
 
-    def _receive(self, data: bytes, component: int) -> None:
+    def _receive(self, pass_on: Callable[[bytes, Any], None], data: bytes, sender: Any) -> None:
+        """The sender's address needs no check, because SRTP proves who made the packet."""
         if not data:
             return
-        if not 128 <= data[0] < 192:  # RFC 7983: the rest is DTLS.
-            self._pass_on(data, component)
+        if not 128 <= data[0] < 192:  # RFC 7983: the rest is STUN or DTLS.
+            pass_on(data, sender)
             return
         session, is_control = self._dtls._rx_srtp, is_rtcp(data)
         source = data[4:8] if is_control else data[8:12]

@@ -25,6 +25,7 @@ class Recorder:
     def __init__(self, folder: Path | None, sample_rate: int, **header: Any) -> None:
         self.samples = 0
         self.events = 0
+        self.keeps_a_record = folder is not None
         self._folder = folder
         self._has_folder = False
         self._lines: list[bytes] = []

@@ -5,15 +5,14 @@ import gc
 import json
 import logging
 import sys
-from datetime import date
 from typing import Any
 
 from sqlalchemy.exc import OperationalError
 from websockets.asyncio.server import ServerConnection
 
-from arena.agents.echo import Echo
-from arena.agents.link import DirectLink, Link
-from arena.agents.protocol import RELAY_RATE, Briefing, Failure, Settings
+from arena.agents.echo import EchoLink
+from arena.agents.link import Link
+from arena.agents.protocol import RELAY_RATE, Failure
 from arena.call.conversation import Conversation, Outcome
 from arena.call.endings import Ending
 from arena.call.pacing import Pacer, SharedMetronome
@@ -35,7 +34,6 @@ log = logging.getLogger(__name__)
 ECHO_SECONDS = 120
 _RENEW_SECONDS = 0.5
 _ECHO_REPORT_SECONDS = 1
-_NO_BRIEFING = Briefing(prompt="", greeting="", today=date.min)
 
 
 async def run(launch: Launch, database: Database) -> None:
@@ -105,7 +103,7 @@ class _Media:
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _echo(self, transport: WebRtcTransport) -> tuple[Conversation, Link]:
-        link = DirectLink(Echo(Settings(), {}), _NO_BRIEFING)
+        link = EchoLink()
         recorder, beat = Recorder(None, RELAY_RATE), SharedMetronome(self._pacer, transport.rhythm)
         return Conversation(transport, link, None, recorder, ECHO_SECONDS, metronome=beat), link
 
@@ -146,7 +144,7 @@ class _Media:
                 battles.end_call(db, lease_id, outcome.ending, outcome.detail, outcome.seconds)
 
         conversation = self._live[lease_id]
-        is_echo = not isinstance(link, RemoteLink)
+        is_echo = isinstance(link, EchoLink)
         reports = asyncio.create_task(_report_link(conversation, transport)) if is_echo else None
         try:
             await asyncio.to_thread(store, outcome := await conversation.run())

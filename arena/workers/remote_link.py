@@ -10,6 +10,7 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import WebSocketException
 
 from arena.agents import protocol as p
+from arena.agents.link import PushingLink
 from arena.workers import trunk
 
 PING_SECONDS = 0.25
@@ -56,7 +57,7 @@ class RemoteAgents:
             pass
         finally:
             for link in self._links.values():
-                link.inbox.put_nowait(p.Failure("arena", cause))
+                link.push(p.Failure("arena", cause))
             self._links, self._trunk, self._task = {}, trunk.Trunk(), None
 
     async def _watch(self) -> None:
@@ -78,12 +79,12 @@ class RemoteAgents:
             self._answered.set()
         elif link := self._links.get(channel):
             try:
-                link.inbox.put_nowait(trunk.decode(kind, body))
+                link.push(trunk.decode(kind, body))
             except RecursionError:  # One call's message must not end the others.
-                link.inbox.put_nowait(p.Failure("agent", "The agent's message nests too deeply."))
+                link.push(p.Failure("agent", "The agent's message nests too deeply."))
 
 
-class RemoteLink:
+class RemoteLink(PushingLink):
     def __init__(
         self,
         line: trunk.Trunk,
@@ -91,16 +92,13 @@ class RemoteLink:
         open_links: dict[int, "RemoteLink"],
         on_lag: Callable[[float], None],
     ) -> None:
-        self.inbox: asyncio.Queue[p.FromAgent] = asyncio.Queue()
+        super().__init__()
         self.on_lag = on_lag
         self._trunk, self._channel, self._open_links = line, channel, open_links
 
     def send(self, message: p.ToAgent | p.Failure) -> None:
         """A `Failure` tells of one that only the relay can see, such as a loop."""
         self._trunk.send_message(self._channel, message)
-
-    async def receive(self) -> p.FromAgent:
-        return await self.inbox.get()
 
     async def close(self) -> None:
         if self._open_links.pop(self._channel, None):
