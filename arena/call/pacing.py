@@ -6,12 +6,13 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
+from arena.call.dozing import DozingLoop
 from arena.call.frames import FRAME_SECONDS
 
-_SLOTS = 4
+_SLOTS = 2
 _SLOT_SECONDS = FRAME_SECONDS / _SLOTS
 # A tick comes at least this long after the caller's packet usually does.
-_MARGIN_SECONDS = 0.004
+_MARGIN_SECONDS = 0.003
 
 
 class Clock(Protocol):
@@ -50,10 +51,10 @@ class OwnMetronome:
 
 
 class Pacer:
-    """Wakes a process's calls together, four times a frame.
+    """Wakes a process's calls together, twice a frame.
 
-    Waking up costs as much as a frame's work, and calls that wake together share one write to the
-    agents' process. With four slots to choose from, a packet still waits only 4 to 9 ms.
+    Waking up costs more than a frame's work, and calls that wake together share one write to the
+    agents' process. With two slots to choose from, a packet waits 3 to 13 ms.
     """
 
     def __init__(self) -> None:
@@ -66,6 +67,10 @@ class Pacer:
             self._loop.call_later(slot * _SLOT_SECONDS - time.monotonic(), self._wake, slot)
         self._waiting[slot].append(future := self._loop.create_future())
         return future
+
+    def stay_alert(self) -> None:
+        if isinstance(self._loop, DozingLoop):
+            self._loop.stay_alert(2 * FRAME_SECONDS)
 
     def _wake(self, slot: int) -> None:
         for future in self._waiting.pop(slot):
@@ -84,10 +89,16 @@ class SharedMetronome:
 
     def tick(self) -> Awaitable[None]:
         self._slot += _SLOTS
-        if not self._is_aligned and (arrival := self._rhythm()) is not None:
-            self._is_aligned = True
+        if not self._is_aligned:
+            self._align()
+        self.due = self._slot * _SLOT_SECONDS
+        return self._pacer.until(self._slot)
+
+    def _align(self) -> None:
+        if (arrival := self._rhythm()) is None:
+            self._pacer.stay_alert()
+        else:
             # Always earlier, since a browser has to conceal a packet that comes later.
             best = math.ceil((arrival + _MARGIN_SECONDS) / _SLOT_SECONDS)
             self._slot -= (self._slot - best) % _SLOTS
-        self.due = self._slot * _SLOT_SECONDS
-        return self._pacer.until(self._slot)
+            self._is_aligned = True

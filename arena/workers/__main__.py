@@ -8,6 +8,7 @@ import pickle
 import sys
 import threading
 
+from arena.call.dozing import DozingLoop
 from arena.store.database import Database
 from arena.workers.event_loop import WorkerLoop
 from arena.workers.launch import Launch
@@ -35,5 +36,6 @@ async def _run(module: str, launch: Launch) -> int:
 if __name__ == "__main__":
     logging.basicConfig(format=f"{sys.argv[1]}: %(message)s")
     given = pickle.load(sys.stdin.buffer)  # From the server, which started this process.
+    loop = DozingLoop() if sys.argv[1] == "media" else WorkerLoop()
     # A normal exit would wait for threads that are loading or running a model.
-    os._exit(WorkerLoop().run_until_complete(_run(sys.argv[1], given)))
+    os._exit(loop.run_until_complete(_run(sys.argv[1], given)))

@@ -1,4 +1,4 @@
-"""The workers' event loop: uvloop where there is one, with a watch on every outgoing socket."""
+"""The event loop that talks to providers: uvloop where there is one, watching every socket."""
 
 import asyncio
 import contextlib
