@@ -11,7 +11,7 @@ from arena.agents.protocol import RELAY_RATE
 from arena.call.frames import FRAME_SAMPLES
 
 _LOW_DELAY = 2051
-_SET_BITRATE, _SET_COMPLEXITY = 4002, 4010
+_SET_BITRATE, _SET_COMPLEXITY, _SET_VBR_CONSTRAINT = 4002, 4010, 4020
 _MAX_PACKET_BYTES = 1275
 _MAX_SAMPLES = RELAY_RATE * 120 // 1000
 
@@ -47,7 +47,8 @@ class Encoder:
         self._packet = ctypes.create_string_buffer(_MAX_PACKET_BYTES)
         self._bytes = memoryview(self._packet)
         _checked(self._opus.opus_encoder_init(self._state, RELAY_RATE, 1, _LOW_DELAY))
-        for request, value in ((_SET_BITRATE, bitrate), (_SET_COMPLEXITY, complexity)):
+        settings = {_SET_BITRATE: bitrate, _SET_COMPLEXITY: complexity, _SET_VBR_CONSTRAINT: 0}
+        for request, value in settings.items():
             _checked(self._opus.opus_encoder_ctl(self._state, request, ctypes.c_int(value)))
 
     def encode(self, frame: bytes) -> bytes:

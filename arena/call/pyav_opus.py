@@ -56,6 +56,6 @@ class Decoder:
 
     def conceal(self, following: bytes | None = None) -> bytes:
         """The last frame backwards and fading, which keeps its spectrum and joins it smoothly."""
-        self._last = (np.frombuffer(self._last, "<i2")[::-1] * _DECAY).astype("<i2").tobytes()
-        self._concealing = True
+        mirrored = np.frombuffer(self._last, "<i2")[::-1] * _DECAY
+        self._last, self._concealing = bytes(mirrored.astype("<i2").tobytes()), True
         return self._last

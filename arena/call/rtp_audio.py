@@ -42,6 +42,10 @@ class RtpAudio:
         if self._session.sent % _REPORT_FRAMES == 0:
             self._wire.send(self._session.report(time.monotonic()))
 
+    def lose(self) -> None:
+        """Leaves out a frame's packet, as a bad network would."""
+        self._session.wrap(b"")
+
     def statistics(self) -> dict[str, int]:
         return dict(self._buffer.counts) | {
             "received_packets": self._session.received,

@@ -67,7 +67,7 @@ class WebRtcTransport:
         except Exception as error:  # aiortc's parser raises whatever it trips over.
             raise BadOffer(f"The offer cannot be used: {error!r}") from error
         answer = self._peer.localDescription.sdp
-        if "a=ssrc:" not in answer or "opus/48000" not in answer.lower():
+        if transceiver.currentDirection != "sendrecv":
             raise BadOffer("The offer's audio track must send and receive Opus.")
         self._audio = RtpAudio(transceiver, answer)
         return _asking_for_error_correction(answer)

@@ -1,6 +1,7 @@
-"""`arena agents check` and `arena agents register`."""
+"""`arena agents check`, `calibrate` and `register`."""
 
 import asyncio
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -16,7 +17,10 @@ if TYPE_CHECKING:
     from arena.catalog.agent_entry import AgentEntry
     from arena.catalog.study import Study
 
-app = typer.Typer(help="Prove an agent, or set up its provider.", no_args_is_help=True)
+app = typer.Typer(help="Prove an agent, level it, or set up its provider.", no_args_is_help=True)
+
+# Less is hardly audible, and no reason to start a new version of an agent.
+_CLOSE_ENOUGH_DB = 0.5
 
 AgentName = Annotated[
     str | None,
@@ -45,6 +49,43 @@ def check(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = 
     if as_json:
         print_json({"agents": [asdict(report) | {"passed": report.passed} for report in reports]})
     raise typer.Exit(0 if all(report.passed for report in reports) else 1)
+
+
+@app.command()
+def calibrate(
+    name: AgentName = None,
+    folder: StudyOption = None,
+    target: Annotated[float, typer.Option(min=-35, max=-14, help="In LUFS.")] = -23,
+    write: Annotated[bool, typer.Option("--write", help="Put the gains in agents.yaml.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find the gain that makes each agent equally loud, in one short real call each."""
+    from arena.callers import calibration
+    from arena.catalog.environment import read_environment
+    from arena.catalog.gains import write_gains
+
+    if math.isnan(target):
+        raise typer.BadParameter("nan is no loudness.", param_hint="--target")
+    study, entries = _choose(name, folder)
+    results, gains = [], {}
+    for entry in entries:
+        found = asyncio.run(calibration.calibrate(entry, read_environment(study.folder), target))
+        results.append(found)
+        said = found.problem or f"{found.lufs} LUFS, and its gain of {entry.gain_db:g} dB fits"
+        if found.gain_db is not None and abs(found.gain_db - entry.gain_db) > _CLOSE_ENOUGH_DB:
+            gains[entry.name] = found.gain_db
+            said = f"{found.lufs} LUFS; `gain_db: {found.gain_db:g}` brings it to {target:g}"
+        if not as_json:
+            print(f"{entry.name}: {_printable(said)}", flush=True)
+    if write and gains:
+        write_gains(next(study.folder.glob("agents.y*ml")), gains)
+    if as_json:
+        agents = [asdict(r) | {"written": write and r.agent in gains} for r in results]
+        print_json({"target_lufs": target, "agents": agents})
+    elif gains:
+        done = "Written; restart the server." if write else "Add --write to store this."
+        print(f"{done} An agent with a new gain is a new version, and is rated apart.")
+    raise typer.Exit(1 if any(result.problem for result in results) else 0)
 
 
 @app.command()
@@ -94,5 +135,9 @@ def _show(report: "AgentReport") -> None:
         used = ", ".join(f"{round(amount, 2):g} {unit}" for unit, amount in report.usage.items())
         lines.append(f"Usage: {used}{'' if report.cost is None else f'. Cost: {report.cost:.4f}'}")
     for line in lines + [f"Note: {note}" for note in report.notes]:
-        # An agent's words must not steer the terminal.
-        print(" ", "".join(c if c.isprintable() else " " for c in line))
+        print(" ", _printable(line))
+
+
+def _printable(text: str) -> str:
+    """An agent's words must not steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)

@@ -1,16 +1,18 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from arena.agents import protocol as p
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.call.frames import has_sound
+from arena.record.link_quality import link_quality
 from arena.record.reader import read_record
 from arena.record.timeline import timeline
 from arena.study.after_call import verdict_of
 from tests.support.bookings import RIGHT
 from tests.support.plugin.scripted_agents import tone
-from tests.support.virtual_call import FakeLink, FakeTransport, hold
+from tests.support.virtual_call import FakeLink, FakeTransport, VirtualClock, hold, steepest
 
 SPEECH = tone(220, 1.2)
 GREETING = [p.AgentAudio("hi", tone(440, 0.5)), p.AudioEnd("hi")]
@@ -27,12 +29,16 @@ async def test_the_record_holds_what_was_heard_and_played(tmp_path, dental):
 
 
 async def test_an_interruption_stops_queued_audio_and_what_trails_it(tmp_path, dental):
-    long = p.AgentAudio("long", tone(440, 30))
+    long = p.AgentAudio("long", tone(440.5, 30))
     words = p.Transcript("agent", "long", "Much was left unsaid.")
     link = FakeLink({1: [long, words], 27: [p.Interrupted(), long]})
     transport = FakeTransport(SPEECH)
     _, record = await hold(tmp_path, dental, transport, link)
-    assert [has_sound(frame) for frame in transport.played] == [True] * 25 + [False] * 75
+    # The event comes during frame 25, which only fades out.
+    after = np.frombuffer(b"".join(transport.played[25:]), "<i2")
+    assert all(map(has_sound, transport.played[:25]))
+    assert 0 < np.flatnonzero(after).max() < 0.005 * p.RELAY_RATE
+    assert steepest(b"".join(transport.played)) <= 1.1 * steepest(tone(440, 1))
     assert p.Played("long", 500, interrupted=True) in link.received
     assert timeline(record)[0].interrupted
 
@@ -132,3 +138,23 @@ async def test_an_agent_in_a_tool_loop_has_failed(tmp_path, dental):
     transport = FakeTransport(frames=10**9)
     outcome, record = await hold(tmp_path, dental, transport, FakeLink({1: calls}), 3600)
     assert (outcome.ending, len(record.of_type("tool"))) == (Ending.AGENT_FAILED, 100)
+
+
+async def test_a_stall_of_ours_is_recorded_and_spoils_the_call(tmp_path, dental):
+    class Stalling(FakeTransport):
+        def play(self, frame):
+            clock.now += 0.61 * (len(self.played) == 30)
+            super().play(frame)
+
+    clock = VirtualClock()
+    _, record = await hold(tmp_path, dental, Stalling(SPEECH), FakeLink(), clock=clock)
+    quality = link_quality(record)
+    assert (quality.figures.worst_lateness_ms, quality.figures.late_frames) == (610, 0.3)
+    assert {spoiler.fault for spoiler in quality.spoiled_by} == {"arena"}
+
+
+async def test_an_agent_that_falls_behind_is_counted_and_spoils_nothing(tmp_path, dental):
+    piece = [p.AgentAudio("slow", tone(440, 0.2))]
+    _, record = await hold(tmp_path, dental, FakeTransport(), FakeLink({2: piece, 17: piece}))
+    quality = link_quality(record)
+    assert (quality.figures.agent_starved_ms, quality.spoiled_by) == (100, ())

@@ -2,6 +2,8 @@
 
 import asyncio
 
+import numpy as np
+
 from arena.agents.protocol import RELAY_RATE, Ready
 from arena.call.conversation import Conversation
 from arena.call.endings import Ending
@@ -9,6 +11,11 @@ from arena.call.frames import FRAME_BYTES, FRAME_SECONDS
 from arena.record.reader import read_record
 from arena.record.writer import Recorder
 from arena.tools.backend import Backend
+
+
+def steepest(pcm):
+    """The largest step between two samples, which a click would exceed."""
+    return np.abs(np.diff(np.frombuffer(pcm, "<i2").astype(int))).max()
 
 
 class VirtualClock:
@@ -72,7 +79,7 @@ class FakeLink:
         return await self.events.get()
 
 
-async def hold(folder, scenario, transport, link, time_limit=60):
+async def hold(folder, scenario, transport, link, time_limit=60, clock=None):
     backend, recorder = Backend(scenario, scenario.first_variant), Recorder(folder, RELAY_RATE)
-    call = Conversation(transport, link, backend, recorder, time_limit, VirtualClock())
+    call = Conversation(transport, link, backend, recorder, time_limit, clock or VirtualClock())
     return await call.run(), read_record(folder)

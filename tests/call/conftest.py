@@ -1,0 +1,11 @@
+import pytest
+
+from arena.call import libopus
+
+
+@pytest.fixture(params=["libopus", "fallback"])
+def either_codec(request, monkeypatch):
+    if request.param == "fallback":
+        monkeypatch.setattr(libopus, "library", lambda: None)
+    else:
+        assert libopus.library()
