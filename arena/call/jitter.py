@@ -88,7 +88,13 @@ class JitterBuffer:
 
     def _conceal(self, following: bytes | None = None) -> bytes:
         self._gap += 1
-        return self._decoder.conceal(following) if self._gap <= _MAX_CONCEALED_FRAMES else SILENCE
+        if self._gap > _MAX_CONCEALED_FRAMES:
+            return SILENCE
+        frame = self._decoder.conceal(following)
+        if self._gap < _MAX_CONCEALED_FRAMES:
+            return frame
+        self._decoder = opus.Decoder()  # Or the old sound would ring on when packets come again.
+        return crossfade(frame, SILENCE)
 
     def _advance(self) -> bytes:
         assert self._next is not None

@@ -11,7 +11,7 @@ _STEP = RTP_RATE // RELAY_RATE
 _TAPS = np.sinc(np.arange(-32, 33) * 0.95 / _STEP) * np.kaiser(65, 7)
 _TAPS /= _TAPS.sum()
 _DECAY = np.linspace(1, 0.6, FRAME_SAMPLES)
-_JOIN_BYTES = FRAME_BYTES // 8  # No packet is shorter.
+_JOIN_BYTES = FRAME_BYTES // 2
 
 
 class Encoder:
@@ -50,7 +50,8 @@ class Decoder:
         narrow = np.convolve(wide, _TAPS, "valid")[::_STEP]
         pcm: bytes = np.rint(narrow).clip(-32768, 32767).astype("<i2").tobytes()
         if self._concealing:
-            pcm = crossfade(self.conceal()[:_JOIN_BYTES], pcm[:_JOIN_BYTES]) + pcm[_JOIN_BYTES:]
+            join = min(len(pcm), _JOIN_BYTES)
+            pcm = crossfade(self.conceal()[:join], pcm[:join]) + pcm[join:]
         self._last, self._concealing = (self._last + pcm)[-FRAME_BYTES:], False
         return pcm
 

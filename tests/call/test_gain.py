@@ -134,5 +134,5 @@ def test_a_gain_that_two_agents_share_is_left_alone(agents_file):
 @pytest.mark.parametrize("gain", ["21", ".nan", "loud"])
 def test_a_bad_gain_is_refused_with_its_line(agents_file, gain):
     agents_file.write_text(AGENTS.replace("gain_db: 3", f"gain_db: {gain}"))
-    with pytest.raises(InputError, match=r"agents\.yaml:6"):
+    with pytest.raises(InputError, match=r"agents\.yaml, line 6"):
         entries(agents_file)
