@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 
+import httpx
 import numpy as np
 
 from arena.record.speech import SOUND_LEVEL
@@ -14,7 +15,7 @@ from benchmarks.relay.sounds import on_the_wire
 
 MAX_LATE = 0.01
 _ECHO_SECONDS = 5
-_DIAL_SECONDS = 0.25
+_DIAL_SECONDS = 0.2
 _TAIL_SECONDS = 0.2  # For the span's last packets to arrive.
 
 
@@ -28,9 +29,15 @@ async def measure(relay: Relay, steps: list[int]) -> dict:
     async with relay.client() as client, provider as sessions:
         for count in steps:
             began, running = time.monotonic(), list(callers)
-            while len(callers) < count:
-                dialling = Caller().dial(client, path, **fields)
-                callers.append((await asyncio.gather(dialling, asyncio.sleep(_DIAL_SECONDS)))[0])
+            try:
+                while len(callers) < count:
+                    pause = asyncio.create_task(asyncio.sleep(_DIAL_SECONDS))
+                    callers.append(await Caller().dial(client, path, **fields))
+                    await pause
+            except (httpx.HTTPError, TimeoutError) as error:
+                print(f"  Call {len(callers) + 1} did not connect: {error!r}")
+                rows.append({"calls": count, "holds": False, "generator_late": 0})
+                break
             dialled = time.monotonic()
             await asyncio.sleep(SETTLING_SECONDS)
             row = await _observe(
@@ -86,6 +93,8 @@ def _interruptions(callers: list[Caller], sessions: list[Session]) -> dict:
     stops = []
     for caller, session in zip(callers, sessions, strict=False):
         for event in session.interrupted_at[:1]:
-            samples, times = on_the_wire([p for p in caller.received if abs(p[0] - event) < 0.7])
-            stops.append(1000 * (times[np.abs(samples) > SOUND_LEVEL].max() - event))
-    return {"interruption_ms": [round(float(n), 1) for n in np.percentile(stops, [0, 50, 100])]}
+            if not (around := [p for p in caller.received if abs(p[0] - event) < 0.7]):
+                continue
+            samples, times = on_the_wire(around)
+            stops += [1000 * (at - event) for at in times[np.abs(samples) > SOUND_LEVEL][-1:]]
+    return {"interruption_ms": sorted(round(float(stop)) for stop in stops)}

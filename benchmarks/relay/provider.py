@@ -106,5 +106,9 @@ async def providing(port: int):
         except* ConnectionClosed:
             pass
 
-    async with serve(hold, "127.0.0.1", port, compression=None):
+    async with serve(hold, "127.0.0.1", port, compression=None) as server:
         yield sessions
+        with contextlib.suppress(TimeoutError):  # Closing first would count as an outage.
+            async with asyncio.timeout(10):
+                while server.connections:
+                    await asyncio.sleep(0.1)

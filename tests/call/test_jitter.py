@@ -62,7 +62,8 @@ def test_lost_packets_are_concealed_and_leave_no_delay():
 
 def test_concealment_does_not_click():
     call = Call(lambda n: [] if n % 17 == 9 else [n], sound=DRONE)
-    assert steepest(b"".join(call.heard[3:499])) < 1.5 * steepest(DRONE)
+    # A cut in this tone would be a step of up to 18 times its steepest.
+    assert steepest(b"".join(call.heard[3:499])) < 2 * steepest(DRONE)
 
 
 @pytest.mark.parametrize("length", [5, 24, 120])

@@ -27,11 +27,12 @@ async def test_only_the_echo_reports_its_link_and_vanished_callers_are_released(
 
     client = httpx.AsyncClient(base_url=server.url, headers=OPERATOR, trust_env=False, timeout=30)
     async with client, contextlib.aclosing(Phone()) as echo, contextlib.aclosing(Phone()) as phone:
-        await echo.dial(client, "/api/echo")
         await phone.dial(client, "/api/calls", agent="quokka", scenario="new_patient_dental")
-        for _ in range(20):
+        await echo.dial(client, "/api/echo")
+        await until(lambda: len(echo.sent) > 10)
+        for _ in range(100):
             echo._audio.lose()
-        await until(lambda: echo.link and echo.link["spoiled_by"] and len(phone.sent) > 60)
+        await until(lambda: echo.link and echo.link["figures"]["caller_loss"] and len(phone.sent) > 60)
         report = LinkQuality(figures=echo.link["figures"], spoiled_by=echo.link["spoiled_by"])
         assert "caller_loss" in [spoiler.figure for spoiler in report.spoiled_by]
         assert phone.link is None
