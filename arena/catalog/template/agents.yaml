@@ -1,4 +1,5 @@
 version: 1
+# Louder voices win votes. `arena agents calibrate --write` gives each agent a `gain_db`.
 agents:
   # These two run on this machine and need no key. They are weak, and share one language model.
   - name: local-model-led
