@@ -32,7 +32,9 @@ async def test_only_the_echo_reports_its_link_and_vanished_callers_are_released(
         await until(lambda: len(echo.sent) > 10)
         for _ in range(100):
             echo._audio.lose()
-        await until(lambda: echo.link and echo.link["figures"]["caller_loss"] and len(phone.sent) > 60)
+        await until(
+            lambda: echo.link and echo.link["figures"]["caller_loss"] and len(phone.sent) > 60
+        )
         report = LinkQuality(figures=echo.link["figures"], spoiled_by=echo.link["spoiled_by"])
         assert "caller_loss" in [spoiler.figure for spoiler in report.spoiled_by]
         assert phone.link is None
