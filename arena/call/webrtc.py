@@ -90,7 +90,7 @@ class WebRtcTransport:
     def announce_start(self) -> None:
         self._started = True
         self._audio.heard_at = time.monotonic()
-        self.tell("started")
+        self._tell("started")
 
     def statistics(self) -> dict[str, int]:
         return self._audio.statistics() | self._browser_figures
@@ -101,14 +101,14 @@ class WebRtcTransport:
     async def close(self) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(CLOSE_SECONDS):
-                if self.tell("ended"):
+                if self._tell("ended"):
                     await asyncio.sleep(0.1)  # Closing would discard the message unsent.
                 await self._peer.close()
 
-    def tell(self, kind: str, **fields: Any) -> bool:
+    def _tell(self, kind: str) -> bool:
         if not (self.connected and self._channel and self._channel.readyState == "open"):
             return False
-        self._channel.send(json.dumps({"type": kind} | fields))
+        self._channel.send(json.dumps({"type": kind}))
         return True
 
     def _on_state(self) -> None:
@@ -120,7 +120,7 @@ class WebRtcTransport:
             self._channel = channel
             channel.on("message", self._on_control)
             if self._started:
-                self.tell("started")
+                self._tell("started")
 
     def _on_control(self, text: str | bytes) -> None:
         message: Any = None

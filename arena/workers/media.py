@@ -24,7 +24,7 @@ from arena.record.writer import Recorder
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
-from arena.study import battles, leases
+from arena.study import battles, leases, screening
 from arena.tools.backend import Backend
 from arena.workers.launch import Launch, dial, listen
 from arena.workers.remote_link import RemoteAgents, RemoteLink
@@ -33,7 +33,6 @@ log = logging.getLogger(__name__)
 
 ECHO_SECONDS = 120
 _RENEW_SECONDS = 0.5
-_ECHO_REPORT_SECONDS = 1
 
 
 async def run(launch: Launch, database: Database) -> None:
@@ -141,11 +140,12 @@ class _Media:
     async def _hold(self, lease_id: str, transport: WebRtcTransport, link: Link) -> None:
         def store(outcome: Outcome) -> None:
             with self._database.write() as db:
+                if isinstance(link, EchoLink):
+                    figures = assess(conversation.statistics()).figures.model_dump()
+                    screening.note_echo(db, lease_id, outcome.seconds, figures)
                 battles.end_call(db, lease_id, outcome.ending, outcome.detail, outcome.seconds)
 
         conversation = self._live[lease_id]
-        is_echo = isinstance(link, EchoLink)
-        reports = asyncio.create_task(_report_link(conversation, transport)) if is_echo else None
         try:
             await asyncio.to_thread(store, outcome := await conversation.run())
             if outcome.ending == Ending.AGENT_FAILED and isinstance(link, RemoteLink):
@@ -154,13 +154,4 @@ class _Media:
             log.exception("The end of call %s was not stored; its lease will expire", lease_id)
         finally:
             del self._live[lease_id]
-            if reports:
-                reports.cancel()
             await asyncio.gather(transport.close(), link.close())
-
-
-async def _report_link(conversation: Conversation, transport: WebRtcTransport) -> None:
-    """Only for the echo. In a battle, the figures could tell the agents apart."""
-    while True:
-        await asyncio.sleep(_ECHO_REPORT_SECONDS)
-        transport.tell("link", **assess(conversation.statistics()).model_dump())

@@ -39,6 +39,8 @@ async def short_calls(relay: Relay, count: int) -> dict:
 
     readings = []
     async with relay.client() as client, providing(relay.provider_port) as sessions:
+        await call()  # The first one alone, since it fills the server's caches.
+        readings.append(_read(relay, calls=1))
         for _ in range(_READINGS):
             await asyncio.gather(*(call() for _ in range(count // _READINGS)))
             await asyncio.sleep(2)

@@ -26,9 +26,9 @@ class Phone:
         self.sent, self.heard = [], []
         self.started, self.ended = asyncio.Event(), asyncio.Event()
         self.peer = RTCPeerConnection(RTCConfiguration(iceServers=[]))
-        self.link = self._audio = None
+        self._audio = None
         self._channel = self.peer.createDataChannel("control")
-        self._channel.on("message", self._on_message)
+        self._channel.on("message", lambda text: getattr(self, json.loads(text)["type"]).set())
         self._unsent = bytearray()
         self._pacer = None
 
@@ -75,13 +75,6 @@ class Phone:
         if self._pacer:
             self._pacer.cancel()
         await self.peer.close()
-
-    def _on_message(self, text):
-        message = json.loads(text)
-        if message["type"] == "link":
-            self.link = message
-        else:
-            getattr(self, message["type"]).set()
 
     async def _pace(self):
         due = time.monotonic()

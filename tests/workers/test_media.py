@@ -2,12 +2,10 @@ import asyncio
 import contextlib
 from pathlib import Path
 
-import httpx
 import pytest
 
-from arena.record.link_quality import LinkQuality
-from tests.support.phone import Phone
-from tests.support.server import OPERATOR
+from arena.record.link_quality import link_quality
+from tests.support.phone import Participant
 
 pytestmark = pytest.mark.server
 
@@ -18,27 +16,22 @@ async def until(condition):
             await asyncio.sleep(0.05)
 
 
-async def test_only_the_echo_reports_its_link_and_vanished_callers_are_released(server):
+async def test_loss_is_recorded_and_a_vanished_caller_is_released(server):
     def udp_sockets():
         media = Path(f"/proc/{server.worker_pid('media')}")
         bound = {f"socket:[{row.split()[9]}]" for row in (media / "net/udp").open()}
         with contextlib.suppress(FileNotFoundError):
             return sum(str(file.readlink()) in bound for file in (media / "fd").iterdir())
 
-    client = httpx.AsyncClient(base_url=server.url, headers=OPERATOR, trust_env=False, timeout=30)
-    async with client, contextlib.aclosing(Phone()) as echo, contextlib.aclosing(Phone()) as phone:
-        await phone.dial(client, "/api/calls", agent="quokka", scenario="new_patient_dental")
-        await echo.dial(client, "/api/echo")
-        await until(lambda: len(echo.sent) > 10)
-        for _ in range(100):
-            echo._audio.lose()
-        await until(
-            lambda: echo.link and echo.link["figures"]["caller_loss"] and len(phone.sent) > 60
-        )
-        report = LinkQuality(figures=echo.link["figures"], spoiled_by=echo.link["spoiled_by"])
-        assert "caller_loss" in [spoiler.figure for spoiler in report.spoiled_by]
-        assert phone.link is None
-        assert udp_sockets() != 0
-        for caller in (echo, phone):
-            caller.go_silent()
-        await until(lambda: echo.ended.is_set() and phone.ended.is_set() and udp_sockets() == 0)
+    participant = await Participant(server).join()
+    async with participant.call("a") as phone:
+        await until(lambda: len(phone.sent) > 10)
+        for _ in range(20):
+            phone._audio.lose()
+        await until(lambda: len(phone.sent) > 40 and udp_sockets())
+        phone.go_silent()
+        await until(lambda: phone.ended.is_set() and udp_sockets() == 0)
+    record = server.record(*server.calls(participant.battle))
+    [end] = record.of_type("ended")
+    assert (end["ending"], end["relay"]["lost_packets"]) == ("network_lost", 20)
+    assert "caller_loss" in [spoiler.figure for spoiler in link_quality(record).spoiled_by]

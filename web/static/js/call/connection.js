@@ -19,13 +19,6 @@ const ABANDON_MS = 45_000;
  */
 
 /**
- * The server's view of the link, with its thresholds applied.
- * @typedef {object} LinkQuality
- * @property {Record<string, number | null>} figures
- * @property {{fault: "arena" | "network", figure: string, reason: string}[]} spoiled_by
- */
-
-/**
  * One WebRTC connection to the server, with its microphone, playback and meters.
  *
  * The server takes a clean close for the participant leaving, which forfeits the retry. So a
@@ -38,11 +31,6 @@ export class Connection {
   muted = false;
   /** @type {MediaStream | undefined} */
   microphone;
-  /**
-   * Renewed every second, and only in an echo call.
-   * @type {LinkQuality | undefined}
-   */
-  link;
 
   /** @type {RTCPeerConnection | undefined} */
   #peer;
@@ -75,8 +63,9 @@ export class Connection {
   /**
    * Call this from a click, which is what lets audio play.
    * @param {string} path Where to post the offer.
+   * @param {object} [fields] What to post with it.
    */
-  async open(path) {
+  async open(path, fields = {}) {
     try {
       const context = new AudioContext();
       this.#context = context;
@@ -87,7 +76,11 @@ export class Connection {
       await peer.setLocalDescription(await peer.createOffer());
       await gathered(peer);
       /** @type {RTCSessionDescriptionInit} */
-      const answer = await post(path, { sdp: peer.localDescription?.sdp, type: "offer" });
+      const answer = await post(path, {
+        ...fields,
+        sdp: peer.localDescription?.sdp,
+        type: "offer",
+      });
       this.#enter("connecting");
       await peer.setRemoteDescription(answer);
     } catch (error) {
@@ -196,13 +189,11 @@ export class Connection {
     if (this.phase === "connecting" || this.phase === "live") this.#enter("lost");
   }
 
-  /** @param {{type: string} & LinkQuality} message */
-  #receive({ type, ...link }) {
+  /** @param {{type: string}} message */
+  #receive({ type }) {
     if (type === "started" && this.phase !== "ending") {
       this.started = true;
       this.#enter("live");
-    } else if (type === "link") {
-      this.link = link;
     } else if (type === "ended") {
       this.close();
     }
