@@ -12,7 +12,7 @@ CHECK_FOLDER = Path(__file__).parent / "check"
 
 PATIENCE_SECONDS = 30
 _END_OF_GREETING_SECONDS = 1.2
-_END_OF_PASSAGE_SECONDS = 2.5
+_PASSAGE_SECONDS = 7
 _LISTEN_SECONDS = 1.5
 
 
@@ -45,14 +45,11 @@ class CheckCaller:
     def statistics(self) -> dict[str, int]:
         return {}
 
-    def _hear_greeting(self, quiet_seconds: float) -> Iterator[bytes]:
+    def _converse(self) -> Iterator[bytes]:
         while not self.agent_sound:  # The loop also listens while it waits for the agent.
             yield SILENCE
         yield from self._until(lambda: any(self.agent_sound))
-        yield from self._until(lambda: self._quiet_for(quiet_seconds))
-
-    def _converse(self) -> Iterator[bytes]:
-        yield from self._hear_greeting(_END_OF_GREETING_SECONDS)
+        yield from self._until(lambda: self._quiet_for(_END_OF_GREETING_SECONDS))
         for frame in _clip("question"):
             self.asked_at = len(self.agent_sound) if has_sound(frame) else self.asked_at
             yield frame
@@ -79,14 +76,8 @@ class CheckCaller:
         return not any(self.agent_sound[-int(seconds / FRAME_SECONDS) :])
 
 
-def _clip(name: str) -> Iterator[bytes]:
-    pcm = soundfile.read(CHECK_FOLDER / f"{name}.flac", dtype="int16")[0].tobytes()
-    for start in range(0, len(pcm), FRAME_BYTES):
-        yield pcm[start : start + FRAME_BYTES].ljust(FRAME_BYTES, b"\0")
-
-
 class Listener(CheckCaller):
-    """Says nothing, keeps the greeting, and hangs up after it."""
+    """Says nothing, keeps a long greeting, and hangs up after it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -97,4 +88,14 @@ class Listener(CheckCaller):
         self.pcm += frame
 
     def _converse(self) -> Iterator[bytes]:
-        yield from self._hear_greeting(_END_OF_PASSAGE_SECONDS)
+        while not self.agent_sound:
+            yield SILENCE
+        # A slow voice leaves long pauses between sentences, which are not the end.
+        yield from self._until(lambda: sum(self.agent_sound) * FRAME_SECONDS > _PASSAGE_SECONDS)
+        yield from self._until(lambda: self._quiet_for(_END_OF_GREETING_SECONDS))
+
+
+def _clip(name: str) -> Iterator[bytes]:
+    pcm = soundfile.read(CHECK_FOLDER / f"{name}.flac", dtype="int16")[0].tobytes()
+    for start in range(0, len(pcm), FRAME_BYTES):
+        yield pcm[start : start + FRAME_BYTES].ljust(FRAME_BYTES, b"\0")

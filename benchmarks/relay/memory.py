@@ -7,7 +7,7 @@ from benchmarks.relay.provider import providing
 from benchmarks.relay.servers import WHOLE_CALL, Relay, holdings
 
 _READINGS = 10
-_AT_ONCE, _SHORT_SECONDS = 10, 2
+_AT_ONCE, _SHORT_SECONDS = 10, 1
 
 
 def _read(relay: Relay, **when: float) -> dict:

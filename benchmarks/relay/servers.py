@@ -34,7 +34,9 @@ class Relay:
                     os.sched_setaffinity(int(thread.name), {_CORE})
 
     def client(self) -> httpx.AsyncClient:
-        return httpx.AsyncClient(base_url=self.url, headers=OPERATOR, trust_env=False, timeout=30)
+        # A kept connection may be closed by the server just as it is used again.
+        headers = OPERATOR | {"Connection": "close"}
+        return httpx.AsyncClient(base_url=self.url, headers=headers, trust_env=False, timeout=60)
 
 
 def leave_the_core() -> None:
