@@ -8,13 +8,13 @@ from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode
 
 from arena.catalog.agent_entry import parse_agents
-from arena.catalog.yaml_file import MAX_BYTES, read_yaml
+from arena.catalog.yaml_file import read_yaml
 from arena.problems import InputError
-from arena.textfile import read_text
 
 
 def write_gains(path: Path, gains: Mapping[str, float]) -> None:
-    entries, text = parse_agents(read_yaml(path)), read_text(path, MAX_BYTES)
+    file = read_yaml(path)
+    entries, text = parse_agents(file), file.text
     root = YAML(typ="safe", pure=True).compose(text)
     nodes = next(value.value for key, value in root.value if key.value == "agents")
     for entry, node in reversed(list(zip(entries, nodes, strict=True))):

@@ -1,7 +1,6 @@
 """The process in which agents run, so that no model or SDK can delay the audio."""
 
 import asyncio
-import gc
 import json
 import os
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ from arena.store.database import Database
 from arena.study.roster import AgentStatus, Roster
 from arena.workers import trunk
 from arena.workers.health import MAX_FAILURES_IN_A_ROW, CallHealth, probe
-from arena.workers.launch import Launch, listen
+from arena.workers.launch import Launch, exempt_from_collection, listen
 
 RETRY_SECONDS = 30.0
 _MAX_RETRY_SECONDS = 900
@@ -55,7 +54,7 @@ class Seat:
         while problem := await self._prepare(tools, progress):
             self.status = AgentStatus(status="unavailable", detail=problem)
             await asyncio.sleep(RETRY_SECONDS)
-        gc.freeze()  # A full collection would otherwise walk the whole SDK, and stall all calls.
+        exempt_from_collection()
         while True:
             self.status = AgentStatus(status="ready")
             await self._failing.wait()

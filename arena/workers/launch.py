@@ -1,6 +1,7 @@
 """What a worker is started with, and how the others reach it."""
 
 import asyncio
+import gc
 import hmac
 import logging
 import time
@@ -31,6 +32,12 @@ class Launch(BaseModel):
     study: Study
     secret: str
     on_loopback: bool
+
+
+def exempt_from_collection() -> None:
+    """Sets aside what is loaded so far. A full collection would walk it, and stall every call."""
+    gc.freeze()
+    gc.collect()  # Until one has run, Python spaces them by the old count, and ended calls pile up.
 
 
 async def listen(

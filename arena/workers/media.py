@@ -1,7 +1,6 @@
 """The process that holds the WebRTC connections and paces their audio."""
 
 import asyncio
-import gc
 import json
 import logging
 import sys
@@ -26,7 +25,7 @@ from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
 from arena.study import battles, leases, screening
 from arena.tools.backend import Backend
-from arena.workers.launch import Launch, dial, listen
+from arena.workers.launch import Launch, dial, exempt_from_collection, listen
 from arena.workers.remote_link import RemoteAgents, RemoteLink
 
 log = logging.getLogger(__name__)
@@ -39,7 +38,7 @@ async def run(launch: Launch, database: Database) -> None:
     if launch.on_loopback:
         offer_loopback_too()
     media = _Media(launch, database)
-    gc.freeze()  # A full collection would otherwise walk every library, and stall all calls.
+    exempt_from_collection()
     sys.setswitchinterval(0.001)  # The longest that a database thread keeps the audio waiting.
     try:
         await asyncio.gather(listen(launch, database, "media", media.serve), media.keep_leases())

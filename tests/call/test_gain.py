@@ -115,7 +115,7 @@ def test_gains_are_written_into_any_layout(agents_file):
     as_json = json.dumps(read_yaml(agents_file).data, indent=1).encode()
     for content in (
         AGENTS.replace("\n", "\r\n").encode("utf-8-sig"),
-        AGENTS.encode("utf-16"),
+        AGENTS.replace(": ", ":\u00a0").encode("utf-16"),
         as_json,
     ):
         agents_file.write_bytes(content)
