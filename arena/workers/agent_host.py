@@ -1,6 +1,7 @@
 """The process in which agents run, so that no model or SDK can delay the audio."""
 
 import asyncio
+import gc
 import json
 import os
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ from arena.store.database import Database
 from arena.study.roster import AgentStatus, Roster
 from arena.workers import trunk
 from arena.workers.health import MAX_FAILURES_IN_A_ROW, CallHealth, probe
-from arena.workers.launch import Launch, exempt_from_collection, listen
+from arena.workers.launch import Launch, keep_collecting, listen
 
 RETRY_SECONDS = 30.0
 _MAX_RETRY_SECONDS = 900
@@ -30,6 +31,7 @@ async def run(launch: Launch, database: Database) -> None:
     async with asyncio.TaskGroup() as tasks:
         for seat in host.seats.values():
             tasks.create_task(seat.keep(launch.study.tools, host.on_progress))
+        tasks.create_task(keep_collecting())
         await listen(launch, database, "agents", host.serve, host.roster)
 
 
@@ -54,7 +56,7 @@ class Seat:
         while problem := await self._prepare(tools, progress):
             self.status = AgentStatus(status="unavailable", detail=problem)
             await asyncio.sleep(RETRY_SECONDS)
-        exempt_from_collection()
+        gc.freeze()  # A full collection would otherwise walk the whole SDK, and stall all calls.
         while True:
             self.status = AgentStatus(status="ready")
             await self._failing.wait()

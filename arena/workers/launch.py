@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 _SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
 _HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
+_COLLECT_SECONDS = 10
 
 
 class Launch(BaseModel):
@@ -34,10 +35,11 @@ class Launch(BaseModel):
     on_loopback: bool
 
 
-def exempt_from_collection() -> None:
-    """Sets aside what is loaded so far. A full collection would walk it, and stall every call."""
-    gc.freeze()
-    gc.collect()  # Until one has run, Python spaces them by the old count, and ended calls pile up.
+async def keep_collecting() -> None:
+    """Python would let some 150 ended calls pile up, and then stall the live ones to free them."""
+    while True:
+        await asyncio.sleep(_COLLECT_SECONDS)
+        gc.collect()
 
 
 async def listen(

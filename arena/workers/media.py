@@ -1,6 +1,7 @@
 """The process that holds the WebRTC connections and paces their audio."""
 
 import asyncio
+import gc
 import json
 import logging
 import sys
@@ -25,7 +26,7 @@ from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
 from arena.study import battles, leases, screening
 from arena.tools.backend import Backend
-from arena.workers.launch import Launch, dial, exempt_from_collection, listen
+from arena.workers.launch import Launch, dial, keep_collecting, listen
 from arena.workers.remote_link import RemoteAgents, RemoteLink
 
 log = logging.getLogger(__name__)
@@ -38,10 +39,12 @@ async def run(launch: Launch, database: Database) -> None:
     if launch.on_loopback:
         offer_loopback_too()
     media = _Media(launch, database)
-    exempt_from_collection()
+    gc.freeze()  # A full collection would otherwise walk every library, and stall all calls.
     sys.setswitchinterval(0.001)  # The longest that a database thread keeps the audio waiting.
     try:
-        await asyncio.gather(listen(launch, database, "media", media.serve), media.keep_leases())
+        await asyncio.gather(
+            listen(launch, database, "media", media.serve), media.keep_leases(), keep_collecting()
+        )
     finally:
         await media.end_all()
 
