@@ -19,7 +19,7 @@ async def measure(relay: Relay, rounds: int) -> dict:
     for span in ("clean", "during_loss", "after_loss"):
         delays = 1000 * np.concatenate([one[span] for one in found])
         result[f"{span}_ms"] = round(float(np.median(delays)), 1)
-        result[f"{span}_p95_ms"] = round(float(np.percentile(delays, 95)), 1)
+        result[f"{span}_p5_p95_ms"] = np.percentile(delays, [5, 95]).round(1).tolist()
         result[f"{span}_chirps"] = len(delays)
     for name in ("cpu_ms_per_call_second", "with_web_and_jobs"):
         result[name] = round(float(np.mean([one[name] for one in found])), 1)
