@@ -10,8 +10,10 @@ import typer
 from arena.cli import (
     accounts,
     agents,
+    clips,
     export,
     grade,
+    judge,
     measure,
     participants,
     pay,
@@ -33,6 +35,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "grade": grade.grade,
         "plan": plan.plan,
         "agents": agents.app,
+        "clips": clips.app,
     },
     "Run": {
         "serve": serve.serve,
@@ -47,6 +50,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "regrade": regrade.regrade,
         "rate": rate.rate,
         "measure": measure.measure,
+        "judge": judge.app,
     },
 }
 
