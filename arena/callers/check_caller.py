@@ -1,4 +1,4 @@
-"""The caller of `arena agents check`: it asks one question, and interrupts the answer."""
+"""The callers of `arena agents`: one asks a question and interrupts the answer, one listens."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,6 +12,7 @@ CHECK_FOLDER = Path(__file__).parent / "check"
 
 PATIENCE_SECONDS = 30
 _END_OF_GREETING_SECONDS = 1.2
+_PASSAGE_SECONDS = 7
 _LISTEN_SECONDS = 1.5
 
 
@@ -73,6 +74,25 @@ class CheckCaller:
 
     def _quiet_for(self, seconds: float) -> bool:
         return not any(self.agent_sound[-int(seconds / FRAME_SECONDS) :])
+
+
+class Listener(CheckCaller):
+    """Says nothing, keeps a long greeting, and hangs up after it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pcm = bytearray()
+
+    def play(self, frame: bytes) -> None:
+        super().play(frame)
+        self.pcm += frame
+
+    def _converse(self) -> Iterator[bytes]:
+        while not self.agent_sound:
+            yield SILENCE
+        # A slow voice leaves long pauses between sentences, which are not the end.
+        yield from self._until(lambda: sum(self.agent_sound) * FRAME_SECONDS > _PASSAGE_SECONDS)
+        yield from self._until(lambda: self._quiet_for(_END_OF_GREETING_SECONDS))
 
 
 def _clip(name: str) -> Iterator[bytes]:

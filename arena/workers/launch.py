@@ -1,6 +1,7 @@
 """What a worker is started with, and how the others reach it."""
 
 import asyncio
+import gc
 import hmac
 import logging
 import time
@@ -21,8 +22,9 @@ from arena.study.roster import Role, live_worker
 
 log = logging.getLogger(__name__)
 
-_SOCKET: dict[str, Any] = {"compression": None, "max_size": 2**25, "ping_interval": None}
+_SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
 _HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
+_COLLECT_SECONDS = 10
 
 
 class Launch(BaseModel):
@@ -31,6 +33,13 @@ class Launch(BaseModel):
     study: Study
     secret: str
     on_loopback: bool
+
+
+async def keep_collecting() -> None:
+    """Python would let some 150 ended calls pile up, and then stall the live ones to free them."""
+    while True:
+        await asyncio.sleep(_COLLECT_SECONDS)
+        gc.collect()
 
 
 async def listen(

@@ -3,9 +3,11 @@ import { post } from "../api.js";
 import { typedById } from "../dom.js";
 import { Problem, showError } from "../errors.js";
 import { openMicrophone } from "./microphone.js";
+import { receptionFigures } from "./statistics.js";
 
 const GATHERING_MS = 2000;
 const HANG_UP_MS = 1500;
+const STATISTICS_MS = 1000;
 // Browsers report a brief "disconnected" on networks that then recover.
 const DISCONNECTED_MS = 1500;
 // Well past the point where the server gives up, so that closing cannot look like leaving.
@@ -40,6 +42,7 @@ export class Connection {
   #closed = new AbortController();
   #disconnectedTimeout = 0;
   #abandonTimeout = 0;
+  #statisticsInterval = 0;
   #meters;
   #onChange;
 
@@ -60,8 +63,9 @@ export class Connection {
   /**
    * Call this from a click, which is what lets audio play.
    * @param {string} path Where to post the offer.
+   * @param {object} [fields] What to post with it.
    */
-  async open(path) {
+  async open(path, fields = {}) {
     try {
       const context = new AudioContext();
       this.#context = context;
@@ -72,7 +76,11 @@ export class Connection {
       await peer.setLocalDescription(await peer.createOffer());
       await gathered(peer);
       /** @type {RTCSessionDescriptionInit} */
-      const answer = await post(path, { sdp: peer.localDescription?.sdp, type: "offer" });
+      const answer = await post(path, {
+        ...fields,
+        sdp: peer.localDescription?.sdp,
+        type: "offer",
+      });
       this.#enter("connecting");
       await peer.setRemoteDescription(answer);
     } catch (error) {
@@ -110,6 +118,7 @@ export class Connection {
     if (this.phase === "closed") return;
     this.#closed.abort();
     clearTimeout(this.#disconnectedTimeout);
+    clearInterval(this.#statisticsInterval);
     this.#peer?.close();
     for (const track of this.microphone?.getTracks() ?? []) track.stop();
     this.#meters.sent.clear();
@@ -138,7 +147,15 @@ export class Connection {
     control.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)), untilClosed);
     this.#peer = peer;
     this.#control = control;
+    this.#statisticsInterval = setInterval(() => this.#report(peer), STATISTICS_MS);
     return peer;
+  }
+
+  /** @param {RTCPeerConnection} peer */
+  async #report(peer) {
+    // Some browsers reject when the connection closes meanwhile.
+    const statistics = await peer.getStats().catch(() => undefined);
+    if (statistics) this.#send({ type: "statistics", ...receptionFigures(statistics) });
   }
 
   /**
