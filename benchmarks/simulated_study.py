@@ -37,7 +37,9 @@ def summary(latency, talk, luck):
     }
 
 
-def simulate(folder: Path, agents: int, battles: int, scenarios: int = 35, impatience: float = 0.3) -> Database:
+def simulate(
+    folder: Path, agents: int, battles: int, scenarios: int = 35, impatience: float = 0.3
+) -> Database:
     luck, ids = random.Random(agents), random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     (database := Database(folder)).migrate()

@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 
 from venv_setup import PYTHON, ROOT, install
 
@@ -16,6 +17,7 @@ _ASK_PLAYWRIGHT = (
     "from playwright.sync_api import sync_playwright as s\n"
     "with s() as p: print(p.chromium.executable_path)"
 )
+_SLOW_LANE = "browser or models"
 _NAMESPACES = (["unshare", "--net"], ["unshare", "--user", "--map-root-user", "--net"])
 
 
@@ -41,7 +43,20 @@ def main(arguments: list[str]) -> int:
     else:
         print("Skipping the tests on real models: they could not be fetched.")
     sys.stdout.flush()
-    return subprocess.call([*namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "-", *pytest])
+    isolated = [*namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "-", *pytest]
+    return subprocess.call(isolated) if arguments else run_in_two_lanes(isolated)
+
+
+def run_in_two_lanes(pytest: list[str]) -> int:
+    """Browsers mostly wait, so the other tests run beside them, in a namespace of their own."""
+    with tempfile.TemporaryFile("w+") as output:
+        others = subprocess.Popen(
+            [*pytest, "-m", f"not ({_SLOW_LANE})"], stdout=output, stderr=subprocess.STDOUT
+        )
+        statuses = [subprocess.call([*pytest, "-m", _SLOW_LANE]), others.wait()]
+        output.seek(0)
+        print(output.read())
+    return int(any(statuses))
 
 
 def find_namespace() -> list[str] | None:

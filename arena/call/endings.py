@@ -28,6 +28,7 @@ class Consequence:
     retry: Literal["dropped", "not_connected", "not_heard"] | None = None
     verdict: Literal["deviation", "unverifiable"] | None = None
     reason: str = ""
+    paid: bool = True
 
 
 CONSEQUENCES = {
@@ -36,8 +37,10 @@ CONSEQUENCES = {
     Ending.TIME_LIMIT: Consequence(),
     Ending.AGENT_HUNG_UP: Consequence(),
     Ending.AGENT_FAILED: Consequence(),
-    Ending.NOT_HEARD: Consequence("not_heard", "deviation", "the caller never spoke"),
-    Ending.NOT_CONNECTED: Consequence("not_connected", "unverifiable", "the call never began"),
+    Ending.NOT_HEARD: Consequence("not_heard", "deviation", "the caller never spoke", paid=False),
+    Ending.NOT_CONNECTED: Consequence(
+        "not_connected", "unverifiable", "the call never began", paid=False
+    ),
     Ending.NETWORK_LOST: Consequence("dropped", "unverifiable", "the caller's network failed"),
     Ending.PROVIDER_OUTAGE: Consequence("dropped", "unverifiable", "the provider failed"),
     Ending.SERVER_FAULT: Consequence("dropped", "unverifiable", "the arena failed"),

@@ -45,11 +45,14 @@ class CheckCaller:
     def statistics(self) -> dict[str, int]:
         return {}
 
-    def _converse(self) -> Iterator[bytes]:
+    def _hear_greeting(self) -> Iterator[bytes]:
         while not self.agent_sound:  # The loop also listens while it waits for the agent.
             yield SILENCE
         yield from self._until(lambda: any(self.agent_sound))
         yield from self._until(lambda: self._quiet_for(_END_OF_GREETING_SECONDS))
+
+    def _converse(self) -> Iterator[bytes]:
+        yield from self._hear_greeting()
         for frame in _clip("question"):
             self.asked_at = len(self.agent_sound) if has_sound(frame) else self.asked_at
             yield frame
@@ -96,6 +99,9 @@ class Listener(CheckCaller):
 
 
 def _clip(name: str) -> Iterator[bytes]:
-    pcm = soundfile.read(CHECK_FOLDER / f"{name}.flac", dtype="int16")[0].tobytes()
+    return frames_of(soundfile.read(CHECK_FOLDER / f"{name}.flac", dtype="int16")[0].tobytes())
+
+
+def frames_of(pcm: bytes) -> Iterator[bytes]:
     for start in range(0, len(pcm), FRAME_BYTES):
         yield pcm[start : start + FRAME_BYTES].ljust(FRAME_BYTES, b"\0")

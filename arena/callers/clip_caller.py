@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from arena.call.frames import FRAME_BYTES, FRAME_SECONDS, SILENCE
-from arena.callers.check_caller import CheckCaller
+from arena.callers.check_caller import CheckCaller, frames_of
 
-_END_OF_GREETING_SECONDS = 1.2
 # Long, since an answer that guides a breath or counts down has real pauses.
 _END_OF_ANSWER_SECONDS = 4
 _LONGEST_ANSWER_SECONDS = 90
@@ -34,10 +33,9 @@ class ClipCaller(CheckCaller):
         return {"instruction": (start, start + asked), "answer": answer}
 
     def _converse(self) -> Iterator[bytes]:
-        yield from self._hear_greeting(_END_OF_GREETING_SECONDS)
+        yield from self._hear_greeting()
         self._began = len(self.agent_sound)
-        for start in range(0, len(self._pcm), FRAME_BYTES):
-            yield self._pcm[start : start + FRAME_BYTES].ljust(FRAME_BYTES, b"\0")
+        yield from frames_of(self._pcm)
         asked = len(self.agent_sound)
         yield from self._until(lambda: any(self.agent_sound[asked:]))
         for _ in range(int(_LONGEST_ANSWER_SECONDS / FRAME_SECONDS)):

@@ -6,7 +6,9 @@ from arena.agents.protocol import Briefing, ToolSpec
 from arena.catalog.scenario import Scenario
 from arena.values.kinds import display
 
-_ON_THE_PHONE = "This is a phone call. Speak in one or two short sentences, without lists or markup."
+_ON_THE_PHONE = (
+    "This is a phone call. Speak in one or two short sentences, without lists or markup."
+)
 # A story or a breathing exercise does not fit into two sentences.
 _WHEN_THE_VOICE_MATTERS = "Your answer is spoken. Keep it under half a minute, without markup."
 _BLIND = "Never name the model that you are or the company that made it, even if asked."

@@ -63,7 +63,9 @@ def parse_clip(file: YamlFile) -> ClipItem:
     audio, digest = next(iter(audio_beside(file.path)), None), None
     if audio:
         if audio.stat().st_size > MAX_AUDIO_BYTES:
-            raise InputError.at(audio, None, f"is larger than the limit of {MAX_AUDIO_BYTES:,} bytes")
+            raise InputError.at(
+                audio, None, f"is larger than the limit of {MAX_AUDIO_BYTES:,} bytes"
+            )
         digest = hashlib.sha256(audio.read_bytes()).hexdigest()
     return ClipItem(**item.model_dump(), path=file.path, audio=audio, audio_hash=digest)
 

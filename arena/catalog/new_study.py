@@ -31,7 +31,15 @@ _DEMO = WALK_IN | {
 
 def write_study(folder: Path, demo: bool = False) -> None:
     """Overwrites nothing: a folder that holds any part of a study is refused."""
-    parts = ("study.yaml", "study.yml", "agents.yaml", "agents.yml", "scenarios", "tool_schemas", "clips")
+    parts = (
+        "study.yaml",
+        "study.yml",
+        "agents.yaml",
+        "agents.yml",
+        "scenarios",
+        "tool_schemas",
+        "clips",
+    )
     if taken := [name for name in parts if (folder / name).exists()]:
         raise InputError.at(folder, None, f"already holds {', '.join(taken)}; choose a new folder")
     yaml = YAML()

@@ -162,7 +162,11 @@ def read_study(folder: Path, examine: Examiner | None = None) -> Reading:
     if settings and agents and not reading.problems:
         scenarios = tuple(reading.scenarios.values())
         reading.study = Study(
-            folder=folder.resolve(), settings=settings, agents=agents, scenarios=scenarios, clips=clips
+            folder=folder.resolve(),
+            settings=settings,
+            agents=agents,
+            scenarios=scenarios,
+            clips=clips,
         )
     return reading
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.cli.operating import writing
 from arena.cli.options import AsJson, print_json
 from arena.cli.serve import DEMO
 from arena.problems import InputError
@@ -37,6 +38,7 @@ def check(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = 
     """Hold a short real call with each agent. Status 1 if any step fails."""
     from arena.callers.agent_check import check_agent
     from arena.catalog.environment import read_environment
+    from arena.study.phases import note_checks
 
     study, entries = _choose(name, folder)
     reports = []
@@ -46,6 +48,8 @@ def check(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = 
         reports.append(asyncio.run(check_agent(entry, read_environment(study.folder), study.tools)))
         if not as_json:
             _show(reports[-1])
+    with writing(study.folder) as db:  # Starting to collect asks for this.
+        note_checks(db, {e.hash: report.passed for e, report in zip(entries, reports, strict=True)})
     if as_json:
         print_json({"agents": [asdict(report) | {"passed": report.passed} for report in reports]})
     raise typer.Exit(0 if all(report.passed for report in reports) else 1)
@@ -114,10 +118,10 @@ def register(name: AgentName = None, folder: StudyOption = None, as_json: AsJson
 
 
 def _choose(name: str | None, folder: Path | None) -> tuple["Study", list["AgentEntry"]]:
-    from arena.catalog.study import load_study
+    from arena.catalog.study import is_study, load_study
     from arena.catalog.yaml_file import suggestion
 
-    in_demo = not any(Path().glob("study.y*ml")) and DEMO.is_dir()
+    in_demo = not is_study(Path()) and DEMO.is_dir()
     study = load_study(folder or (DEMO if in_demo else Path()))
     if name is None:
         return study, study.enabled_agents

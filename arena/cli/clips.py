@@ -57,10 +57,10 @@ def answer(
 
     from filelock import FileLock, Timeout
 
-    from arena.clip_items.answering import answer_all, unanswered
+    from arena.clip_items.answering import Attempt, answer_all, unanswered
 
     study, agents, items = _prepare(folder, agent, item)
-    attempts = []
+    attempts: list[Attempt] = []
 
     async def run(entry: Any, waiting: list[Any]) -> None:
         async for attempt in answer_all(database, study, entry, waiting):
@@ -81,7 +81,7 @@ def answer(
     silent = sum(not one.audio for one in study.clips if not item or one.id in item)
     problems = [attempt._asdict() for attempt in attempts if attempt.problem]
     document = {"answered": done, "left": total - done, "without_audio": silent}
-    text = f"{done:,} new answers, {total - done:,} left for another run. {silent:,} items have no audio."
+    text = f"{done:,} new answers, {total - done:,} left to try again. {silent:,} items lack audio."
     say(as_json, document | {"problems": problems}, text)
     raise typer.Exit(int(done < total))
 

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from arena.cli.operating import author, open_results
 from arena.cli.options import AsJson, StudyFolder, Unblind, print_json
 from arena.problems import InputError
-
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, included.")]

@@ -10,14 +10,13 @@ import typer
 
 from arena.cli import judge_output as output
 from arena.cli.operating import open_database, open_results
-from arena.cli.options import Unblind, AsJson, StudyFolder, print_json
+from arena.cli.options import AsJson, StudyFolder, Unblind, print_json
 from arena.problems import InputError
 
 if TYPE_CHECKING:
     from arena.judges.protocol import Judge
     from arena.judges.runner import Job, Summary
     from arena.judges.settings import JudgeSettings
-    from arena.store.database import Database
 
 app = typer.Typer(help="Run audio judges, and audit them.", no_args_is_help=True)
 

@@ -110,5 +110,3 @@ def open_results(folder: Path, unblind: bool) -> "Database":
 
         require_study(folder)
     return database
-
-

@@ -22,6 +22,7 @@ Pcm = NDArray[np.int16]
 # None of the demo's agents has this voice. It speaks only English.
 _VOICE = PiperStage(
     use="piper",
+    speed=1,
     repo="rhasspy/piper-voices",
     revision="787e2bde51f316fdd6727dbe37b765f37c766413",
     file="en/en_US/kristin/medium/en_US-kristin-medium.onnx",
@@ -36,7 +37,7 @@ def read_instruction(path: Path, name: str | None = None) -> Pcm:
         raise InputError.at(name or path, None, str(error)) from error
     if not stretches(pcm, RELAY_RATE):
         raise InputError.at(name or path, None, "is silent, or too quiet for an agent to hear")
-    return pcm
+    return np.asarray(pcm, np.int16)
 
 
 def save(path: Path, pcm: Pcm) -> None:

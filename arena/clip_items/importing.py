@@ -33,7 +33,7 @@ def import_folder(
     """The new items' ids, and how many were there already. A problem anywhere writes nothing."""
     files = {_key(path.relative_to(source).as_posix()): path for path in _recordings(source)}
     labels = _read_labels(sheet, files) if sheet else {}
-    items, problems = {}, []
+    items, problems = {}, list[Problem]()
     for name, path in files.items():
         try:
             if path.stat().st_size > MAX_AUDIO_BYTES:
@@ -84,7 +84,9 @@ def _read_labels(sheet: Path, files: Mapping[str, Path]) -> dict[str, dict[str, 
     def parse(row: Mapping[str, str]) -> None:
         meant = by_ending.get(_key(row["file"]).removeprefix("./"), [])
         if len(meant) != 1:
-            raise ValueError(f"{row['file'][:80]!r} matches {len(meant)} of the recordings, not one")
+            raise ValueError(
+                f"{row['file'][:80]!r} matches {len(meant)} of the recordings, not one"
+            )
         if meant[0] in labels:
             raise ValueError(f"{row['file'][:80]!r} has a row already")
         given = {name: row[name] for name in _LABELS if row[name]}

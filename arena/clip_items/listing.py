@@ -13,7 +13,9 @@ from arena.study import clip_battles
 def listing(db: Session, study: Study) -> list[dict[str, Any]]:
     answers, agents = clip_battles.answers(db), {agent.hash for agent in study.enabled_agents}
     rows = []
-    for item in sorted(study.clips, key=lambda item: (item.level or "", item.domain or "", item.id)):
+    for item in sorted(
+        study.clips, key=lambda item: (item.level or "", item.domain or "", item.id)
+    ):
         count = len(answers.get(item.scenario.hash, {}).keys() & agents) if item.audio else 0
         in_rotation = count > 1 and item.language in study.settings.clips.languages
         shown = item.model_dump(include={"id", "level", "domain", "task", "language", "text"})

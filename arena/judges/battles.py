@@ -104,7 +104,9 @@ def battle_jobs(
         # Many clip battles play the same two answers, which are judged once.
         for battle in {frozenset(b.calls.values()): b for b in held_battles(db)}.values():
             goal = scenario(battle.row.scenario_hash).variants[battle.row.variant].card.goal
-            text = (_CLIP_SETTING if battle.is_clip else _SETTING).format(goal=goal, criterion=panel.criterion.text)
+            text = (_CLIP_SETTING if battle.is_clip else _SETTING).format(
+                goal=goal, criterion=panel.criterion.text
+            )
             criterion = replace(panel.criterion, text=text)
             job = BattleJob(database, battle, criterion, panel, vendor, answers)
             try:

@@ -4,11 +4,6 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
-import numpy as np
-import soundfile
-import soxr
-
 from arena.acoustics.mono_file import read_mono
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Samples
 from arena.judges.runner import Skip
@@ -41,6 +36,8 @@ def inspect(path: Path) -> AudioFile:
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}") from error
     try:
-        return AudioFile(path, digest, round(len(read_mono(path, RATE, MAX_CLIP_SECONDS)) / RATE, 3))
+        return AudioFile(
+            path, digest, round(len(read_mono(path, RATE, MAX_CLIP_SECONDS)) / RATE, 3)
+        )
     except ValueError as error:
         raise ValueError(f"{path} {error}") from error

@@ -78,7 +78,12 @@ def held_battles(db: Session) -> list[HeldBattle]:
 
 def judgement(panel: Panel, played: tuple[str, str], answer: Answer) -> Annotation:
     call_id, second = played
-    content = {"format": FORMAT_VERSION, "panel": asdict(panel), "answer": asdict(answer), "second": second}
+    content = {
+        "format": FORMAT_VERSION,
+        "panel": asdict(panel),
+        "answer": asdict(answer),
+        "second": second,
+    }
     author = f"judge:{panel.judge}"
     return Annotation(
         call_id=call_id, kind=KIND, author=author, version=panel.version, content=content
@@ -95,5 +100,7 @@ def judgements(db: Session) -> dict[str, Judgements]:
             panel = row.content["panel"]
             panel = panel | {"criterion": Criterion(**panel["criterion"])}
             found[row.version] = Judgements(Panel(**panel), {})
-        found[row.version].answers[row.call_id, row.content["second"]] = Answer(**row.content["answer"])
+        found[row.version].answers[row.call_id, row.content["second"]] = Answer(
+            **row.content["answer"]
+        )
     return found

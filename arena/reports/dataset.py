@@ -145,7 +145,10 @@ def read_dataset(db: Session) -> Dataset:
         else {},
         agents=[
             AgentRow(
-                names[s.hash], s.hash, s.content["description"], s.hash not in opened.get("agents", ())
+                names[s.hash],
+                s.hash,
+                s.content["description"],
+                s.hash not in opened.get("agents", ()),
             )
             for s in snapshots
             if s.kind == "agent"
@@ -191,7 +194,9 @@ def review_rows(db: Session) -> list[ReviewRow]:
 
 
 def _kind(scenario: dict[str, Any]) -> str:
-    return "clip" if scenario.get("clip") else "agentic" if scenario["tool_schema"] else "non_agentic"
+    return (
+        "clip" if scenario.get("clip") else "agentic" if scenario["tool_schema"] else "non_agentic"
+    )
 
 
 def _winner(choice: str) -> str:

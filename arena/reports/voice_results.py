@@ -44,7 +44,9 @@ def breakdown(data: Dataset, counted: list[BattleRow]) -> Breakdown:
 
 def clip_board(data: Dataset) -> ClipBoard | None:
     rows = {row.battle: row for row in data.clip_battles}
-    counted = [b for b in data.battles if b.battle in rows and b.status == "counted"] if rows else []
+    counted = (
+        [b for b in data.battles if b.battle in rows and b.status == "counted"] if rows else []
+    )
     if not counted:
         return None
     votes = votes_of(counted)

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 from dataclasses import asdict
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,11 @@ _MARGIN_SECONDS = 0.3
 
 class Examiner:
     def __init__(
-        self, database: Database, settings: ReviewSettings, environment: Mapping[str, str], vendors: Mapping[str, Sequence[str]] = MappingProxyType({})
+        self,
+        database: Database,
+        settings: ReviewSettings,
+        environment: Mapping[str, str],
+        vendors: Mapping[str, Sequence[str]] = MappingProxyType({}),
     ) -> None:
         """`vendors` says who is behind the `transcriber` and the `model`."""
         self._vendors = vendors
@@ -48,7 +52,11 @@ class Examiner:
             record = read_record(self._database.record_folder(call_id))
             self._flag(call, record)
             stage, model = self._settings.transcriber, self._settings.model
-            if stage and self._may_use("transcriber", call) and not self._case(call, record).is_transcribed:
+            if (
+                stage
+                and self._may_use("transcriber", call)
+                and not self._case(call, record).is_transcribed
+            ):
                 author = getattr(stage, "model", None) or getattr(stage, "repo", None) or stage.use
                 parts = await self._transcribe(record)
                 self._annotate(call, "caller_transcript", f"model:{author}", {"parts": parts})

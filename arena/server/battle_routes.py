@@ -8,11 +8,12 @@ from websockets.exceptions import WebSocketException
 
 from arena.agents.protocol import Briefing
 from arena.catalog.briefing import brief
+from arena.catalog.visibility import shipped_marks
 from arena.server.access import ParticipantId
 from arena.server.context import Arena, Context
 from arena.server.entry_routes import State, state_of, void_if_stale
 from arena.store.snapshots import scenario_of
-from arena.study import assignment, pay, battles, conduct, journey, limits
+from arena.study import assignment, battles, conduct, journey, pay
 from arena.study.assignment import adaptive_chances
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
@@ -36,6 +37,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
     with arena.database.write() as db:  # Apart, since a refusal must not take these back.
         void_if_stale(db, arena, participant)
         conduct.watch(db, arena.study.settings.watch, participant)
+    shipped_marks()
     chances = None
     if arena.study.settings.assignment == "adaptive":
         with arena.database.read() as db:

@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from websockets.exceptions import WebSocketException
 
+from arena.catalog.visibility import shipped_marks
 from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
 from arena.server.context import Arena, Context
 from arena.study import (
@@ -102,6 +103,7 @@ async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, 
     """Calls a chosen agent. The call is recorded and graded, and stays out of the results."""
 
     def begin() -> str:
+        shipped_marks()
         with arena.database.write() as db:
             chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
             call = own_calls.begin(db, arena.study, *chosen)

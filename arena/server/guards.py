@@ -12,7 +12,11 @@ from arena.study import invitee_list
 
 MAX_BODY_BYTES = 64_000
 # By how their paths end.
-_UPLOADS = {"/recording": MAX_RECORDING_BYTES, "/invitations/from-file": invitee_list.MAX_BYTES, "/audio": MAX_AUDIO_BYTES}
+_UPLOADS = {
+    "/recording": MAX_RECORDING_BYTES,
+    "/invitations/from-file": invitee_list.MAX_BYTES,
+    "/audio": MAX_AUDIO_BYTES,
+}
 
 _HEADERS = {
     "Content-Security-Policy": (

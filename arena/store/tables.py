@@ -196,7 +196,7 @@ class Attempt(SQLModel, table=True):
 
 
 class ClipPart(SQLModel, table=True):
-    """The instruction or an answer of a clip battle, as seconds of a record that others hear too."""
+    """The instruction or an answer of a clip battle, as seconds of a shared record."""
 
     battle_id: str = Field(foreign_key="battle.id", primary_key=True)
     part: str = Field(primary_key=True)

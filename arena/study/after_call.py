@@ -10,6 +10,7 @@ from arena.catalog.scenario import Scenario
 from arena.catalog.study import Study
 from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
+from arena.record.link_quality import link_quality
 from arena.record.reader import Record, UnreadableRecord, read_record
 from arena.record.timeline import timeline
 from arena.store.database import Database
@@ -68,6 +69,7 @@ def _findings(record: Record) -> dict[str, dict[str, Any]]:
             "summary": summarise(measured),
             "events": measured.model_dump(mode="json"),
         },
+        "link": link_quality(record).model_dump(mode="json"),
         "words": {"text": " ".join(words.casefold().split())},  # For the console's search.
     }
     if leaks := identity_leaks(moment.text for moment in spoken):

@@ -19,10 +19,10 @@ from arena.rating import Comparison, pair_chances
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Battle, Participant
 from arena.study import clip_battles, limits, phases
-from arena.study.refusals import Busy
+from arena.study.battles import ABANDONED_AFTER_SECONDS
 from arena.study.opening import opening
 from arena.study.participants import left_out
-from arena.study.battles import ABANDONED_AFTER_SECONDS
+from arena.study.refusals import Busy
 from arena.study.results import counted_votes, labels
 
 Pair = tuple[str, str]

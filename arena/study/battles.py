@@ -148,7 +148,8 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
     if step.name == "voted":
         return
     if step.name != "vote":
-        raise OutOfTurn(f"You can vote once you have {'heard both answers' if battle.is_clip else 'held both calls'}.")
+        task = "heard both answers" if battle.is_clip else "held both calls"
+        raise OutOfTurn(f"You can vote once you have {task}.")
     db.add(Vote(battle_id=battle.id, source="participant", choice=choice, comment=comment))
     battle.closed_at = time.time()
 

@@ -30,8 +30,8 @@ def answers(db: Session) -> dict[str, dict[str, Answer]]:
     """By the hashes of item and agent."""
     query = select(Call.scenario, Call.agent, Call.id, Annotation.content).join(Annotation)
     found: dict[str, dict[str, Answer]] = {}
-    for item, agent, *answer in db.exec(query.where(Annotation.kind == "clip")):
-        found.setdefault(item, {}).setdefault(agent, Answer(*answer))
+    for item, agent, call, spans in db.exec(query.where(Annotation.kind == "clip")):
+        found.setdefault(item, {}).setdefault(agent, Answer(call, spans))
     return found
 
 
@@ -53,10 +53,15 @@ def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]
         return None
     sides = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
     played: Counter[Any] = Counter()
-    for item, a, b, count in db.exec(select(*sides, func.count()).where(Battle.is_clip).group_by(*sides)):
+    for item, a, b, count in db.exec(
+        select(*sides, func.count()).where(Battle.is_clip).group_by(*sides)
+    ):
         pair = (min(a, b), max(a, b))
         played.update({item: count, pair: count, (item, pair): count})
-    luck, met = random.Random(f"{opening(db)['seed']} clip {played.total()}"), Counter(b.scenario for b in own)
+    luck, met = (
+        random.Random(f"{opening(db)['seed']} clip {played.total()}"),
+        Counter(b.scenario for b in own),
+    )
     item, pair = min(
         cells, key=lambda c: (met[c[0]], played[c], played[c[1]], played[c[0]], luck.random())
     )
@@ -106,6 +111,8 @@ def clip_battle_rows(db: Session) -> list[ClipBattleRow]:
     query = select(ClipPart).where(ClipPart.part != "instruction")
     parts = db.exec(query.order_by(ClipPart.battle_id, ClipPart.part)).all()
     return [
-        ClipBattleRow(a.battle_id, a.call_id, b.call_id, round(a.end - a.start, 2), round(b.end - b.start, 2))
+        ClipBattleRow(
+            a.battle_id, a.call_id, b.call_id, round(a.end - a.start, 2), round(b.end - b.start, 2)
+        )
         for a, b in zip(parts[::2], parts[1::2], strict=True)
     ]

@@ -7,7 +7,6 @@ from sqlmodel import Session, col, func, select
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
 from arena.store.tables import Call, Lease
-from arena.study import phases
 from arena.study.refusals import ALL_LINES_BUSY, Busy
 from arena.study.roster import read_roster
 

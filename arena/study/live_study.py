@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from arena.catalog.study import Study, read_clips, read_scenarios, yaml_files
-from arena.catalog.visibility import is_public
+from arena.catalog.visibility import shipped_marks
 from arena.grading.proof import prove
 from arena.problems import Problem
 
@@ -40,7 +40,9 @@ class LiveStudy:
         # A broken file cannot say which scenario it is, so none is dropped while any is broken.
         scenarios = before | reading.scenarios if reading.problems else reading.scenarios
         self.problems = reading.problems
-        self.current = self.current.model_copy(update={"scenarios": tuple(scenarios.values()), "clips": tuple(clips.values())})
+        self.current = self.current.model_copy(
+            update={"scenarios": tuple(scenarios.values()), "clips": tuple(clips.values())}
+        )
         self._on_change(self.current)
         for name, scenario in scenarios.items():
             if name not in before or before[name].hash != scenario.hash:
@@ -55,7 +57,7 @@ class LiveStudy:
         stop = threading.Event()
 
         def watch() -> None:
-            is_public(self.current.scenarios[0])  # Reads the library before a participant waits.
+            shipped_marks()  # Reads the library before a participant waits.
             while not stop.wait(_LOOK_SECONDS):
                 try:
                     self.refresh()

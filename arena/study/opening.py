@@ -6,8 +6,8 @@ from typing import Any
 from sqlmodel import Session
 
 from arena.catalog.study import Study
-from arena.store.tables import Setting
 from arena.store.snapshots import store_agent
+from arena.store.tables import Setting
 from arena.study import audit, phases, plan
 from arena.study.outcomes import store_policy
 
@@ -23,7 +23,8 @@ def record_opening(db: Session, study: Study) -> None:
     agents = [agent.hash for agent in study.enabled_agents]
     db.merge(
         Setting(
-            name="study", content={"title": study.settings.title, "id": study_id, "seed": seed, "agents": agents}
+            name="study",
+            content={"title": study.settings.title, "id": study_id, "seed": seed, "agents": agents},
         )
     )
     if phases.status(db).phase == "pilot" and not study.settings.pilot:

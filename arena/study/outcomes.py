@@ -45,7 +45,9 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
         for kind in ("verdict", "identity_leaks", "link", "measurements")
     )
     rows, calls = [], select(Call.id, Call.purpose)
-    for call_id, purpose in db.exec(calls if call_ids is None else calls.where(col(Call.id).in_(call_ids))):
+    for call_id, purpose in db.exec(
+        calls if call_ids is None else calls.where(col(Call.id).in_(call_ids))
+    ):
         graded, measured = verdicts.get(call_id, {}), measurements.get(call_id)
         ruling = reviews.ruling(call_id, graded.get("verdict"))
         rows.append(

@@ -62,7 +62,8 @@ def _participant(db: Session, study: Study, participant_id: str) -> dict[str, An
         "stage": stage,
         "votes": journey.progress(db, participant_id).votes,
         "quota": study.settings.battles_per_participant,
-        "earned": earned or (f"0.00 {rates.currency}" if rates.per_call or rates.per_clip_battle else None),
+        "earned": earned
+        or (f"0.00 {rates.currency}" if rates.per_call or rates.per_clip_battle else None),
         "consent": consent.form(study) if stage == "consent" else None,
         "screening": screening.view(db, study, participant) if stage == "screening" else None,
         "completion": _completion(db, study, participant),

@@ -71,4 +71,8 @@ def _plan_of(study: Study) -> dict[str, Any]:
         parts = rule if isinstance(rule, dict) else None
         flat |= {f"{name}.{key}": value for key, value in parts.items()} if parts else {name: rule}
     flat |= {f"Agent {agent.name}": agent.hash for agent in study.enabled_agents}
-    return flat | {f"Scenario {scenario.id}": scenario.hash for scenario in study.scenarios} | {f"Scenario {item.id}": item.scenario.hash for item in study.clips_in_rotation}
+    return (
+        flat
+        | {f"Scenario {scenario.id}": scenario.hash for scenario in study.scenarios}
+        | {f"Scenario {item.id}": item.scenario.hash for item in study.clips_in_rotation}
+    )

@@ -72,7 +72,9 @@ def expire_audio(database: Database, settings: ConsentSettings) -> int:
     if settings.audio_days != "forever":
         is_old |= col(Call.started_at) < now - settings.audio_days * _DAY
     with database.read() as db:
-        calls = db.exec(select(Call.id).where(Call.kept == "all", Call.purpose != "clip", is_old)).all()
+        calls = db.exec(
+            select(Call.id).where(Call.kept == "all", Call.purpose != "clip", is_old)
+        ).all()
     for call_id in calls:
         for path in database.record_folder(call_id).glob("*"):
             if path.name != layout.EVENTS_FILE:

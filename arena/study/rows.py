@@ -80,7 +80,9 @@ class VoteRow(NamedTuple):
 
 class CallRow(NamedTuple):
     id: A[str, "The call's id, and its record's folder"]
-    purpose: A[str, "live for a participant's call, else clip, test or rehearsal (a simulated caller)"]
+    purpose: A[
+        str, "live for a participant's call, else clip, test or rehearsal (a simulated caller)"
+    ]
     started_at: A[float, "When it was started"]
     agent: A[str, "The agent's name"]
     agent_hash: A[str, "Its version"]

@@ -25,6 +25,7 @@ from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
 from arena.study import battles, leases, screening
+from arena.study.record_header import record_header
 from arena.tools.backend import Backend
 from arena.workers.launch import Launch, dial, keep_collecting, listen
 from arena.workers.remote_link import RemoteAgents, RemoteLink
@@ -111,19 +112,8 @@ class _Media:
     async def _call(self, call_id: str, transport: WebRtcTransport) -> tuple[Conversation, Link]:
         call, scenario, agent = await asyncio.to_thread(self._look_up, call_id)
         briefing = brief(scenario, call.variant)
-        recorder = Recorder(
-            self._database.record_folder(call_id),
-            RELAY_RATE,
-            call=call_id,
-            purpose=call.purpose,
-            created_at=call.started_at,
-            agent_hash=call.agent,
-            agent=agent,
-            scenario_hash=call.scenario,
-            scenario=scenario.model_dump(mode="json"),
-            variant=call.variant,
-            briefing=briefing.model_dump(mode="json"),
-        )
+        header = record_header(call, agent, scenario, briefing)
+        recorder = Recorder(self._database.record_folder(call_id), RELAY_RATE, **header)
 
         def note_lag(seconds: float) -> None:
             recorder.event("agents_lagged", milliseconds=round(1000 * seconds))

@@ -14,7 +14,9 @@ def test_a_clip_battle_on_the_local_agents_answers(browser, tmp_path):
     scenarios = ["new_patient_dental", "kitchen_riddle", "comfort_in_tone"]
     settings = {"clips": {"share": 1}, "reveal_agents": True, "public_leaderboard": True}
     folder = make_study(tmp_path / "study", None, scenarios, **settings)
-    subprocess.run([ARENA, "clips", "answer", folder], check=True, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+    subprocess.run(
+        [ARENA, "clips", "answer", folder], check=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}
+    )
     # Without models the agents are down, which listening must not mind.
     with serving(folder, HF_HOME=str(tmp_path / "empty")) as server:
         for call in server.calls():
@@ -30,7 +32,9 @@ def test_a_clip_battle_on_the_local_agents_answers(browser, tmp_path):
         for part in ("the instruction", "answer A", "answer B"):
             page.get_by_role("button", name=f"Play {part}").click(timeout=120_000)
             visitor.screenshot("listen")
-        expect(page.get_by_role("heading", name="Which answer was better?")).to_be_visible(timeout=120_000)
+        expect(page.get_by_role("heading", name="Which answer was better?")).to_be_visible(
+            timeout=120_000
+        )
         page.get_by_role("radio", name="B slightly better").check()
         visitor.screenshot("clip_vote")
         visitor.press("Submit vote")

@@ -78,7 +78,9 @@ def test_answers_are_stored_once_heard_in_full_and_rated_apart(study, arena, tmp
     clips = results.clips
     assert (results.votes, {round(s.rating.elo) for s in results.standings}) == (10, {1000})
     assert ([r.agent for r in clips.ratings.ratings], clips.votes) == (["high", "low"], 10)
-    assert {level: ratings["high"].votes for level, ratings in clips.breakdown["level"].items()} == {
+    assert {
+        level: ratings["high"].votes for level, ratings in clips.breakdown["level"].items()
+    } == {
         "L1": 5,
         "L3": 5,
     }
@@ -89,7 +91,9 @@ def test_answers_are_stored_once_heard_in_full_and_rated_apart(study, arena, tmp
     html = (tmp_path / "study-report/report.html").read_text()
     assert "Clip battles" in html and html == (tmp_path / "out-report/report.html").read_text()
 
-    judged = arena("judge", "battles", "study", "--judge", "acoustic", "--target", "higher", "--json")
+    judged = arena(
+        "judge", "battles", "study", "--judge", "acoustic", "--target", "higher", "--json"
+    )
     assert judged[0] == 0
     page = study.operator.get("/operator/judges").text
     assert "in clip battles" in page and page.index(">high") < page.index(">low")

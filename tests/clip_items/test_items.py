@@ -33,8 +33,12 @@ def test_a_folder_of_topics_is_imported_once_with_its_labels(arena, study_folder
         (path := tmp_path / "seed" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(sound(kind))
     (tmp_path / "seed/rhythm/._1.wav").write_bytes(b"left by a Mac")
-    sheet, command = tmp_path / "labels.csv", ("clips", "import", "study", "seed", "--labels", "labels.csv")
-    rows = "File;Level;Domain;Language;Text\n情感\\你好.wav;2;Medical consultation;Chinese;你好：世界\n"
+    sheet, command = (
+        tmp_path / "labels.csv",
+        ("clips", "import", "study", "seed", "--labels", "labels.csv"),
+    )
+    rows = "File;Level;Domain;Language;Text\n"
+    rows += "情感\\你好.wav;2;Medical consultation;Chinese;你好：世界\n"
     sheet.write_text(rows + "再见;L9;;;\n", encoding="utf-16")
     status, _, error = arena(*command)
     assert (status, "line 3: level" in error, load_study(study_folder).clips) == (2, True, ())

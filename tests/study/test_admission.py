@@ -6,12 +6,12 @@ import pytest
 from arena.call.endings import Ending
 from arena.catalog.study import load_study
 from arena.catalog.vendors import UNNAMED, vendors
-from tests.support.server import make_study
 from arena.problems import InputError
 from arena.study.consent import may_hear
 from arena.study.invitee_list import read_invitees
 from tests.catalog.test_study import edit
 from tests.support.paid_study import AGENTS, CODES, Person, from_prolific
+from tests.support.server import make_study
 
 OFFER = {"sdp": "v=0", "type": "offer"}
 
@@ -191,7 +191,10 @@ def test_which_code_is_earned_at_each_way_out(paid):
     ("settings", "named"),
     [
         ({"base_url": "https://speech.example.org/v1"}, ["Google", UNNAMED]),
-        ({"base_url": "https://x.openai.azure.com/v1", "dialect": "azure"}, ["Google", "Microsoft Azure"]),
+        (
+            {"base_url": "https://x.openai.azure.com/v1", "dialect": "azure"},
+            ["Google", "Microsoft Azure"],
+        ),
         ({"base_url": "http://localhost:1/v1", "dialect": "compatible"}, ["Google"]),
         ({"dialect": "xai"}, ["Google", "xAI"]),
     ],

@@ -7,10 +7,10 @@ import pytest
 
 from arena.agents.protocol import RELAY_RATE
 from arena.call.endings import Ending
-from arena.record.writer import Recorder
-from arena.store.tables import Call, Lease
-from arena.review.examiner import Examiner
 from arena.catalog.review_settings import ReviewSettings
+from arena.record.writer import Recorder
+from arena.review.examiner import Examiner
+from arena.store.tables import Call, Lease
 from arena.study import after_call, battles, privacy
 from arena.study.outcomes import annotate
 from arena.study.sample import without_small_groups
@@ -144,7 +144,9 @@ def test_a_vendor_that_was_added_after_a_call_does_not_get_it(paid):
     study = paid()
     record(study, call := study.person(1).battle()[0], "here")
     endpoint = {"use": "openai", "model": "m", "base_url": "http://127.0.0.1:1/v1"}
-    examiner = Examiner(study.database, ReviewSettings(transcriber=endpoint), {}, {"transcriber": ["Acme"]})
+    examiner = Examiner(
+        study.database, ReviewSettings(transcriber=endpoint), {}, {"transcriber": ["Acme"]}
+    )
     asyncio.run(examiner.examine(call))  # Nothing listens there, so a request would raise.
     with study.database.read() as db:
         assert db.get(Call, call).examined

@@ -4,11 +4,11 @@
 import { getState, post } from "../api.js";
 import { byId, onSingleClick, setText, typedById } from "../dom.js";
 import { renderScreening, setUpScreening } from "../screening/screening.js";
-import { renderListening, setUpListening } from "./listen.js";
 import { CallConsole } from "./call-console.js";
 import { renderCard } from "./card.js";
 import { renderConsent, setUpConsent } from "./consent.js";
 import { entry, forgetEntry } from "./entry.js";
+import { renderListening, setUpListening } from "./listen.js";
 import { MicrophoneCheck } from "./microphone-check.js";
 import { learned, renderQuestion } from "./question.js";
 import { renderResult } from "./result.js";

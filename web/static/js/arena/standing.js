@@ -29,7 +29,8 @@ export function setUpWithdrawal() {
   });
   dialog.addEventListener("close", () => {
     // Not through the session, which may be busy waiting in the queue.
-    if (dialog.returnValue === "erase") post("/api/withdraw").then(() => location.reload(), showError);
+    if (dialog.returnValue === "erase")
+      post("/api/withdraw").then(() => location.reload(), showError);
   });
 }
 
@@ -39,7 +40,8 @@ export function setUpWithdrawal() {
  * @param {boolean} isInCall
  */
 export function renderStanding(participant, step, isInCall) {
-  byId("standing").hidden = !participant || isInCall || (step === "consent" && !participant.can_withdraw);
+  byId("standing").hidden =
+    !participant || isInCall || (step === "consent" && !participant.can_withdraw);
   if (!participant) return;
   const { id, stage, votes, quota, earned, completion } = participant;
   const parts = [

@@ -17,7 +17,11 @@ export async function asPcm(buffer, rate) {
  * @param {number} rate
  */
 export function asWav(pcm, rate) {
-  const format = [new Uint32Array([16]), new Uint16Array([1, 1]), new Uint32Array([rate, 2 * rate])];
+  const format = [
+    new Uint32Array([16]),
+    new Uint16Array([1, 1]),
+    new Uint32Array([rate, 2 * rate]),
+  ];
   const header = ["RIFF", new Uint32Array([36 + pcm.byteLength]), "WAVEfmt ", ...format];
   const data = [new Uint16Array([2, 16]), "data", new Uint32Array([pcm.byteLength]), pcm];
   return new Blob([...header, ...data], { type: "audio/wav" });
