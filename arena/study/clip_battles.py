@@ -31,7 +31,7 @@ def answers(db: Session) -> dict[str, dict[str, Answer]]:
     query = select(Call.scenario, Call.agent, Call.id, Annotation.content).join(Annotation)
     found: dict[str, dict[str, Answer]] = {}
     for item, agent, call, spans in db.exec(query.where(Annotation.kind == "clip")):
-        found.setdefault(item, {}).setdefault(agent, Answer(call, spans))
+        found.setdefault(item, {}).setdefault(agent, Answer(call, dict(spans)))
     return found
 
 

@@ -48,11 +48,11 @@ def _below_header(
     delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in top))
     rows = _rows(text, file, delimiter)
     for above, (_, cells) in enumerate(rows[:_HEADER_WITHIN_ROWS]):
+        if any(map(_ADDRESS.fullmatch, cells[:1])):  # The people have begun, with no header above.
+            break
         keys = list(map(_key, cells))
         if known := [heading for heading in headings if heading in keys]:
             return rows[above + 1 :], (cells, keys.index(known[0]))
-        if any(map(_ADDRESS.fullmatch, cells)):  # The people have begun, with no header above.
-            break
     return rows, None
 
 

@@ -41,7 +41,7 @@ def agree_without_fallback(monkeypatch):
     def check(path):
         expected = outcome(careful, path)
         monkeypatch.setattr(reader, "read_votes", lambda *_: pytest.fail("read row by row"))
-        return isinstance(expected, dict) and outcome(read_vote_arrays, path) == expected
+        return isinstance(expected, tuple) and outcome(read_vote_arrays, path) == expected
 
     return check
 

@@ -168,7 +168,7 @@ def test_letting_a_battle_go_void_untried_is_no_new_draw(trio):
 def test_a_battle_with_a_withdrawn_agent_is_void(database, study):
     with database.write() as db:
         battle = new_battle(db, study)
-        battles.void_without(db, battle, {battle.agent_a, battle.agent_b})
+        battles.void_if_stale(db, battle, {battle.agent_a, battle.agent_b})
         assert battles.step_of(db, battle).name == "call"
-        battles.void_without(db, battle, {battle.agent_a})
+        battles.void_if_stale(db, battle, {battle.agent_a})
         assert battles.step_of(db, battle).name == "void"
