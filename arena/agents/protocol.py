@@ -214,6 +214,10 @@ class Agent(ABC, Generic[SettingsT]):
         self.settings = settings
         self.keys = Keys(environment)
 
+    def skip_audio(self) -> bool:
+        """Calls will be typed. True if each turn then ends with one `AudioEnd`, and no audio."""
+        return False
+
     def key_variables(self) -> list[str]:
         """The variables that must be set, so that a missing one is named before any call."""
         return []

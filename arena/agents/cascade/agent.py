@@ -7,7 +7,7 @@ from typing import Any
 from arena.agents import protocol as p
 from arena.agents.cascade.call import CascadeCall
 from arena.agents.cascade.settings import CascadeSettings, Endpoint
-from arena.agents.cascade.stages import LISTEN_RATE, Stages
+from arena.agents.cascade.stages import LISTEN_RATE, NoAudio, Stages
 from arena.agents.cascade.turns import TurnDetector
 from arena.agents.dialogue.assisted import Assisted
 from arena.agents.dialogue.base import Dialogue
@@ -22,6 +22,11 @@ class Cascade(p.Agent[CascadeSettings]):
     takes_text = True
 
     _stages: Stages
+    _is_typed = False
+
+    def skip_audio(self) -> bool:
+        self._is_typed = True
+        return True
 
     def key_variables(self) -> list[str]:
         stages = (self.settings.stt, self.settings.llm, self.settings.tts)
@@ -30,7 +35,9 @@ class Cascade(p.Agent[CascadeSettings]):
     async def prepare(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> None:
         s = self.settings
         loads: list[Any] = [
-            asyncio.to_thread(stage.load, progress, self.keys)
+            asyncio.sleep(0, NoAudio())
+            if self._is_typed and stage is not s.llm
+            else asyncio.to_thread(stage.load, progress, self.keys)
             for stage in (s.vad, s.stt, s.llm, s.tts)
         ]
         try:

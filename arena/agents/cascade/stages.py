@@ -46,6 +46,19 @@ class Voice(Protocol):
         """One sentence, at the relay's rate."""
 
 
+class NoAudio:
+    """Takes the place of the three stages that a typed call does not need."""
+
+    def detector(self) -> Detector:
+        return lambda window: 0
+
+    async def transcribe(self, speech: Samples) -> str:
+        return ""
+
+    async def speak(self, text: str) -> bytes:
+        return b""
+
+
 @dataclass(frozen=True)
 class Stages:
     vad: VoiceActivity
