@@ -7,6 +7,7 @@ import sys
 import typer
 
 from arena.cli import agents, exclude, export, grade, plan, rate, regrade, serve, study, try_out
+from arena.cli.rehearse import rehearse
 from arena.problems import InputError
 
 app = typer.Typer(
@@ -20,6 +21,7 @@ for command in (
     *(export.report, export.export, rate.rate, plan.plan),
 ):
     app.command()(command)
+app.command()(rehearse)
 app.command("try")(try_out.try_out)
 app.add_typer(agents.app, name="agents")
 
