@@ -39,6 +39,11 @@ def words_in(text: str) -> list[str]:
     return [word for word in bare if word]
 
 
+def code_word(letter: str) -> str:
+    """The word that stands for a letter on a bad line, as "kilo" for K."""
+    return next((word for word in _ALPHABET.split()[1:] if word[0] == letter.lower()), letter)
+
+
 def spelt_words(text: str) -> list[str]:
     """The words that were given letter by letter, as LOPEZ in "It's L O P E Z"."""
     return [re.sub(r"\W", "", letters) for letters in SPELT_WORD.findall(text)]

@@ -1,0 +1,110 @@
+"""A call in text: the agent runs in this process, with a fresh back end and no audio."""
+
+import asyncio
+import json
+from collections import Counter
+from typing import Literal
+
+from arena.agents import protocol as p
+from arena.agents.link import Link
+from arena.call import conversation as rules
+from arena.call.endings import Ending
+from arena.record.timeline import Moment
+from arena.tools.backend import Backend, ToolOutcome
+
+# A hosted agent may say "Let me look", fall silent, and only then call its tool.
+SETTLE_SECONDS = 1.5
+
+
+class TypedLine:
+    def __init__(self, link: Link, backend: Backend, patience: float, settle: float) -> None:
+        self.ending: tuple[Ending, str] | None = None
+        self.timed_out = False
+        self.usage: Counter[str] = Counter()
+        self._link, self._backend = link, backend
+        self._patience, self._settle = patience, settle
+        self._moments: dict[object, Moment] = {}
+        self._calls: list[tuple[str, ToolOutcome]] = []
+        self._turn: dict[str, str] = {}
+        self._is_over = False
+        self._said_before: dict[str, str] = {}
+        self._events = 0
+        self._began = asyncio.get_running_loop().time()
+
+    @property
+    def timeline(self) -> list[Moment]:
+        return list(self._moments.values())
+
+    @property
+    def outcomes(self) -> list[ToolOutcome]:
+        return [outcome for _, outcome in self._calls]
+
+    @property
+    def seconds(self) -> float:
+        return asyncio.get_running_loop().time() - self._began
+
+    async def say(self, text: str) -> None:
+        self._log("caller", text)
+        self._link.send(p.CallerText(text))
+
+    async def listen(self, briefly: bool = False) -> str | None:
+        self._turn, self._is_over = {}, False
+        deadline = self.seconds + self._patience
+        while not self.ending:
+            try:
+                async with asyncio.timeout(
+                    self._settle if self._is_over else deadline - self.seconds
+                ):
+                    self._take(await self._link.receive())
+            except TimeoutError:
+                self.timed_out |= not self._is_over
+                return " ".join(self._turn.values())
+        return None
+
+    def _take(self, event: p.FromAgent) -> None:
+        self._events += 1
+        if self._events > rules.MAX_EVENTS or len(self._calls) > rules.MAX_TOOL_CALLS:
+            self.ending = (Ending.AGENT_FAILED, "The agent is in a loop.")
+        match event:
+            case p.Ready():
+                self._link.send(p.Start())
+            case p.Transcript(speaker="agent"):
+                self._turn[event.item] = event.text[: rules.MAX_TEXT]
+                self._log("agent", self._turn[event.item], key=event.item)
+            case p.AgentAudio() if event.pcm:
+                self._is_over = False
+            case p.AudioEnd():
+                self._is_over = True
+                self._link.send(p.Played(event.item, 0, interrupted=False))
+            case p.ToolCall():
+                self._is_over = False
+                self._run_tool(event)
+            case p.ToolCancelled():
+                undone = self._backend.withdraw(event.call_id)
+                self._calls = [call for call in self._calls if call[0] not in undone]
+            case p.Usage():
+                self.usage.update(event.amounts)
+            case p.Note():
+                self._log("note", event.text[: rules.MAX_TEXT])
+            case p.HangUp():
+                self.ending = (Ending.AGENT_HUNG_UP, "")
+            case p.Failure():
+                self.ending = (rules._ENDING_OF_FAULT[event.fault], event.message[: rules.MAX_TEXT])
+
+    def _run_tool(self, call: p.ToolCall) -> None:
+        outcome = self._backend.call(
+            call.name[: rules.MAX_TEXT], rules._bounded(call.arguments), call.call_id
+        )
+        self._calls.append((call.call_id, outcome))
+        # What the agent goes on to say belongs after the call, even if it is the same item.
+        self._moments = dict(enumerate(self._moments.values()))
+        self._said_before = dict(self._turn)
+        arguments, result = (json.dumps(v) for v in (outcome.arguments, outcome.result))
+        self._moments[object()] = Moment(
+            "tool", self.seconds, outcome.tool, False, arguments, result, bool(outcome.refusal)
+        )
+        self._link.send(p.ToolResult(call.call_id, outcome.result))
+
+    def _log(self, kind: Literal["caller", "agent", "note"], text: str, key: str = "") -> None:
+        text = text.removeprefix(self._said_before.get(key, "")).strip()
+        self._moments[key or object()] = Moment(kind, self.seconds, text)

@@ -1,0 +1,1 @@
+"""Many simulated calls: planning them, making them, keeping them and summing them up."""

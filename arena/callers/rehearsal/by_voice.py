@@ -1,0 +1,107 @@
+"""Makes a rehearsal's calls over WebRTC to a server, which records and grades them."""
+
+import asyncio
+import contextlib
+import time
+from typing import Any
+
+import httpx
+
+from arena.call.endings import CONSEQUENCES, Ending
+from arena.callers.lines.channel import Channel
+from arena.callers.lines.spoken import SpokenLine
+from arena.callers.phone import Phone
+from arena.callers.rehearsal.caller import Caller
+from arena.callers.rehearsal.measuring import measurements
+from arena.callers.rehearsal.plan import Trial
+from arena.callers.rehearsal.result import Result
+from arena.callers.rehearsal.starvation import CpuWait, is_starved
+from arena.grading.verdict import Verdict
+from arena.problems import InputError
+from arena.record.timeline import Moment
+
+# The first start of a local agent fetches its models.
+LINE_WAIT_SECONDS = 600
+_GRADING_SECONDS = 120
+_POLL_SECONDS = 0.5
+
+
+class _Refused(Exception):
+    pass
+
+
+class VoiceCalls:
+    def __init__(self, caller: Caller, client: httpx.AsyncClient, patience: float) -> None:
+        self._caller, self._client, self._patience = caller, client, patience
+        self._out_of_reach: dict[str, str] = {}
+
+    async def make(self, trial: Trial) -> Result:
+        result = Result.of(trial)
+        try:
+            await self._call(trial, result)
+        except _Refused as refusal:
+            result.give_up(str(refusal))
+        except httpx.HTTPError as error:
+            result.give_up(f"the server did not answer: {type(error).__name__} {error}".strip())
+        return result
+
+    async def _call(self, trial: Trial, result: Result) -> None:
+        channel = await asyncio.to_thread(Channel, trial.condition, trial.seed)
+        async with contextlib.aclosing(Phone(channel.carry)) as phone:
+            result.call = await self._dial(phone, trial)
+            voice, ears, cpu = self._caller.speaker(trial), self._caller.ears, CpuWait()
+            line = SpokenLine(phone, voice, ears, trial.condition, trial.seed, self._patience)
+            problem = await self._caller.talk(trial, line, result)
+            result.cpu_wait = cpu.share()
+            await phone.hang_up()
+        result.timed_out, result.overlaps = line.timed_out, line.overlaps()
+        result.measurements = await asyncio.to_thread(measurements, phone.recording())
+        _take_details(result, await self._details(result.call), trial)
+        too_slow = line.timed_out or result.ending not in (Ending.HUNG_UP, Ending.AGENT_HUNG_UP)
+        late = phone.late_frames / max(len(phone.sent), 1)
+        result.starved = is_starved(too_slow, result.cpu_wait, late)
+        if problem:
+            result.give_up(problem)
+
+    async def _dial(self, phone: Phone, trial: Trial) -> str:
+        name, deadline = trial.agent.name, time.monotonic() + LINE_WAIT_SECONDS
+        choice = {"agent": name, "scenario": trial.scenario.id, "variant": trial.variant}
+        while name not in self._out_of_reach:
+            response = await phone.dial(self._client, "/api/calls", purpose="rehearsal", **choice)
+            if response.is_success:
+                return str(response.json()["call"])
+            if response.status_code in (401, 403):
+                cause = "refused the operator's token; set ARENA_OPERATOR_TOKEN"
+                raise InputError.at(str(self._client.base_url), None, cause)
+            reason = f"the server refused the call: {response.status_code} {response.text[:300]}"
+            if response.status_code not in (429, 503):
+                raise _Refused(reason)
+            if time.monotonic() > deadline or await self._is_unavailable():
+                self._out_of_reach[name] = reason
+            await asyncio.sleep(2 * _POLL_SECONDS)
+        raise _Refused(self._out_of_reach[name])
+
+    async def _is_unavailable(self) -> bool:
+        return False
+
+    async def _details(self, call: str) -> dict[str, Any]:
+        deadline = time.monotonic() + _GRADING_SECONDS
+        while time.monotonic() < deadline:
+            response = (await self._client.get(f"/api/calls/{call}")).raise_for_status()
+            if (details := response.json())["processed"]:
+                return dict(details)
+            await asyncio.sleep(_POLL_SECONDS)
+        raise _Refused(f"the server did not grade the call within {_GRADING_SECONDS} s")
+
+
+def _take_details(result: Result, details: dict[str, Any], trial: Trial) -> None:
+    call, verdict = details["call"], details["annotations"].get("verdict")
+    result.ending, result.seconds = call["ending"], call["seconds"] or 0
+    result.add_cost(call["cost"])
+    result.timeline = [Moment(**moment) for moment in details["timeline"]]
+    result.verdict = Verdict.model_validate(verdict) if verdict else None
+    if call["agent_hash"] != trial.agent.hash:
+        result.give_up("the server has another version of this agent than the study's folder")
+    elif (consequence := CONSEQUENCES[Ending(call["ending"])]).verdict:
+        last_note = next((m.text for m in reversed(result.timeline) if m.kind == "note"), "")
+        result.give_up(f"{consequence.reason}. {last_note}")

@@ -1,0 +1,85 @@
+"""A rehearsal's results, for a terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from arena.callers.rehearsal.journal import printable
+from arena.callers.rehearsal.summary import Standing, Summary
+from arena.rating import SuccessRate
+
+_SHOWN_K = 8
+
+
+def describe(summary: Summary) -> str:
+    return "\n".join(printable(line).rstrip() for line in _lines(summary))
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    cost = "" if summary.cost is None else f", which cost {summary.cost:.2f}"
+    yield f"Simulated callers made {summary.made} of {summary.planned} calls{cost}."
+    for standing in summary.agents:
+        yield from ("", f"{standing.agent}: {_rate(standing.success)}")
+        yield from (f"  {name + ':':17}{text}" for name, text in _details(standing) if text)
+    if any(standing.condition != "text" for standing in summary.conditions):
+        head = ["Agent", "Condition", "Success", "Latency, median and p90", "Talked through"]
+        yield from _table(head, map(_condition_row, summary.conditions))
+    names = [standing.agent for standing in summary.agents]
+    rows = (
+        [scenario, *("{} of {}".format(*row[name]) if name in row else "-" for name in names)]
+        for scenario, row in sorted(summary.scenarios.items())
+    )
+    yield from _table(["Scenario", *names], rows)
+    yield from _table(
+        ["Agent", "Shared scenarios", "Simulated", "People"],
+        (
+            [both.agent, str(len(both.scenarios)), _rate(both.simulated), _rate(both.human)]
+            for both in summary.beside_people
+        ),
+    )
+    yield ""
+    if summary.passed_by_none:
+        yield f"No agent passed, so read these first: {', '.join(summary.passed_by_none)}"
+    if summary.passed_by_all:
+        yield f"Every agent always passed: {', '.join(summary.passed_by_all)}"
+    yield from (f"Unverifiable ({count}): {why}" for why, count in summary.problems.items())
+
+
+def _details(standing: Standing) -> Iterator[tuple[str, str]]:
+    if len(standing.pass_hat_k) > 1:
+        shown = standing.pass_hat_k[:_SHOWN_K]
+        yield f"pass^1 to ^{len(shown)}", ", ".join(f"{chance:.2f}" for chance in shown)
+    yield "Faults", _counts(standing.agent_faults)
+    yield "Wrong fields", _counts(standing.failed_fields)
+    yield "Left out", _counts(standing.left_out)
+    yield "Caller's faults", _counts(standing.caller_faults)
+    if (success := standing.success) and success.left_out:
+        yield "With those", f"{success.if_all_failed:.0%} to {success.if_all_passed:.0%}"
+
+
+def _condition_row(standing: Standing) -> list[str]:
+    latency, overlaps = standing.measurements.get("response_latency_ms"), standing.overlaps
+    interruptions = overlaps.get("interruptions")
+    return [
+        standing.agent,
+        str(standing.condition),
+        _rate(standing.success),
+        f"{latency.median:.0f} ms, {latency.p90:.0f} ms" if latency else "-",
+        f"{overlaps.get('talked_through', 0)} of {interruptions}" if interruptions else "-",
+    ]
+
+
+def _rate(success: SuccessRate | None) -> str:
+    if success is None or success.rate is None:
+        return "no call counts"
+    interval = f"{success.low:.0%} to {success.high:.0%}"
+    return f"{success.successes} of {success.eligible}, {success.rate:.0%} ({interval})"
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    if len(table := [head, *rows]) > 1:
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        yield ""
+        yield from ("   ".join(map(str.ljust, row, widths)) for row in table)

@@ -1,0 +1,91 @@
+"""A rehearsal's folder: one file for each call, written whole, so that any run can be resumed."""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from arena.callers.rehearsal.plan import Trial
+from arena.callers.rehearsal.result import Result
+from arena.problems import InputError
+from arena.record.timeline import Moment
+
+
+def default_folder(study: Path, resume: bool) -> Path:
+    parent = study / "data" / "rehearsals"
+    if not resume:
+        return parent / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3]
+    if latest := max(parent.glob("[0-9]*"), default=None):
+        return latest
+    raise InputError.at(parent, None, "holds no rehearsal to resume")
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[None]:
+        lock = FileLock(self.folder / "rehearse.lock", timeout=0)
+        try:
+            (self.folder / "calls").mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout as error:
+            raise InputError.at(self.folder, None, "is in use by another rehearsal") from error
+        except OSError as error:
+            raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def read(self, trial: Trial) -> Result | None:
+        """A file that is damaged, or from another release, counts as a call not yet made."""
+        with contextlib.suppress(OSError, ValidationError):
+            return Result.model_validate_json(self._path(trial.key, "json").read_bytes())
+        return None
+
+    def keep(self, result: Result) -> None:
+        write_whole(self._path(result.key, "txt"), transcript(result))
+        write_whole(self._path(result.key, "json"), result.model_dump_json(indent=1))
+
+    def _path(self, key: str, suffix: str) -> Path:
+        return self.folder / "calls" / f"{key}.{suffix}"
+
+
+def write_whole(path: Path, text: str) -> None:
+    try:
+        draft = path.with_name(f".{path.name}.part")
+        draft.write_text(text, encoding="utf-8", errors="replace")
+        draft.replace(path)
+    except OSError as error:
+        raise InputError.at(path, None, f"cannot be written: {error.strerror}") from error
+
+
+def printable(text: str) -> str:
+    """An agent's words must not steer a terminal, or break a line or an XML file."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def transcript(result: Result) -> str:
+    outcome = result.left_out or ("success" if result.success else "failure")
+    lines = [
+        f"Simulated call: {result.agent}, {result.scenario} ({result.variant}), {result.condition}",
+        f"Outcome: {', '.join([outcome, *result.agent_faults, *result.caller_faults])}",
+        *(f"  {reason}" for reason in (result.verdict.reasons if result.verdict else ())),
+        "",
+        *map(_line, result.timeline),
+    ]
+    if result.call:
+        lines += ["", "As the caller heard it:"]
+        for heard, reply in result.turns:
+            lines += [f"  agent:  {heard}", f"  caller: {reply.text}"]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _line(moment: Moment) -> str:
+    call = f" {moment.arguments} -> {moment.result}" if moment.kind == "tool" else ""
+    return f"{moment.seconds:6.1f} {moment.kind + ':':7} {' '.join((moment.text + call).split())}"
