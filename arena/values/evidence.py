@@ -22,6 +22,11 @@ _CODE = re.compile(rf"\b{_CODE_PART}(?:[\s.,-]+{_CODE_PART})*")
 _NUMBER = re.compile(r"(?<![\d.:])\d+(?:\.\d+)?(?![\d:]|st|nd|rd|th)")
 _DOLLARS_AND_CENTS = re.compile(r"(\d+) dollars?,? (?:and )?(\d\d?) cents?")
 _EMAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_ORDINAL = re.compile(r"\b\d\d?(?:st|nd|rd|th)\b")
+_ADDRESS = re.compile(
+    r"\b\d+,? (?:[A-Z][\w'-]*\.? ){1,4}(?i:street|st|avenue|ave|road|rd|lane|drive|court|place|way|"
+    r"boulevard)\b(?:\.?,? (?i:apt|apartment|unit|suite)\.? \w+)?"
+)
 _OPENING_HOUR = time(8)
 
 
@@ -62,8 +67,10 @@ class Evidence:
                 return [self._likeliest(readings) for readings in find_times(rest, expected)]
             case "email":
                 return _EMAIL.findall(spelling.with_signs(text))
+            case "address":
+                return _ADDRESS.findall(text)
             case "code":
-                found = _CODE.findall(spelling.spelt_out(text))
+                found = _CODE.findall(_ORDINAL.sub("", spelling.spelt_out(text)))
                 codes = (normalise("code", code, self.locale) for code in found)
                 return [code for code in codes if len(code) > 1 and code not in ("AM", "PM", "ID")]
         return []

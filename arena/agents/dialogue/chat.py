@@ -17,7 +17,8 @@ Message = dict[str, Any]
 
 _TITLES = "".join(rf"(?<!\b{title}\.)" for title in ("Mr", "Ms", "Mrs", "Dr", "St", r"\d"))
 _SENTENCE_END = re.compile(
-    rf"(?<=[.!?]){_TITLES}\s+(?=[^a-z\s])|(?<=\d\d[.!?])\s+(?=[A-Z])|\s*\n\s*"
+    rf"(?<=[.!?]){_TITLES}\s+(?=[^a-z\s])|(?:(?<=\d\d[.!?])|(?<=[\w:] \d[.!?]))\s+(?=[A-Z])"
+    r"|\s*\n\s*"
 )
 _MARKUP = re.compile(r"[*#`]|^[-•] ")
 

@@ -7,11 +7,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena.agents.dialogue import chat, phrases
+from arena.agents.dialogue import agenda, chat, phrases
+from arena.agents.dialogue.agenda import properties
 from arena.agents.dialogue.base import Dialogue, Floor
-from arena.agents.dialogue.understanding import Understanding, agreement, is_farewell
+from arena.agents.dialogue.findings import Findings, fields_of
+from arena.agents.dialogue.understanding import Understanding, agreement, is_farewell, wants_repeat
 from arena.agents.protocol import Briefing, ToolSpec
-from arena.values.evidence import Evidence, Schema, leaves
+from arena.values.evidence import Evidence, kind_of, leaves
 from arena.values.kinds import Locale
 
 _MAX_SENTENCES = 3
@@ -21,14 +23,25 @@ _MAX_SENTENCES = 3
 class _State:
     evidence: Evidence
     messages: list[chat.Message]
-    tool: ToolSpec | None = None
+    # The form that is being filled in, and those that wait for it.
+    agenda: list[ToolSpec] = field(default_factory=list)
     # Kept from one form to the next, so that nobody is asked their name twice.
     values: dict[str, Any] = field(default_factory=dict)
+    findings: Findings = field(default_factory=Findings)
+    done: set[str] = field(default_factory=set)
+    # The caller's words since the last write, which a form that opens later also reads.
+    request: list[str] = field(default_factory=list)
+    # The last write, with what it returned, and whether the open form is a change to it.
+    written: tuple[ToolSpec, dict[str, Any]] | None = None
+    amending: bool = False
     asked: str | None = None
     confirming: bool = False
 
 
 class FormLed(Dialogue[_State]):
+    _reader: Understanding
+    _floor: Floor
+
     def __init__(self, briefing: Briefing, model: chat.ChatModel) -> None:
         self._model, self._tools = model, briefing.tools
         self._locale = Locale(briefing.today, briefing.region)
@@ -41,136 +54,186 @@ class FormLed(Dialogue[_State]):
 
     async def respond(self, text: str, floor: Floor) -> None:
         state = self.state
+        if wants_repeat(text):
+            await floor.say(state.messages[-1]["content"])
+            return
         state.evidence.said.append(text)
+        state.request.append(text)
         state.messages.append({"role": "user", "content": text})
-        reader = Understanding(self._model, state.evidence, floor)
-        words = await self._lead(text, reader, floor) if self._tools else None
+        self._reader, self._floor = Understanding(self._model, state.evidence, floor), floor
+        words = None
+        if self._tools:
+            words = await (self._fill_in(text) if state.agenda else self._begin(text))
         if words is None:
-            words = await self._chat(floor)
+            words = await self._chat()
         else:
             await floor.say(words)
         state.messages.append({"role": "assistant", "content": words})
 
-    async def _lead(self, text: str, reader: Understanding, floor: Floor) -> str | None:
+    async def _begin(self, text: str) -> str | None:
         """What to say, or None to leave that to the language model."""
         state = self.state
-        if state.tool is None:
-            if is_farewell(text):
-                return "Thank you for calling. Goodbye."
-            state.tool = await reader.wanted_tool(text, self._tools)
-            if state.tool is None:
-                return None
-        changes = await reader.values(text, state.tool, state.values, state.asked)
+        if is_farewell(text):
+            return "Thank you for calling. Goodbye."
+        if state.written and re.search(r"(?i)^no\b|\b(actually|instead|my mind|make it)\b", text):
+            state.agenda, state.amending = [state.written[0]], True
+            return await self._fill_in(text)
+        fresh = [t for t in self._tools if not (agenda.identifies(t) and t.name in state.done)]
+        tool = await self._reader.wanted_tool(text, fresh)
+        if tool is None:
+            return None
+        named = self._reader.writes_named(text, self._tools)
+        return await self._open(*(named if tool in named else [tool]))
+
+    async def _open(self, tool: ToolSpec, *later: ToolSpec) -> str:
+        state = self.state
+        state.agenda = [*agenda.steps_to(tool, self._tools, state.done), *later]
+        state.amending = False
+        return await self._next_form()
+
+    async def _next_form(self) -> str:
+        state, tool = self.state, self.state.agenda[0]
+        state.asked = None
+        for text in state.request:
+            state.values |= await self._read(text, tool)
+        for name, schema in properties(tool).items():
+            # A choice or a day that the caller does not mention stays as it is.
+            stays = "enum" in schema or kind_of(schema) == "date"
+            is_own = agenda.is_id(name) and not state.findings.rows_with(name)
+            if (stays or is_own) and name in state.findings.fields and tool.writes:
+                state.values.setdefault(name, state.findings.fields[name])
+        return await self._next_step(tool)
+
+    async def _read(self, text: str, tool: ToolSpec) -> dict[str, Any]:
+        state = self.state
+        found = await self._reader.values(text, tool, state.values, state.asked)
+        if not tool.writes:  # A filter that was misunderstood would hide what the caller wants.
+            found = {name: found[name] for name in agenda.required(tool) if name in found}
+        for name in filter(state.findings.rows_with, filter(agenda.is_id, properties(tool))):
+            found.pop(name, None)
+            if (meant := state.findings.meant(name, [text], state.evidence)) is not None:
+                found[name] = meant
+        return found
+
+    async def _fill_in(self, text: str) -> str:
+        state, tool = self.state, self.state.agenda[0]
+        changes = await self._read(text, tool)
         changed = any(state.values.get(name) != value for name, value in changes.items())
         state.values |= changes
-        other = None if changed else reader.other_named_tool(text, state.tool, self._tools)
-        if other and (other.writes or not self._missing(other)):
-            return await self._switch(other, floor)
-        if state.confirming and not changed:
-            return await self._on_confirmation(text, state.tool, reader, floor)
-        return await self._next_step(state.tool, floor)
-
-    async def _switch(self, tool: ToolSpec, floor: Floor) -> str:
-        """A look-up is an aside, after which the form goes on. Another write replaces the form."""
-        if tool.writes:
-            self.state.tool = tool
-            return await self._next_step(tool, floor)
-        return await self._run(tool, floor)
-
-    async def _on_confirmation(
-        self, text: str, tool: ToolSpec, reader: Understanding, floor: Floor
-    ) -> str:
-        agreed = agreement(text)
+        agreed = state.confirming and agreement(text)
+        other = (
+            None if changed or agreed else self._reader.other_named_tool(text, tool, self._tools)
+        )
+        if other and other.writes and other not in state.agenda and other.name not in state.done:
+            return await self._open(other)
+        if other and not (other.writes or other.name in state.done or self._missing(other)):
+            return f"{await self._run(other)} {await self._next_step(tool)}"
+        if not state.confirming or changed:
+            return await self._next_step(tool)
         if agreed:
-            return await self._submit(tool, floor)
-        if name := reader.named_parameter(text, tool):
-            self.state.values.pop(name, None)
+            return await self._submit(tool)
+        if name := self._reader.named_parameter(text, tool):
+            state.values.pop(name, None)
             return self._ask(tool, name)
-        return "What should I change?" if agreed is False else "Is that right, yes or no?"
+        return "What should I change?" if agreement(text) is False else "Is that right, yes or no?"
 
-    async def _next_step(self, tool: ToolSpec, floor: Floor) -> str:
+    async def _next_step(self, tool: ToolSpec) -> str:
         if missing := self._missing(tool):
             return self._ask(tool, missing[0])
         if not tool.writes:
-            return await self._submit(tool, floor)
+            return await self._submit(tool)
         self.state.asked, self.state.confirming = None, True
         details = ", ".join(
-            phrases.read_back(name, _properties(tool)[name], value, self._locale)
-            for name, value in self._arguments(tool).items()
+            self._read_back(tool, name, value) for name, value in self._arguments(tool).items()
         )
         return f"Let me check. {phrases.plain(tool.name).capitalize()}: {details}. Is that right?"
+
+    def _read_back(self, tool: ToolSpec, name: str, value: Any) -> str:
+        rows = self.state.findings.rows_with(name) if agenda.is_id(name) else []
+        if row := next((row for row in rows if row.get(name) == value), None):
+            return phrases.spoken_row(row, rows, self._locale)
+        return phrases.read_back(name, properties(tool)[name], value, self._locale)
 
     def _ask(self, tool: ToolSpec, name: str) -> str:
         again = self.state.asked == name
         self.state.asked, self.state.confirming = name, False
-        return "Sorry, I didn't get that. " * again + phrases.question(
-            name, _properties(tool)[name]
-        )
+        question = phrases.question(name, properties(tool)[name])
+        if agenda.is_id(name) and self.state.findings.rows_with(name):
+            question = f"Which {phrases.plain(name).removesuffix(' id')} is it?"
+        return "Sorry, I didn't get that. " * again + question
 
-    async def _submit(self, tool: ToolSpec, floor: Floor) -> str:
-        state = self.state
-        arguments = self._arguments(tool)
-        result = await self._call(tool, floor)
+    async def _submit(self, tool: ToolSpec) -> str:
+        state, arguments = self.state, self._arguments(tool)
+        if state.amending and state.written:
+            ids, state.amending = state.written[1], False
+            if undo := agenda.undoer(tool, self._tools, ids):
+                await self._floor.use_tool(undo.name, {n: ids[n] for n in agenda.required(undo)})
+        result = await self._call(tool)
         words = phrases.spoken_result(result, arguments, self._locale)
         state.asked, state.confirming = None, False
         if "error" in result:
-            return f"{words} {await self._offer_alternatives(tool, str(result['error']), floor)}"
-        state.tool = None
-        return f"{'All done. ' * tool.writes}{words} What else can I do for you?"
+            return f"{words} {await self._after_refusal(tool, str(result['error']))}"
+        state.agenda.pop(0)
+        words = f"{'All done. ' * tool.writes}{words}"
+        if tool.writes:
+            state.written = tool, fields_of(result)
+        if state.agenda:
+            return f"{words} {await self._next_form()}"
+        state.request = [] if tool.writes else state.request
+        return f"{words} What else can I do for you?"
 
-    async def _offer_alternatives(self, tool: ToolSpec, refusal: str, floor: Floor) -> str:
-        arguments = self._arguments(tool)
+    async def _after_refusal(self, tool: ToolSpec, refusal: str) -> str:
+        state, arguments = self.state, self._arguments(tool)
+        if re.search(r"(?i)\btry again\b", refusal):
+            state.confirming = True
+            return "Shall I try again?"
         blamed = [
             name
             for name, value in arguments.items()
             if any(re.search(rf"\b{re.escape(str(v))}\b", refusal) for v in leaves(value))
             or refusal.startswith(f"{name}:")
         ]
+        if agenda.identifies(tool):
+            for name in blamed or arguments:
+                del state.values[name]
+            return self._ask(tool, self._missing(tool)[0]) if arguments else ""
         options = ""
         for lookup in self._tools:
-            keys = set(self._arguments(lookup))
-            runnable = not lookup.writes and not self._missing(lookup)
-            if runnable and keys < set(arguments) and not keys.issuperset(blamed):
-                options = await self._run(lookup, floor)
+            keys = set(agenda.required(lookup))
+            is_aid = not (lookup.writes or agenda.identifies(lookup) or self._missing(lookup))
+            if is_aid and tool.writes and not (blamed and keys.issuperset(blamed)):
+                options = await self._run(lookup, only=keys)
                 blamed = [name for name in blamed if name not in keys]
                 break
-        if not blamed:
-            self.state.confirming = True
-            return f"{options} Shall I try again?"
-        self.state.values.pop(blamed[-1])
+        if not blamed or isinstance(arguments[blamed[-1]], list):
+            state.confirming = True
+            return f"{options} What would you like instead?"
+        state.values.pop(blamed[-1])
         return f"{options} {self._ask(tool, blamed[-1])}"
 
-    async def _run(self, tool: ToolSpec, floor: Floor) -> str:
-        arguments = self._arguments(tool)
-        return phrases.spoken_result(await self._call(tool, floor), arguments, self._locale)
+    async def _run(self, tool: ToolSpec, only: set[str] | None = None) -> str:
+        result = await self._call(tool, only)
+        return phrases.spoken_result(result, self._arguments(tool, only), self._locale)
 
-    async def _call(self, tool: ToolSpec, floor: Floor) -> dict[str, Any]:
-        result = await floor.use_tool(tool.name, self._arguments(tool))
+    async def _call(self, tool: ToolSpec, only: set[str] | None = None) -> dict[str, Any]:
+        result = await self._floor.use_tool(tool.name, self._arguments(tool, only))
         self.state.evidence.add_result(result)
-        # A later form may need what came back, such as the id of a booking to cancel.
-        self.state.values |= {
-            name: value
-            for name, value in result.items()
-            if name != "error" and not isinstance(value, list | dict)
-        }
+        if "error" not in result:
+            self.state.findings.add(result)
+            self.state.done.add(tool.name)
         return result
 
-    async def _chat(self, floor: Floor) -> str:
-        say = chat.speaker(floor, self._locale, _MAX_SENTENCES)
+    async def _chat(self) -> str:
+        say = chat.speaker(self._floor, self._locale, _MAX_SENTENCES)
         messages = self.state.messages
-        request: dict[str, Any] = {
-            "messages": messages[:1] + messages[-2:] if self._tools else messages
-        }
-        request |= {"max_tokens": 120}
-        return " ".join((await chat.ask(self._model, request, floor, say)).sentences)
+        recent = messages[:1] + messages[-2:] if self._tools else messages
+        request = {"messages": recent, "max_tokens": 120}
+        return " ".join((await chat.ask(self._model, request, self._floor, say)).sentences)
 
-    def _arguments(self, tool: ToolSpec) -> dict[str, Any]:
+    def _arguments(self, tool: ToolSpec, only: set[str] | None = None) -> dict[str, Any]:
         values = self.state.values
-        return {name: values[name] for name in _properties(tool) if name in values}
+        names = (name for name in properties(tool) if only is None or name in only)
+        return {name: values[name] for name in names if name in values}
 
     def _missing(self, tool: ToolSpec) -> list[str]:
-        return [n for n in tool.parameters.get("required", ()) if n not in self.state.values]
-
-
-def _properties(tool: ToolSpec) -> dict[str, Schema]:
-    return dict(tool.parameters.get("properties", {}))
+        return [name for name in agenda.required(tool) if name not in self.state.values]

@@ -12,7 +12,7 @@ from arena.values.evidence import Schema, kind_of
 from arena.values.kinds import Locale, display
 from arena.values.numbers import ordinal
 
-_MAX_LISTED = 6
+_MAX_LISTED = 8
 
 
 def plain(identifier: str) -> str:
@@ -30,8 +30,13 @@ def question(name: str, schema: Schema) -> str:
         return f"Which {label(name, schema)} would you like? It can be {choices}."
     if schema.get("type") == "boolean":
         return f"Is it a yes or a no for {label(name, schema)}?"
-    if kind_of(schema) in ("date", "time"):
-        return f"What {label(name, schema)} would you like?"
+    if kind_of(schema) in ("date", "time") and "birth" not in name:
+        noun = "" if re.search("date|day|time", name) else f" {kind_of(schema)}"
+        return f"What {label(name, schema)}{noun} would you like?"
+    if schema.get("type") == "array":
+        return f"Which {label(name, schema)} would you like?"
+    if schema.get("type") == "integer" and name.endswith("s"):
+        return f"How many {label(name, schema)}?"
     return f"What is the {label(name, schema)}?"
 
 
@@ -42,6 +47,9 @@ def spoken_value(schema: Schema, value: Any, locale: Locale) -> str:
         return listed(
             [spoken_value(schema.get("items", {}), item, locale) for item in value], "and"
         )
+    if isinstance(value, dict) and "properties" in schema:  # As in "2 green teas".
+        parts = sorted(value.values(), key=lambda part: isinstance(part, str))
+        return " ".join(spoken_value({}, part, locale) for part in parts)
     if isinstance(value, dict):
         return ", ".join(f"{plain(k)} {spoken_value({}, v, locale)}" for k, v in value.items())
     if kind_of(schema) == "code":
@@ -55,17 +63,41 @@ def spoken_result(result: dict[str, Any], known: dict[str, Any], locale: Locale)
         return f"Sorry. {speakable(str(result['error']), locale).rstrip('.')}."
     sentences = []
     for name, value in result.items():
-        if value in known.values():
+        if not isinstance(value, bool) and value in known.values():
             continue
         if name == "status" and isinstance(value, str):
             sentences.append(f"It is {plain(value)}.")
         elif value in ([], None, ""):
             sentences.append(f"There are no {plain(name)}.")
+        elif isinstance(value, list) and all(isinstance(row, dict) for row in value):
+            rows = [spoken_row(row, value, locale) for row in value[:_MAX_LISTED]]
+            sentences.append(f"The {plain(name)}: {'; '.join(rows)}.")
+        elif isinstance(value, dict):
+            news = {k: v for k, v in value.items() if v is not False and v not in known.values()}
+            sentences += [f"The {plain(name)}: {spoken_value({}, news, locale)}."] * bool(news)
         else:
             verb = "are" if isinstance(value, list) else "is"
             value = value[:_MAX_LISTED] if isinstance(value, list) else value
             sentences.append(f"The {plain(name)} {verb} {spoken_value({}, value, locale)}.")
     return " ".join(sentences)
+
+
+def spoken_row(row: dict[str, Any], rows: list[dict[str, Any]], locale: Locale) -> str:
+    """Only what tells it from the other rows. A listener has no use for an id."""
+    parts = []
+    for name, value in row.items():
+        is_common = len(rows) > 1 and all(other.get(name) == value for other in rows)
+        if is_common or (plain(name).split()[-1:] == ["id"] and len(row) > 1):
+            continue
+        words = spoken_value({}, value, locale)
+        if isinstance(value, bool):
+            is_rare = 2 * sum(other.get(name) == value for other in rows) <= len(rows)
+            parts += [f"{'' if value else 'not '}{plain(name)}"] * is_rare
+        elif isinstance(value, str) and (name in ("date", "time") or not re.search(r"\d", value)):
+            parts.append(words)
+        else:
+            parts.append(f"{plain(name)} {words}")
+    return ", ".join(parts)
 
 
 def speakable(text: str, locale: Locale) -> str:
@@ -99,5 +131,10 @@ def listed(items: list[str], conjunction: str) -> str:
 
 def read_back(name: str, schema: Schema, value: Any, locale: Locale) -> str:
     words = spoken_value(schema, value, locale)
-    speaks_for_itself = "enum" in schema or name in ("date", "time") or kind_of(schema) == "name"
+    speaks_for_itself = (
+        "enum" in schema
+        or "items" in schema
+        or name in ("date", "time")
+        or kind_of(schema) == "name"
+    )
     return words if speaks_for_itself else f"{label(name, schema)} {words}"

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from arena.agents.dialogue import chat
+from arena.agents.dialogue.agenda import identifies, undoes
 from arena.agents.dialogue.base import Floor
+from arena.agents.dialogue.lists import is_listable, updated_list
 from arena.agents.dialogue.phrases import label, plain, question
 from arena.agents.protocol import ToolSpec
 from arena.values.evidence import Evidence, Schema, kind_of, words_of
@@ -25,6 +27,7 @@ _CAPITALISED = r"[A-Z\u00c0-\u00de][\w'\u2019-]+"
 _NAME = rf"{_CAPITALISED}(?:,? {_CAPITALISED}){{0,3}}"
 _INTRODUCTION = re.compile(rf"(?i:\bname(?: is|'s|,)|\bthis is|\bI am|\bI'm|\bunder) ({_NAME})")
 _ALIKE = 0.8
+_MEASURING = {"how", "many", "much", "will", "all", "only", "stay"}
 
 
 def agreement(text: str) -> bool | None:
@@ -33,12 +36,16 @@ def agreement(text: str) -> bool | None:
 
 
 def is_farewell(text: str) -> bool:
-    closing = r"\b(bye|goodbye|that'?s (all|it|everything)|that is all|nothing else)\b"
+    closing = r"\b(bye|goodbye|that'?s (all|it|everything)|that is all)\b|(?<!and )\bnothing else"
     thanks_only = (
         set(words_of(text)) <= {"thank", "thanks", "very", "much", "great"} | _FILLER | _YES
     )
     thanks = thanks_only and re.search(r"(?i)\b(thank|no\b)", text)
     return bool(re.search(closing, text, re.IGNORECASE) or thanks)
+
+
+def wants_repeat(text: str) -> bool:
+    return bool(re.search(r"(?i)\b(say (it|that) again|repeat (it|that)|pardon)\b", text))
 
 
 class Understanding:
@@ -47,8 +54,11 @@ class Understanding:
 
     async def wanted_tool(self, text: str, tools: Sequence[ToolSpec]) -> ToolSpec | None:
         scores = {tool.name: self._fit(text, tool) for tool in tools}
+        # Identifying the caller is a step on the way to a write, if the caller asks for any.
+        if any(scores[tool.name] for tool in tools if tool.writes):
+            scores |= {tool.name: 0 for tool in tools if identifies(tool)}
         best = [tool for tool in tools if scores[tool.name] == max(scores.values())]
-        if not scores[best[0].name]:
+        if not best or not scores[best[0].name]:
             return None
         # Looking something up commits the caller to nothing, so it wins a tie.
         best = [tool for tool in best if not tool.writes] or best
@@ -59,22 +69,33 @@ class Understanding:
         name = await self._extract(task, text, {"enum": [tool.name for tool in best]})
         return next((tool for tool in best if tool.name == name), best[0])
 
+    def writes_named(self, text: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
+        """Those whose verb is theirs alone and is said, as in "block it and order another"."""
+        verbs = [plain(tool.name).split()[0] for tool in tools]
+        return [
+            tool
+            for tool, verb in zip(tools, verbs, strict=True)
+            if tool.writes and verbs.count(verb) == 1 and f"{verb} " in _commands(text)
+        ]
+
     def other_named_tool(
         self, text: str, current: ToolSpec, tools: Sequence[ToolSpec]
     ) -> ToolSpec | None:
         """A tool that the caller asks for in words that do not also describe the current one."""
         for tool in tools:
-            named = _shared(words_of(plain(tool.name)), text) - _vocabulary(current)
-            described = _shared(words_of(tool.description), text) - _shared(
+            named = shared(words_of(plain(tool.name)), text) - _vocabulary(current)
+            described = shared(words_of(tool.description), text) - shared(
                 words_of(plain(current.name)), text
             )
+            if tool.writes and re.search(r"(?i)\b(not|never|don't)\b", text):
+                continue
             if tool is not current and (named or (not tool.writes and len(described) > 1)):
                 return tool
         return None
 
     def named_parameter(self, text: str, tool: ToolSpec) -> str | None:
         properties = tool.parameters.get("properties", {})
-        scores = {n: len(_shared(words_of(label(n, s)), text)) for n, s in properties.items()}
+        scores = {n: len(shared(words_of(label(n, s)), text)) for n, s in properties.items()}
         return max(scores, key=scores.__getitem__) if any(scores.values()) else None
 
     async def values(
@@ -84,8 +105,8 @@ class Understanding:
         found = {}
         for name, schema in properties.items():
             rivals = [other for other, s in properties.items() if _sort(s) == _sort(schema)]
-            value = await self._value(text, name, schema, name == asked)
-            if len(rivals) > 1 and _sort(schema) != "choice":
+            value = await self._value(text, name, schema, name == asked, known)
+            if len(rivals) > 1 and kind_of(schema) in ("date", "time", "phone", "email"):
                 value = self._among_rivals(text, name, schema, rivals, asked, value, known)
             if value is not None:
                 found[name] = value
@@ -93,12 +114,16 @@ class Understanding:
 
     def _fit(self, text: str, tool: ToolSpec) -> int:
         schemas = tool.parameters.get("properties", {}).values()
-        typed = [s for s in schemas if kind_of(s) in ("date", "time", "phone")]
+        typed = [s for s in schemas if kind_of(s) in ("date", "time", "phone", "email", "address")]
         given = sum(bool(self._evidence.mentions(schema, text)) for schema in typed)
-        named = _shared(words_of(plain(tool.name)), text)
+        named = shared(words_of(plain(tool.name)), text)
         # The verb, which comes first, tells "book an appointment" from "cancel an appointment".
-        verb = _shared(words_of(plain(tool.name))[:1], text)
-        return 3 * len(verb) + len(named) + len(_shared(_vocabulary(tool), text)) + given
+        verb = shared(words_of(plain(tool.name))[:1], text)
+        choices = [set(words_of(plain(str(c)))) for s in schemas for c in s.get("enum", ())]
+        given += 2 * any(len(words) > 1 and words <= set(words_of(text)) for words in choices)
+        if undoes(tool) and not verb:
+            return 0
+        return 3 * len(verb) + len(named) + len(shared(_vocabulary(tool), text)) + given
 
     def _among_rivals(
         self,
@@ -118,21 +143,29 @@ class Understanding:
             return value if asked == name else None
         return value if name == next((r for r in rivals if r not in known), None) else None
 
-    async def _value(self, text: str, name: str, schema: Schema, asked: bool) -> Any:
+    async def _value(
+        self, text: str, name: str, schema: Schema, asked: bool, known: dict[str, Any]
+    ) -> Any:
         kind = kind_of(schema)
+        if is_listable(schema):
+            return updated_list(schema, text, known.get(name, []))
         if "enum" in schema:
             return await self._choice(text, name, schema, asked)
         if schema.get("type") == "boolean":
+            about = [s for s in chat.split_sentences(text) if shared(words_of(plain(name)), s)]
+            if about:
+                return not {"no", "not", "without", "dont"} & set(words_of(about[-1]))
             return agreement(text) if asked else None
         if schema.get("type") in ("integer", "number"):
             return self._number(text, name, schema, asked)
         if kind == "name":
             return await self._name(text, name, schema, asked)
         if kind == "code":
-            named = asked or _shared(words_of(plain(name)), text)
-            return (
-                max(self._evidence.mentions(schema, text), key=len, default=None) if named else None
-            )
+            named = asked or all(shared([word], text) for word in words_of(plain(name)))
+            codes = self._evidence.mentions(schema, text) if named else []
+            return max(codes, key=len, default=None)
+        if kind == "address" and (addresses := self._evidence.mentions(schema, text)):
+            return addresses[-1]
         if kind not in ("text", "address"):
             # In "3:30, not 2" and "not 2 but 3:30", the wanted value is the one without "not".
             wanted = re.sub(r"(?i)\b(not|instead of)\b.*?(?=,|\bbut\b|\. |$)", " ", text)
@@ -149,17 +182,25 @@ class Understanding:
 
     async def _choice(self, text: str, name: str, schema: Schema, asked: bool) -> Any:
         parts = [set(words_of(plain(str(choice)))) - _FILLER for choice in schema["enum"]]
-        shares = [len(_shared(words, text)) / max(len(words), 1) for words in parts]
+        exact = set(words_of(text))  # It wins over a likeness, as of Tuesday to Thursday.
+        shares = [
+            (len(shared(words, text)) + 0.01 * len(words & exact)) / max(len(words), 1) - 0.01
+            for words in parts
+        ]
         if max(shares) > (0 if asked else 0.5) and shares.count(max(shares)) == 1:
             return schema["enum"][shares.index(max(shares))]
-        if not asked or not max(shares):
+        if not asked or max(shares) <= 0:
             return None
         return await self._extract(question(name, schema), text, {"enum": schema["enum"]})
 
     def _number(self, text: str, name: str, schema: Schema, asked: bool) -> Any:
-        numbers = self._evidence.mentions(schema, text)
-        about = words_of(f"{plain(name)} {schema.get('description', '')}")
-        return numbers[0] if numbers and (asked or _shared(about, text)) else None
+        """The number beside a word of the parameter, as in "3 nights", or else the one asked for."""
+        about = set(words_of(f"{plain(name)} {schema.get('description', '')}")) - _MEASURING
+        for clause in reversed(re.split(r"[,.] | and | for (?=\S+ \w)", text)):
+            numbers = self._evidence.mentions(schema, clause)
+            if numbers and shared(about, clause) and not re.search(r"(?i)\b(most|under)\b", clause):
+                return numbers[0]
+        return next(iter(self._evidence.mentions(schema, text)), None) if asked else None
 
     async def _name(self, text: str, name: str, schema: Schema, asked: bool) -> str | None:
         spelt = [word.title() for word in spelt_words(text)]
@@ -186,6 +227,10 @@ class Understanding:
         return await chat.extract(self._model, messages, schema, self._floor)
 
 
+def _commands(text: str) -> list[str]:
+    return re.findall(r"(?:\bto|\band|please) (\w+ )", text.lower())
+
+
 def _sort(schema: Schema) -> str:
     return "choice" if "enum" in schema else f"{schema.get('type')} {kind_of(schema)}"
 
@@ -196,7 +241,7 @@ def _vocabulary(tool: ToolSpec) -> set[str]:
     return set(words_of(f"{plain(tool.name)} {tool.description} {choices}"))
 
 
-def _shared(words: Iterable[str], text: str) -> set[str]:
+def shared(words: Iterable[str], text: str) -> set[str]:
     """Those of `words` that `text` holds, allowing for endings, mishearing and "check up"."""
     heard = words_of(text)
     heard += map("".join, list(itertools.pairwise(heard)))
@@ -205,4 +250,5 @@ def _shared(words: Iterable[str], text: str) -> set[str]:
         for word in set(words) - _FILLER
         if difflib.get_close_matches(word, heard, 1, _ALIKE if len(word) > 4 else 1)
         or (len(word) > 3 and any(other.startswith(word) for other in heard))
+        or word.removesuffix("ly").removesuffix("ment") in heard
     }

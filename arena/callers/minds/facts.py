@@ -22,11 +22,11 @@ _ASKS_FOR = {
     "money": r"\b(budget|limit|spend)\b",
 }
 _SAME_THING = (
-    "people party guests persons",
+    "people party persons",
     "sit seat seating area",
     "pay payment method",
     "send method return",
-    "order items dishes food",
+    "items dishes food",
     "branch location",
     "time window",
 )
@@ -36,9 +36,14 @@ _NEARLY = 0.72
 
 
 def asked_for(question: str, facts: Sequence[Fact]) -> list[Fact]:
+    # "The guest name" asks for no number of guests.
+    question = re.sub(r"(?i)\bguests\b", "people", question)
     words, found = stems(question), []
     for group in map(stems, _SAME_THING):
         words |= group if group & stems(question) else set()
+    words |= (
+        stems("order") if words & stems("items") and not re.search(r"\bid\b", question) else set()
+    )
     for kind in dict.fromkeys(fact.kind for fact in facts):
         rivals = [fact for fact in facts if fact.kind == kind]
         vague = _VAGUE - stems("day time date") if kind == "text" else _VAGUE
@@ -50,6 +55,8 @@ def asked_for(question: str, facts: Sequence[Fact]) -> list[Fact]:
             rivals = [fact for fact in rivals if "birth" not in fact.label.lower()]
         best = max((len(stems(fact.label) & words) for fact in named), default=0)
         named = [f for f in named if kind != "code" or len(stems(f.label) & words) == best]
+        if kind == "code" and re.search(r"(?i)\bid\b", question):
+            named = [fact for fact in named if "id" in fact.label.lower().split()]
         found += named or (rivals if by_kind else [])
     if re.search(_ASKS_FOR["date"], question) and not any(f.kind == "date" for f in found):
         found += [f for f in facts if f.kind == "text" and f.label.lower().startswith("when")]
@@ -78,6 +85,8 @@ def is_in(fact: Fact, heard: Evidence) -> bool:
 
 def _has_rival(fact: Fact, text: str, facts: Sequence[Fact], reader: Evidence) -> bool:
     value = normalise(fact.kind, fact.value, reader.locale)
+    if fact.kind == "address" and reader.mentions({"format": "address"}, text):
+        return True
     if fact.kind in ("name", "address"):
         split = address_words if fact.kind == "address" else words_of
         own, words = split(value), split(text)
@@ -100,7 +109,10 @@ def _counts(fact: Fact, text: str) -> set[str]:
     names = names.union(*(group for group in map(stems, _SAME_THING) if group & names))
     found = set()
     for clause in re.split(r"[,.] ", text):
-        plain, name = " ".join(words_of(clause)), "|".join(sorted(names))
+        plain, name = (
+            " ".join(words_of(clause.replace("guests", "people"))),
+            "|".join(sorted(names)),
+        )
         pattern = rf"\b(\d+) (?:{name})|\b(?:{name})\w*(?: size)?(?: of| is)? (\d+)$"
         found |= {before or after for before, after in re.findall(pattern, plain)}
     return found

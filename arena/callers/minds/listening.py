@@ -1,5 +1,6 @@
 """What an agent's turn is doing: asking, refusing, reading back, or saying that it is done."""
 
+import itertools
 import re
 from dataclasses import dataclass
 
@@ -18,13 +19,13 @@ _DONE = re.compile(
 _NOT_YET = re.compile(r"(?i)\b(not|no|nothing|once|if|before|until|will|would|fully|already)\b|n't")
 _HICCUP = re.compile(r"(?i)\b(try (it |that )?again|timed out|was busy|go through|went wrong)\b")
 _UNKNOWN = re.compile(
-    r"(?i)\b(match(es)? no|(not|n't|unable to) (match|find|locate|verify)|no \w+ has\b|"
+    r"(?i)\b(match(es)? no|(not|n't|unable to) (match|find|locate|verify)|no \w+ has\b|has no \w+ [A-Z\d]+\d|"
     r"there is no (booking|order|parcel|account|record)|not found)"
 )
 _REFUSAL = re.compile(
     r"(?i)\b(unavailable|sold out|out of stock|fully booked|is (full|taken)|already (booked|taken)|"
     r"(not|n't|no longer) (available|free|open|possible|allowed|have)|cannot|can't|unfortunately|"
-    r"no\b[^.?]*\b(free|available|left|room|open(ings?)?))\b|^sorry\. "
+    r"no\b[^.?]*\b(free|available|left|room|open(ings?)?))\b"
 )
 _REQUEST = re.compile(
     r"(?i)\b(please (provide|give|tell|spell|say|share|confirm|specify|choose|let)|"
@@ -34,7 +35,8 @@ _REQUEST = re.compile(
 _CONSENT = re.compile(
     r"(?i)\b((is|does|do I have) (that|this|everything|it)( all)? "
     r"(right|correct|ok|okay|sound|work|look)|(shall|should) (I|we)|(like|want) me to|go ahead|"
-    r"would you like to (proceed|book|confirm|reserve|continue)|(correct|right)\?|confirm (that|if))"
+    r"would you like to (proceed|book|confirm|reserve|continue)|(correct|right)\?|"
+    r"confirm (that|if))"
 )
 _INVITATION = re.compile(r"(?i)\b((anything|what|something) else|(how|what) (can|may) I|further)\b")
 _REPEAT = re.compile(r"(?i)\b(did(n't| not) (catch|get|hear)|say that again|repeat|pardon)\b")
@@ -53,7 +55,8 @@ _STOP_WORDS = frozenset(
 
 def stems(text: str) -> set[str]:
     """The words that carry meaning, cut so that "booked" meets "booking"."""
-    words = words_of(re.sub(r"(?i)\b(e|check|pick)[- ](?=mail|up\b)", r"\1", text))
+    text = re.sub(r"(?i)\bweekend\b", "Saturday Sunday", text)
+    words = words_of(re.sub(r"(?i)\b(e|check|pick)(?:ed)?[- ](?=mail|up\b)", r"\1", text))
     cut = (re.sub(r"(?<=...)(ing|ed|es|s|e|ly)$", "", w) for w in words if w not in _STOP_WORDS)
     return {word[:6] for word in cut}
 
@@ -105,12 +108,23 @@ class Turn:
         return bool(_UNKNOWN.search(self.text))
 
     @property
+    def refusal(self) -> str:
+        """The sentences that refuse, without any list of what else there is."""
+        sentences = split_sentences(self.statements)
+        after_sorry = [b for a, b in itertools.pairwise(sentences) if a == "Sorry."]
+        return " ".join(after_sorry or filter(_REFUSAL.search, sentences))
+
+    @property
     def refuses(self) -> bool:
-        return bool(_REFUSAL.search(self.statements))
+        return bool(self.refusal)
 
     @property
     def seeks_consent(self) -> bool:
         return bool(_CONSENT.search(self.text))
+
+    @property
+    def is_open(self) -> bool:
+        return bool(re.search(r"(?i)\b(what|which|provide|how (many|much))\b", self.question))
 
     @property
     def wants_spelling(self) -> bool:

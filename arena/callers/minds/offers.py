@@ -45,8 +45,8 @@ class Offer:
 class Wanted:
     date: str | None
     time: str | None
-    party: int | None
-    budget: float | None
+    party: str | None
+    budget: str | None
 
 
 def offers_in(text: str, reader: Evidence) -> list[Offer]:
@@ -54,6 +54,7 @@ def offers_in(text: str, reader: Evidence) -> list[Offer]:
     found: list[Offer] = []
     for sentence in split_sentences(_WEEKDAY_OF_DATE.sub("", text).replace("; ", ".\n")):
         found.append(offer := Offer())
+        sentence = re.sub(r"^\D*: ", "", sentence)
         for clause in _CLAUSE_END.split(sentence.rstrip(".?!")):
             details = _details(clause, reader)
             if any(getattr(offer, name) is not None for name in details):
@@ -61,7 +62,12 @@ def offers_in(text: str, reader: Evidence) -> list[Offer]:
             vars(offer).update(details)
             offer.gone |= bool(_GONE.search(clause))
             offer.clauses.append(clause)
-    return [offer for offer in found if not offer.gone]
+    return found
+
+
+def clauses_of(text: str) -> list[str]:
+    sentences = split_sentences(_WEEKDAY_OF_DATE.sub("", text))
+    return [clause for sentence in sentences for clause in _CLAUSE_END.split(sentence)]
 
 
 def _details(clause: str, reader: Evidence) -> dict[str, str | float]:
@@ -92,7 +98,7 @@ def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence)
     if not fitting:
         return None
     # Only a word that some offers lack, such as "morning", tells them apart.
-    telling = stems(rule) - stems("open free time day train box")
+    telling = stems(re.sub(r"\d+", "", with_digits(rule))) - stems("open free time day")
     most = max(len(offer.words & telling) for offer in fitting)
     fitting = [offer for offer in fitting if len(offer.words & telling) == most]
     if says("cheapest|smallest|biggest|largest"):
@@ -107,10 +113,10 @@ def _conditions(
     rule: str, says: Callable[[str], bool], wanted: Wanted, reader: Evidence
 ) -> list[Callable[[Offer], bool]]:
     asked_for = re.search(r"feeds (\d+)", with_digits(rule))
-    party = int(asked_for[1]) if asked_for else wanted.party
+    party = float(asked_for[1] if asked_for else wanted.party or 1)
     conditions: list[Callable[[Offer], bool]] = [
-        lambda o: o.room_for is None or o.room_for >= (party or 0),
-        lambda o: (o.price or 0) * (party or 1) <= (wanted.budget or float("inf")),
+        lambda o: o.room_for is None or o.room_for >= party,
+        lambda o: (o.price or 0) * party <= float(wanted.budget or "inf"),
     ]
     if limit := re.search(r"(?:under|at most) (\d+)", rule):
         conditions.append(lambda o: (o.price or 0) <= float(limit[1]))

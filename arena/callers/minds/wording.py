@@ -69,7 +69,8 @@ class Wording:
     def statement(self, fact: Fact) -> str:
         label, value = _lower(first_person(fact.label)), self.value(fact)
         if fact.kind == "quantity":
-            return f"{value} {label}."
+            one = "person" if label == "people" else label.removesuffix("s")
+            return f"{value} {one if value == '1' else label}."
         if fact.kind == "text":
             return f"{label[0].upper()}{label[1:]}: {_lower(value)}."
         subject = f"My {label[3:]}" if label.startswith("my ") else f"The {label}"
