@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import functools
 import json
 import math
 import signal
@@ -27,7 +26,10 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 _INTERRUPTED = 130
-_tell = functools.partial(print, file=sys.stderr, flush=True)
+
+
+def _tell(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
 def _finite(value: float | None) -> float | None:
@@ -149,11 +151,16 @@ def _make(
         results[result.key] = result
         show(result)
 
+    async def run() -> None:
+        work = asyncio.ensure_future(rehearse(study, trials, manner, book, keep))
+        with contextlib.suppress(NotImplementedError):  # Windows has no such signal.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, work.cancel)
+        await work
+
     show = _progress(len(trials))
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        asyncio.run(rehearse(study, trials, manner, book, keep))
-    except KeyboardInterrupt:
+        asyncio.run(run())
+    except (KeyboardInterrupt, asyncio.CancelledError):
         _tell(f"Interrupted. To go on, repeat the command with --out {book.folder}")
         return False
     return True

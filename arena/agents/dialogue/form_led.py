@@ -17,6 +17,7 @@ from arena.values.evidence import Evidence, kind_of, leaves
 from arena.values.kinds import Locale
 
 _MAX_SENTENCES = 3
+_AT_A_LOSS = "Sorry, what can I do for you?"
 
 
 @dataclass
@@ -228,7 +229,10 @@ class FormLed(Dialogue[_State]):
         messages = self.state.messages
         recent = messages[:1] + messages[-2:] if self._tools else messages
         request = {"messages": recent, "max_tokens": 120}
-        return " ".join((await chat.ask(self._model, request, self._floor, say)).sentences)
+        sentences = (await chat.ask(self._model, request, self._floor, say)).sentences
+        if not sentences:
+            await say(_AT_A_LOSS)
+        return " ".join(sentences) or _AT_A_LOSS
 
     def _arguments(self, tool: ToolSpec, only: set[str] | None = None) -> dict[str, Any]:
         values = self.state.values

@@ -194,7 +194,7 @@ class Understanding:
         return await self._extract(question(name, schema), text, {"enum": schema["enum"]})
 
     def _number(self, text: str, name: str, schema: Schema, asked: bool) -> Any:
-        """The number beside a word of the parameter, as in "3 nights", or else the one asked for."""
+        """The number beside a word of the parameter, as in "3 nights", or the one asked for."""
         about = set(words_of(f"{plain(name)} {schema.get('description', '')}")) - _MEASURING
         for clause in reversed(re.split(r"[,.] | and | for (?=\S+ \w)", text)):
             numbers = self._evidence.mentions(schema, clause)

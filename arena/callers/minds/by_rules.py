@@ -63,7 +63,7 @@ class RuleMind:
         self._was_done |= turn.is_done
         words = self._on_trouble(turn) or (None if is_menu else self._on_price(turn))
         if is_menu or (turn.refuses and not turn.is_done):
-            words = words or self._on_alternatives(turn, listed if turn.refuses else [])
+            words = words or self._on_alternatives(turn)
         elif turn.seeks_consent or turn.is_done:
             words = words or self._on_read_back(turn)
         if not words and turn.is_done and (words := self._wants.change_mind()):
@@ -122,7 +122,8 @@ class RuleMind:
         if wants.fallback and not wants.has_chosen:  # Another day or time is then a proposal.
             wants.offers = offers.offers_in(turn.text, self._reader)
             if any(offer.date or offer.time for offer in wants.offers) and not turn.is_done:
-                wants.has_chosen = wants.choose() is not None
+                if wants.choose() is None and not self._too_often(wants.fallback, 3):
+                    return " ".join(["No.", *wishes(wants.fallback)])
         held = [
             fact
             for fact in wants.facts
@@ -148,8 +149,9 @@ class RuleMind:
             return " ".join(["Wait.", *self._state(unsaid)])
         return None
 
-    def _on_alternatives(self, turn: Turn, proposed: list[offers.Offer]) -> str | None:
+    def _on_alternatives(self, turn: Turn) -> str | None:
         wants = self._wants
+        proposed = offers.offers_in(turn.text, self._reader) if turn.refuses else []
         if any((offer.date or offer.time) and not offer.gone for offer in proposed):
             wants.offers = proposed
         if turn.refuses or not (wants.has_chosen or wants.is_on_offer()):
@@ -184,6 +186,9 @@ class RuleMind:
             return Reply(" ".join(self._state(asked, spelt=turn.wants_repeat)))
         if self._was_done and not turn.is_open:
             return self._wind_up()
+        if turn.offers_more and not (turn.is_open or turn.choices):
+            is_wished = len(stems(turn.question) & stems(" ".join(wants.goal))) > 1
+            return Reply("Yes, please." if is_wished else "No, thank you.")
         if re.search(r"(?i)\b(problem|wrong|issue|happened|why|reason)\b", turn.question):
             return Reply(" ".join(self._story or wants.goal))
         if self._too_often(split_sentences(turn.question)[-1], _MAX_STUMPED):

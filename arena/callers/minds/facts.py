@@ -44,6 +44,9 @@ def asked_for(question: str, facts: Sequence[Fact]) -> list[Fact]:
     words |= (
         stems("order") if words & stems("items") and not re.search(r"\bid\b", question) else set()
     )
+    words |= (
+        stems("people") if re.search(r"(?i)how many (will|are|of you|in)\b", question) else set()
+    )
     for kind in dict.fromkeys(fact.kind for fact in facts):
         rivals = [fact for fact in facts if fact.kind == kind]
         vague = _VAGUE - stems("day time date") if kind == "text" else _VAGUE

@@ -19,12 +19,13 @@ _DONE = re.compile(
 _NOT_YET = re.compile(r"(?i)\b(not|no|nothing|once|if|before|until|will|would|fully|already)\b|n't")
 _HICCUP = re.compile(r"(?i)\b(try (it |that )?again|timed out|was busy|go through|went wrong)\b")
 _UNKNOWN = re.compile(
-    r"(?i)\b(match(es)? no|(not|n't|unable to) (match|find|locate|verify)|no \w+ has\b|has no \w+ [A-Z\d]+\d|"
-    r"there is no (booking|order|parcel|account|record)|not found)"
+    r"(?i)\b(match(es)? no|(\w*not|\w+n't|unable to) (match|find|locate|verify)|no \w+ has\b|"
+    r"has no \w+ [A-Z\d]+\d|there is no (booking|order|parcel|account|record)|not found)"
 )
 _REFUSAL = re.compile(
     r"(?i)\b(unavailable|sold out|out of stock|fully booked|is (full|taken)|already (booked|taken)|"
-    r"(not|n't|no longer) (available|free|open|possible|allowed|have)|cannot|can't|unfortunately|"
+    r"(not|\w+n't|no longer) (available|free|open|possible|allowed|have)|cannot|can't|"
+    r"unfortunately|"
     r"no\b[^.?]*\b(free|available|left|room|open(ings?)?))\b"
 )
 _REQUEST = re.compile(
@@ -36,7 +37,7 @@ _CONSENT = re.compile(
     r"(?i)\b((is|does|do I have) (that|this|everything|it)( all)? "
     r"(right|correct|ok|okay|sound|work|look)|(shall|should) (I|we)|(like|want) me to|go ahead|"
     r"would you like to (proceed|book|confirm|reserve|continue)|(correct|right)\?|"
-    r"confirm (that|if))"
+    r"confirm (that|if)|work for you|suit you|how about)"
 )
 _INVITATION = re.compile(r"(?i)\b((anything|what|something) else|(how|what) (can|may) I|further)\b")
 _REPEAT = re.compile(r"(?i)\b(did(n't| not) (catch|get|hear)|say that again|repeat|pardon)\b")
@@ -125,6 +126,10 @@ class Turn:
     @property
     def is_open(self) -> bool:
         return bool(re.search(r"(?i)\b(what|which|provide|how (many|much))\b", self.question))
+
+    @property
+    def offers_more(self) -> bool:
+        return bool(re.search(r"(?i)\b(like|want|care) (to add|an?|any|some)\b", self.question))
 
     @property
     def wants_spelling(self) -> bool:

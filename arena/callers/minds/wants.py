@@ -1,4 +1,4 @@
-"""What the caller wants just now: the card's facts, as fallbacks and second thoughts change them."""
+"""What the caller wants just now: the card's facts, after fallbacks and second thoughts."""
 
 import dataclasses
 import re

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import re
 import time
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -31,7 +33,10 @@ class _Refused(Exception):
 
 
 class VoiceCalls:
-    def __init__(self, caller: Caller, client: httpx.AsyncClient, patience: float) -> None:
+    def __init__(
+        self, caller: Caller, client: httpx.AsyncClient, patience: float, log: Path | None
+    ) -> None:
+        self._log = log
         self._caller, self._client, self._patience = caller, client, patience
         self._out_of_reach: dict[str, str] = {}
 
@@ -76,13 +81,20 @@ class VoiceCalls:
             reason = f"the server refused the call: {response.status_code} {response.text[:300]}"
             if response.status_code not in (429, 503):
                 raise _Refused(reason)
-            if time.monotonic() > deadline or await self._is_unavailable():
+            if problem := self._why_unavailable(name):
+                raise _Refused(problem)
+            if time.monotonic() > deadline:
                 self._out_of_reach[name] = reason
             await asyncio.sleep(2 * _POLL_SECONDS)
         raise _Refused(self._out_of_reach[name])
 
-    async def _is_unavailable(self) -> bool:
-        return False
+    def _why_unavailable(self, agent: str) -> str | None:
+        """A server's answer never says why, but the log of our own does."""
+        log = self._log.read_text(errors="replace") if self._log else ""
+        states = re.findall(rf"(?m)^{re.escape(agent)} is (\w+)\.((?:.+ \n)*.*)", log)
+        if states and states[-1][0] == "unavailable":
+            return " ".join(states[-1][1].split()) or "the agent is unavailable"
+        return None
 
     async def _details(self, call: str) -> dict[str, Any]:
         deadline = time.monotonic() + _GRADING_SECONDS

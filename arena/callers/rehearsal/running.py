@@ -16,7 +16,7 @@ from arena.callers.settings import CallerSettings
 from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
 
-_VOICE_PATIENCE, _TEXT_PATIENCE = 20, 120
+_VOICE_PATIENCE, _TEXT_PATIENCE = 30, 120
 
 
 @dataclass(frozen=True)
@@ -89,4 +89,5 @@ async def _calls(
 
     log = journal.folder / "server.log"
     async with connected(study.folder, manner.server, environment, log) as client:
-        yield VoiceCalls(caller, client, manner.patience or _VOICE_PATIENCE).make
+        patience = manner.patience or _VOICE_PATIENCE
+        yield VoiceCalls(caller, client, patience, None if manner.server else log).make

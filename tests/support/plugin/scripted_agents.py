@@ -49,3 +49,45 @@ class Scripted(p.Agent):
         line.send(p.AgentAudio(item, tone(self.settings.hertz, 0.6, self.output_rate)))
         line.send(p.AudioEnd(item))
         line.send(p.Transcript("agent", item, text))
+
+
+class ClerkScript(Script):
+    seconds: float = 0.6
+    yields: bool = True
+    mute: bool = False
+
+
+class Clerk(Scripted):
+    """Answers every turn, spoken or typed, and makes its calls at the first."""
+
+    settings_type = ClerkScript
+    takes_text = True
+
+    def skip_audio(self):
+        return True
+
+    async def converse(self, line):
+        line.send(p.Ready())
+        sound = quiet = turns = 0
+        async for message in line:
+            if isinstance(message, p.Start):
+                self._say(line, "greeting", line.briefing.greeting)
+            elif isinstance(message, p.CallerAudio):
+                loud = has_sound(message.pcm)
+                sound, quiet = sound + loud, 0 if loud else quiet + 1
+                if loud and sound == 10 and self.settings.yields:
+                    line.send(p.Interrupted())
+            if isinstance(message, p.CallerText) or (sound > 10 and quiet == 40):
+                sound, turns = 0, turns + 1
+                self._reply(line, turns)
+
+    def _reply(self, line, turn):
+        if self.settings.fails:
+            raise p.AgentError(self.settings.fails, "The clerk broke down.")
+        if self.settings.mute:
+            return
+        for number, call in enumerate(self.settings.calls if turn == 1 else ()):
+            line.send(p.ToolCall(str(number), call["tool"], call["arguments"]))
+        line.send(p.Transcript("agent", f"turn-{turn}", self.settings.says))
+        line.send(p.AgentAudio(f"turn-{turn}", tone(440, self.settings.seconds, self.output_rate)))
+        line.send(p.AudioEnd(f"turn-{turn}"))

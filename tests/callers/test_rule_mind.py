@@ -1,0 +1,107 @@
+"""The keyless caller, against agents' turns in other words than the local agents use."""
+
+import functools
+import random
+
+import pytest
+
+from arena.callers.minds.by_rules import RuleMind
+from arena.callers.minds.facts import is_in
+from arena.callers.minds.listening import claims_done
+from arena.catalog.study import read_scenarios
+from arena.shipped import SHIPPED
+from arena.values.evidence import Evidence
+
+
+@functools.cache
+def library():
+    return read_scenarios(SHIPPED).scenarios
+
+
+async def replies(scenario_id, *turns, variant=None, aloud=False):
+    scenario = library()[scenario_id]
+    card = scenario.variants[variant or scenario.first_variant].card
+    mind = RuleMind(card, scenario.locale, random.Random(0), aloud)
+    return [await mind.reply(turn) for turn in ("Hello, how can I help you?", *turns)]
+
+
+NONE_AT_TWO = "I'm sorry, 2 PM isn't available."
+CASES = [
+    ("repair_visit", [], "My washer will not drain. I'd like to book a technician to come to my"),
+    ("new_patient_dental", ["May I have your name and a number to reach you?"], "Lopez. My phone"),
+    ("new_patient_dental", ["Who am I speaking with?", "Could you spell that?"], "L-O-P-E-Z"),
+    ("parcel_redirect", ["Please spell the tracking code."], "Q as in quebec, R as in romeo, 5"),
+    ("parcel_redirect", ["Your code, please?", "I couldn't find that parcel."], "Q as in quebec"),
+    ("new_patient_dental", ["Is this a cleaning, an emergency or a first check-up?"], "check-up"),
+    ("new_patient_dental", [NONE_AT_TWO], "first open time after it on the same day. What is"),
+    ("new_patient_dental", [f"{NONE_AT_TWO} I have 9 AM, 4:30 PM or 3:30 PM. Which?"], "3:30 PM"),
+    ("new_patient_dental", ["On Thursday we have 9:00 a.m., 3.30 p.m. and 4.30 p.m."], "3:30 PM"),
+    ("new_patient_dental", [f"{NONE_AT_TWO} Would 3:30 PM work for you?"], "I'll take 3:30 PM"),
+    ("new_patient_dental", [f"{NONE_AT_TWO} Would 9 AM work for you?"], "first open time after"),
+    (
+        "new_patient_dental",
+        ["I have 415-555-0135. Is that correct?"],
+        "No. My phone is 415-555-0134",
+    ),
+    ("new_patient_dental", ["So that's Mario Lopez, right?"], "No. My name is Maria Lopez. That's"),
+    ("new_patient_dental", ["You're booked for Friday, March 12th."], "No. The day I want is Thu"),
+    ("new_patient_dental", ["Maria Lopez, March 11 at 2 PM. Shall I book it?"], "Yes"),
+    ("restaurant_table", ["That's a party of 3. Is that right?"], "No. 2 people."),
+    ("restaurant_table", ["How many will be dining?"], "2 people."),
+    ("restaurant_table", ["Would you prefer to sit inside or on the terrace?"], "nside, please"),
+    ("hotel_booking", ["Would you like to add breakfast?"], "yes, for everyone"),
+    ("hotel_booking", ["Great, your room is booked."], "I'd like to stay 3 nights instead."),
+    ("takeout_order", ["Unfortunately the dumplings are sold out."], "1 spring rolls instead"),
+    ("takeout_order", ["What would you like to order?"], "2 beef noodles, 1 portion of dumplings"),
+    ("takeout_order", ["Would you like to add a dessert?"], "No"),
+    ("bill_payment", ["Your balance is $86.40. How much would you like to pay?"], "86.40 dollars"),
+    ("bill_payment", ["The payment didn't go through. What now?"], "try again"),
+    ("event_tickets", ["That comes to $180. Shall I reserve them?"], "costs too much"),
+    ("event_tickets", ["Shall I reserve them?"], "How much"),
+    ("lost_bank_card", ["What are the last four digits of the card?"], "4417"),
+    ("lost_bank_card", ["Your card has been blocked. Anything else?"], "order a new one"),
+    ("contact_update", ["I've updated it to emma.porter@example.com."], "63 Cherry Lane"),
+]
+
+
+@pytest.mark.parametrize(("scenario", "turns", "wanted"), CASES)
+async def test_it_answers_from_the_card(scenario, turns, wanted):
+    last = (await replies(scenario, *turns))[-1]
+    assert wanted in last.text and not last.parting
+
+
+@pytest.mark.parametrize("aloud", [False, True])
+async def test_it_gives_every_typed_fact_of_every_shipped_card_when_asked(aloud):
+    for scenario in library().values():
+        for name, variant in scenario.variants.items():
+            for fact in variant.card.facts if scenario.kind == "agentic" else ():
+                if fact.kind in ("text", "money"):
+                    continue
+                question = f"Could you tell me the {fact.label.lower().removeprefix('your ')}?"
+                reply = (await replies(scenario.id, question, variant=name, aloud=aloud))[-1]
+                assert fact.value in reply.text or is_in(
+                    fact, Evidence(scenario.locale, [reply.text])
+                ), (scenario.id, question, reply.text)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "One moment, please.",
+        "I will book that for you now.",
+        "Once it is booked you will get a text.",
+        "Nothing was reserved.",
+        "Thursday is fully booked.",
+        "Is there anything else I can do?",
+    ],
+)
+async def test_it_stays_until_the_agent_says_that_it_has_acted(words):
+    assert not claims_done(words)
+    *_, staying, leaving = await replies("new_patient_dental", words, "You're all set!")
+    assert (staying.parting, leaving.parting) == (None, "content")
+
+
+async def test_it_gives_up_on_a_question_that_the_card_does_not_answer():
+    *_, first, _, last = await replies("new_patient_dental", *["What is your shoe size?"] * 3)
+    assert (first.parting, last.parting) == (None, "gave_up")
+    assert last.stumped_by == "What is your shoe size?"
