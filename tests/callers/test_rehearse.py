@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from arena.callers.lines.spoken import INTERRUPTION
 from arena.callers.rehearsal import starvation
 from arena.callers.rehearsal.result import Result
 from arena.callers.rehearsal.summary import summarise
@@ -115,7 +116,7 @@ def test_an_outage_or_a_missing_key_is_named_and_is_no_loss(rehearse):
 
 
 @pytest.fixture
-def model_caller(tmp_path, monkeypatch):
+def endpoints(tmp_path, monkeypatch):
     fake = FakeEndpoints()
     fake.lengths = {}
     monkeypatch.setenv("KEY", KEY)
@@ -124,18 +125,20 @@ def model_caller(tmp_path, monkeypatch):
         llm = {"use": "openai", "base_url": f"{url}/v1", "api_key_env": "KEY", "model": "m"}
         caller = {"llm": llm, "prices": {"text_input_tokens": 1e4}}
         (tmp_path / "caller.yaml").write_text(json.dumps(caller))
+        voice = {"stt": llm, "voices": {"tone": llm | {"voice": "v"}}}
+        (tmp_path / "voice.yaml").write_text(json.dumps(voice))
         yield fake
     assert fake.offences == []
 
 
-def test_a_language_model_plays_the_caller_from_the_card_alone(rehearse, model_caller):
+def test_a_language_model_plays_the_caller_from_the_card_alone(rehearse, endpoints):
     options = ("--text", "--trials", "1", "--caller", "caller.yaml", "--agent", "sound", "--json")
-    model_caller.replies += [Reply(says="A check-up, please."), Reply(says="Thanks! [DONE]")]
+    endpoints.replies += [Reply(says="A check-up, please."), Reply(says="Thanks! [DONE]")]
     status, report, _ = rehearse([SOUND, BOASTER], *options)
     assert (status, report["calls"][0]["success"], report["cost"]) == (0, True, pytest.approx(2))
-    assert "415-555-0134" in model_caller.prompt
-    assert not any(secret in model_caller.prompt for secret in ("3:30", "15:30", "You answer the"))
-    model_caller.broken = True
+    assert "415-555-0134" in endpoints.prompt
+    assert not any(secret in endpoints.prompt for secret in ("3:30", "15:30", "You answer the"))
+    endpoints.broken = True
     _, report, _ = rehearse([], *options)
     assert "the caller failed" in next(iter(report["problems"]))
 
@@ -147,8 +150,8 @@ def test_a_language_model_plays_the_caller_from_the_card_alone(rehearse, model_c
         ("asker", ["A check-up, please.", "Bye. [DONE]"], "early_hang_up"),
     ],
 )
-def test_the_callers_own_faults_are_kept_apart(rehearse, model_caller, agent, says, fault):
-    model_caller.replies += [Reply(says=words) for words in says]
+def test_the_callers_own_faults_are_kept_apart(rehearse, endpoints, agent, says, fault):
+    endpoints.replies += [Reply(says=words) for words in says]
     options = ("--text", "--trials", "1", "--caller", "caller.yaml", "--agent", agent, "--json")
     _, report, _ = rehearse([WRONG_DIGIT, clerk("asker", says="Which day?")], *options)
     [standing] = report["agents"]
@@ -191,33 +194,47 @@ def test_bad_options_are_named(rehearse, options, cause):
     assert status == 2 and cause in error
 
 
-@pytest.mark.models
-def test_by_voice_each_fault_gets_its_name_and_no_call_counts(rehearse, arena, tmp_path):
+@pytest.mark.server
+def test_by_voice_each_fault_gets_its_name_and_no_call_counts(rehearse, endpoints, tmp_path):
+    """Both sides speak in tones, and the caller is told what the agent said."""
+    endpoints.hears, endpoints.lengths = "You are booked.", {INTERRUPTION: 3, "Hi.": 1}
     agents = [
-        clerk("sound", calls=[book()], seconds=6),
-        clerk("steamroller", calls=[book()], seconds=6, yields=False),
+        clerk("sound", calls=[book()], seconds=4.5),
+        clerk("steamroller", calls=[book()], seconds=4.5, yields=False),
         WRONG_DIGIT,
         BOASTER,
     ]
     options = ("--trials", "1", "--concurrency", "4", "--condition", "interruptions,loss")
-    _, report, _ = rehearse(agents, *options, "--json", time_limit_seconds=22)
-    faults = {call["agent"]: set(call["agent_faults"]) - {"time_limit"} for call in report["calls"]}
+    _, report, _ = rehearse(agents, *options, "--caller", "voice.yaml", "--json")
+    faults = {call["agent"]: set(call["agent_faults"]) for call in report["calls"]}
     assert faults == {
         "sound": set(),
         "steamroller": {"no_yield"},
         "wrong-digit": {"wrong_argument"},
         "boaster": {"no_action", "false_completion"},
     }
-    assert report["calls"][0]["overlaps"]["interruptions"] >= 1
-    assert 700 < report["calls"][0]["measurements"]["response_latency_ms"][0] < 2000
+    measured = report["calls"][0]["measurements"]
+    assert measured["yields"] == measured["interruptions"] > 0
+    assert min(measured["latencies_ms"]) > 700  # The clerk waits for 0.8 s of quiet.
     with Database(tmp_path / "study").read() as db:
         assert {(row.purpose, row.counted) for row in call_rows(db)} == {("rehearsal", False)}
         assert battle_rows(db) == []
 
 
-@pytest.mark.models
-def test_a_running_server_wants_its_token_and_has_its_own_agents(rehearse, server, monkeypatch):
-    options = ("--trials", "1", "--agent", "sound", "--server", server.url)
+@pytest.mark.server
+def test_a_running_server_wants_its_token_and_has_its_own_agents(
+    rehearse, server, endpoints, monkeypatch
+):
+    options = (
+        "--trials",
+        "1",
+        "--agent",
+        "sound",
+        "--server",
+        server.url,
+        "--caller",
+        "voice.yaml",
+    )
     monkeypatch.setenv("ARENA_OPERATOR_TOKEN", "another-token")
     status, _, error = rehearse([SOUND, BOASTER], *options)
     assert status == 2 and "refused the operator's token" in error

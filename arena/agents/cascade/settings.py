@@ -35,7 +35,7 @@ class _Energy:
 
 class WhisperStage(Source):
     use: Literal["whisper"]
-    language: str = Field("en", pattern="^[a-z]{2,3}$")
+    language: str = Field(default="en", pattern="^[a-z]{2,3}$")
     full_window: bool = False
 
     def load(self, progress: Progress, keys: Keys) -> Transcriber:
@@ -59,7 +59,7 @@ class LlamaStage(Source):
 class PiperStage(Source):
     use: Literal["piper"]
     file: Text
-    speed: float = Field(1, ge=0.5, le=2)
+    speed: float = Field(default=1, ge=0.5, le=2)
 
     def load(self, progress: Progress, keys: Keys) -> Voice:
         from arena.agents.local.piper import Piper

@@ -18,9 +18,7 @@ from arena.record.speech import stretches
 
 BACKCHANNELS = ("Mm-hmm.", "Uh-huh.", "Okay.")
 INTERRUPTION = "Sorry, wait a moment, I missed the start of that, could you say it again?"
-# An agent yields if it falls silent within this long of being interrupted.
-YIELD_SECONDS = 2.0
-_YIELDED_PAUSE_SECONDS = 0.5
+_YIELD_SECONDS = 2.0
 _END_OF_TURN_SECONDS = 1.2
 _LONGEST_TURN_SECONDS = 60
 _OVERLAP_AFTER_SECONDS = 1.2
@@ -50,19 +48,6 @@ class SpokenLine:
         self._understood = 0
         self._interruptions: list[int] = []
         self._backchannels: list[int] = []
-
-    def overlaps(self) -> dict[str, int]:
-        """The caller knows what it meant, which a recording alone cannot tell."""
-        pause, window = _frames(_YIELDED_PAUSE_SECONDS), _frames(YIELD_SECONDS)
-        whole = [at for at in self._interruptions if at + window + pause <= len(self._sound)]
-        yielded = [
-            any(not any(self._sound[i : i + pause]) for i in range(at, at + window)) for at in whole
-        ]
-        return {
-            "interruptions": len(whole),
-            "talked_through": yielded.count(False),
-            "backchannels": len(self._backchannels),
-        }
 
     async def say(self, text: str) -> None:
         pieces = []
@@ -134,7 +119,7 @@ class SpokenLine:
             if not self._interruptions or self._interruptions[-1] < began:
                 return
             # What was cut off is of no use, as the caller has asked to hear it again.
-            if not any(self._sound[self._interruptions[-1] + _frames(YIELD_SECONDS) :]):
+            if not any(self._sound[self._interruptions[-1] + _frames(_YIELD_SECONDS) :]):
                 self._understood = now
                 await self._wait_for_sound(self._patience)
             began = len(self._sound)

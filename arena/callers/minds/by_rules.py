@@ -121,9 +121,10 @@ class RuleMind:
         wants = self._wants
         if wants.fallback and not wants.has_chosen:  # Another day or time is then a proposal.
             wants.offers = offers.offers_in(turn.text, self._reader)
-            if any(offer.date or offer.time for offer in wants.offers) and not turn.is_done:
-                if wants.choose() is None and not self._too_often(wants.fallback, 3):
-                    return " ".join(["No.", *wishes(wants.fallback)])
+            proposes = any(offer.date or offer.time for offer in wants.offers) and not turn.is_done
+            rule = wants.fallback
+            if proposes and wants.choose() is None and not self._too_often(rule, 3):
+                return " ".join(["No.", *wishes(rule)])
         held = [
             fact
             for fact in wants.facts

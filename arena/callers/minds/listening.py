@@ -85,7 +85,8 @@ class Turn:
     @classmethod
     def of(cls, text: str) -> "Turn":
         text = text.replace("\u2019", "'")
-        asked, told = [], []
+        asked: list[str] = []
+        told: list[str] = []
         for sentence in split_sentences(text):
             is_request = sentence.endswith("?") or _REQUEST.search(sentence)
             follows = asked and (asked[-1].endswith(":") or len(sentence.split()) < 5)

@@ -9,12 +9,14 @@ from typing import Any
 
 import httpx
 
+from arena.acoustics.measure import measure
+from arena.acoustics.summary import Summary, summarise
+from arena.agents.protocol import RELAY_RATE
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.callers.lines.channel import Channel
 from arena.callers.lines.spoken import SpokenLine
 from arena.callers.phone import Phone
 from arena.callers.rehearsal.caller import Caller
-from arena.callers.rehearsal.measuring import measurements
 from arena.callers.rehearsal.plan import Trial
 from arena.callers.rehearsal.result import Result
 from arena.callers.rehearsal.starvation import CpuWait, is_starved
@@ -59,9 +61,10 @@ class VoiceCalls:
             problem = await self._caller.talk(trial, line, result)
             result.cpu_wait = cpu.share()
             await phone.hang_up()
-        result.timed_out, result.overlaps = line.timed_out, line.overlaps()
-        result.measurements = await asyncio.to_thread(measurements, phone.recording())
+        result.timed_out = line.timed_out
         _take_details(result, await self._details(result.call), trial)
+        if phone.sent:
+            result.measurements = await asyncio.to_thread(_measurements, phone, result.timeline)
         too_slow = line.timed_out or result.ending not in (Ending.HUNG_UP, Ending.AGENT_HUNG_UP)
         late = phone.late_frames / max(len(phone.sent), 1)
         result.starved = is_starved(too_slow, result.cpu_wait, late)
@@ -104,6 +107,12 @@ class VoiceCalls:
                 return dict(details)
             await asyncio.sleep(_POLL_SECONDS)
         raise _Refused(f"the server did not grade the call within {_GRADING_SECONDS} s")
+
+
+def _measurements(phone: Phone, timeline: list[Moment]) -> Summary:
+    """As the caller met them. Its own side is taken before the noise, which hides its turns."""
+    tools = [moment.seconds for moment in timeline if moment.kind == "tool"]
+    return summarise(measure(phone.recording(), RELAY_RATE, tool_times=tools))
 
 
 def _take_details(result: Result, details: dict[str, Any], trial: Trial) -> None:

@@ -2,11 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from arena.acoustics.summary import shown
 from arena.callers.rehearsal.journal import printable
 from arena.callers.rehearsal.summary import Standing, Summary
 from arena.rating import SuccessRate
 
 _SHOWN_K = 8
+_SHOWN_FIGURES = {
+    "Latency": "latency_ms",
+    "With a tool": "tool_latency_ms",
+    "To yield": "yield_ms",
+    "Cut in": "cut_in_rate",
+}
 
 
 def describe(summary: Summary) -> str:
@@ -20,7 +27,7 @@ def _lines(summary: Summary) -> Iterator[str]:
         yield from ("", f"{standing.agent}: {_rate(standing.success)}")
         yield from (f"  {name + ':':17}{text}" for name, text in _details(standing) if text)
     if any(standing.condition != "text" for standing in summary.conditions):
-        head = ["Agent", "Condition", "Success", "Latency, median and p90", "Talked through"]
+        head = ["Agent", "Condition", "Success", *_SHOWN_FIGURES]
         yield from _table(head, map(_condition_row, summary.conditions))
     names = [standing.agent for standing in summary.agents]
     rows = (
@@ -56,15 +63,9 @@ def _details(standing: Standing) -> Iterator[tuple[str, str]]:
 
 
 def _condition_row(standing: Standing) -> list[str]:
-    latency, overlaps = standing.measurements.get("response_latency_ms"), standing.overlaps
-    interruptions = overlaps.get("interruptions")
-    return [
-        standing.agent,
-        str(standing.condition),
-        _rate(standing.success),
-        f"{latency.median:.0f} ms, {latency.p90:.0f} ms" if latency else "-",
-        f"{overlaps.get('talked_through', 0)} of {interruptions}" if interruptions else "-",
-    ]
+    found = [standing.measurements.get(key) for key in _SHOWN_FIGURES.values()]
+    figures = [shown(figure) if figure and figure.value is not None else "-" for figure in found]
+    return [standing.agent, str(standing.condition), _rate(standing.success), *figures]
 
 
 def _rate(success: SuccessRate | None) -> str:

@@ -28,7 +28,7 @@ def agent_faults(result: Result, scenario: Scenario) -> list[str]:
     found: list[str] = [failure.kind for failure in failures]
     if any(failure.kind in _UNDONE for failure in failures) and _claims_in_vain(result, scenario):
         found.append("false_completion")
-    if result.overlaps.get("talked_through"):
+    if result.measurements.get("interruptions") and not result.measurements["yields"]:
         found.append("no_yield")
     if result.timed_out:
         found.append("no_answer")

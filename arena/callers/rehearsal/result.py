@@ -1,6 +1,6 @@
 """What one simulated call leaves."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -31,8 +31,7 @@ class Result(BaseModel):
     # The share of the time in which some program on this machine waited for a processor.
     cpu_wait: float | None = None
     starved: bool = False
-    measurements: dict[str, list[float]] = {}
-    overlaps: dict[str, int] = {}
+    measurements: dict[str, Any] = {}
     timeline: list[Moment] = []
     # Each of the agent's turns as the caller heard it, with the caller's reply.
     turns: list[tuple[str, Reply]] = []

@@ -4,18 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from arena import rating
+from arena.acoustics.summary import Figure, figures
 from arena.callers.rehearsal.result import Result
 from arena.rating.reliability import pass_hat_k
-
-
-@dataclass(frozen=True)
-class Spread:
-    count: int
-    median: float
-    p90: float
 
 
 @dataclass(frozen=True)
@@ -29,8 +21,7 @@ class Standing:
     agent_faults: dict[str, int]
     failed_fields: dict[str, int]
     caller_faults: dict[str, int]
-    overlaps: dict[str, int]
-    measurements: dict[str, Spread]
+    measurements: dict[str, Figure]
 
 
 @dataclass(frozen=True)
@@ -135,12 +126,7 @@ def _standing(agent: str, condition: str | None, results: Sequence[Result]) -> S
     sound = [result for result in results if result.left_out in (None, "no_task")]
     counted = (result for result in results if result.success is not None)
     by_task = _grouped(counted, lambda result: f"{result.scenario} {result.condition}")
-    measured: dict[str, list[float]] = defaultdict(list)
-    overlaps: Counter[str] = Counter()
-    for result in (result for result in results if result.is_final):
-        overlaps.update(result.overlaps)
-        for name, values in result.measurements.items():
-            measured[name] += values
+    measured = [r.measurements for r in results if r.is_final and r.measurements]
     return Standing(
         agent=agent,
         condition=condition,
@@ -156,12 +142,7 @@ def _standing(agent: str, condition: str | None, results: Sequence[Result]) -> S
             for difference in failure.differences
         ),
         caller_faults=_tally(f for r in results if r.is_final for f in r.caller_faults),
-        overlaps=dict(+overlaps),
-        measurements={
-            name: Spread(len(values), *np.quantile(values, [0.5, 0.9]).tolist())
-            for name, values in measured.items()
-            if values
-        },
+        measurements=figures(measured) if measured else {},
     )
 
 
