@@ -15,7 +15,7 @@ from arena.values.times import find_times
 
 Schema = dict[str, Any]
 
-_DIGIT_RUN = re.compile(r"\+?\(?\d[\d\s().,-]{5,}\d")
+_DIGIT_RUN = re.compile(r"\+?\(?\d[\d\s().,;-]{5,}\d")
 # Single letters, capitals and anything with a digit, as a code is written when it is dictated.
 _CODE_PART = r"(?:[A-Z]{1,4}|[A-Za-z]*\d[A-Za-z\d]*)\b(?!')"
 _CODE = re.compile(rf"\b{_CODE_PART}(?:[\s.,-]+{_CODE_PART})*")

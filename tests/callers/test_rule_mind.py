@@ -101,6 +101,12 @@ async def test_it_stays_until_the_agent_says_that_it_has_acted(words):
     assert (staying.parting, leaving.parting) == (None, "content")
 
 
+async def test_a_number_that_was_not_understood_is_said_more_slowly():
+    turns = ("What is your phone number?", "Sorry, I didn't get that. Your phone number?")
+    _, first, second = await replies("new_patient_dental", *turns, aloud=True)
+    assert "4 1 5, 5 5 5" in first.text and "4, 1, 5; 5, 5, 5" in second.text
+
+
 async def test_it_gives_up_on_a_question_that_the_card_does_not_answer():
     *_, first, _, last = await replies("new_patient_dental", *["What is your shoe size?"] * 3)
     assert (first.parting, last.parting) == (None, "gave_up")

@@ -14,6 +14,12 @@ from arena.tools.backend import Backend, ToolOutcome
 
 # A hosted agent may say "Let me look", fall silent, and only then call its tool.
 SETTLE_SECONDS = 1.5
+_BRIEF_SECONDS = 10
+
+
+def _storable(text: str) -> str:
+    """Half a surrogate pair, which providers do send, has no UTF-8."""
+    return text[: rules.MAX_TEXT].encode(errors="replace").decode()
 
 
 class TypedLine:
@@ -49,7 +55,9 @@ class TypedLine:
 
     async def listen(self, briefly: bool = False) -> str | None:
         self._turn, self._is_over = {}, False
-        deadline = self.seconds + self._patience
+        deadline = self.seconds + (
+            min(self._patience, _BRIEF_SECONDS) if briefly else self._patience
+        )
         while not self.ending:
             try:
                 async with asyncio.timeout(
@@ -57,7 +65,7 @@ class TypedLine:
                 ):
                     self._take(await self._link.receive())
             except TimeoutError:
-                self.timed_out |= not self._is_over
+                self.timed_out |= not (self._is_over or briefly)
                 return " ".join(self._turn.values())
         return None
 
@@ -69,7 +77,7 @@ class TypedLine:
             case p.Ready():
                 self._link.send(p.Start())
             case p.Transcript(speaker="agent"):
-                self._turn[event.item] = event.text[: rules.MAX_TEXT]
+                self._turn[event.item] = _storable(event.text)
                 self._log("agent", self._turn[event.item], key=event.item)
             case p.AgentAudio() if event.pcm:
                 self._is_over = False
@@ -85,15 +93,15 @@ class TypedLine:
             case p.Usage():
                 self.usage.update(event.amounts)
             case p.Note():
-                self._log("note", event.text[: rules.MAX_TEXT])
+                self._log("note", _storable(event.text))
             case p.HangUp():
                 self.ending = (Ending.AGENT_HUNG_UP, "")
             case p.Failure():
-                self.ending = (rules._ENDING_OF_FAULT[event.fault], event.message[: rules.MAX_TEXT])
+                self.ending = (rules._ENDING_OF_FAULT[event.fault], _storable(event.message))
 
     def _run_tool(self, call: p.ToolCall) -> None:
         outcome = self._backend.call(
-            call.name[: rules.MAX_TEXT], rules._bounded(call.arguments), call.call_id
+            _storable(call.name), rules._bounded(call.arguments), call.call_id
         )
         self._calls.append((call.call_id, outcome))
         # What the agent goes on to say belongs after the call, even if it is the same item.

@@ -101,6 +101,9 @@ class Wording:
             return (
                 f"{self.statement(fact).removesuffix(f'{self.value(fact)}.')}{', '.join(letters)}."
             )
+        if fact.kind == "phone" and self._aloud:  # Slowly, as said in one breath it was misheard.
+            groups = (", ".join(group.split()) for group in self.value(fact).split(", "))
+            return f"The number is {'; '.join(groups)}."
         if fact.kind not in ("name", "email", "address"):
             return self.statement(fact)
         words = re.findall(r"[^\W\d_]{2,}", fact.value.partition("@")[0])

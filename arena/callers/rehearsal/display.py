@@ -58,6 +58,8 @@ def _details(standing: Standing) -> Iterator[tuple[str, str]]:
     yield "Wrong fields", _counts(standing.failed_fields)
     yield "Left out", _counts(standing.left_out)
     yield "Caller's faults", _counts(standing.caller_faults)
+    if standing.timed_while_busy:
+        yield "Busy machine", f"it may have slowed {standing.timed_while_busy} of the calls"
     if (success := standing.success) and success.left_out:
         yield "With those", f"{success.if_all_failed:.0%} to {success.if_all_passed:.0%}"
 

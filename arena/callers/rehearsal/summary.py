@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from arena import rating
 from arena.acoustics.summary import Figure, figures
 from arena.callers.rehearsal.result import Result
+from arena.callers.rehearsal.starvation import BUSY_SHARE
 from arena.rating.reliability import pass_hat_k
 
 
@@ -22,6 +23,8 @@ class Standing:
     failed_fields: dict[str, int]
     caller_faults: dict[str, int]
     measurements: dict[str, Figure]
+    # Measured calls whose timing a busy machine may have stretched.
+    timed_while_busy: int
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,7 @@ def _standing(agent: str, condition: str | None, results: Sequence[Result]) -> S
     sound = [result for result in results if result.left_out in (None, "no_task")]
     counted = (result for result in results if result.success is not None)
     by_task = _grouped(counted, lambda result: f"{result.scenario} {result.condition}")
-    measured = [r.measurements for r in results if r.is_final and r.measurements]
+    measured = [result for result in results if result.is_final and result.measurements]
     return Standing(
         agent=agent,
         condition=condition,
@@ -142,7 +145,8 @@ def _standing(agent: str, condition: str | None, results: Sequence[Result]) -> S
             for difference in failure.differences
         ),
         caller_faults=_tally(f for r in results if r.is_final for f in r.caller_faults),
-        measurements=figures(measured) if measured else {},
+        measurements=figures([result.measurements for result in measured]) if measured else {},
+        timed_while_busy=sum((result.cpu_wait or 0) > BUSY_SHARE for result in measured),
     )
 
 
