@@ -7,11 +7,14 @@ import sys
 import typer
 
 from arena.cli import (
+    accounts,
     agents,
-    exclude,
     export,
     grade,
     measure,
+    participants,
+    pay,
+    phases,
     plan,
     rate,
     regrade,
@@ -29,13 +32,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, exclude.exclude),
+    *(serve.serve, study.init, study.check, grade.grade, regrade.regrade, pay.pay),
     *(export.report, export.export, rate.rate, plan.plan, measure.measure),
 ):
     app.command()(command)
 app.command()(rehearse)
 app.command("try")(try_out.try_out)
 app.add_typer(agents.app, name="agents")
+app.add_typer(phases.app, name="study")
+app.add_typer(participants.app, name="participants")
+app.add_typer(accounts.app, name="accounts")
 
 
 def main() -> None:
