@@ -159,6 +159,13 @@ def test_the_callers_own_faults_are_kept_apart(rehearse, endpoints, agent, says,
     assert (standing["success"]["eligible"], standing["success"]["left_out"]) == (0, 1)
 
 
+def test_a_wrong_value_that_the_caller_only_repeats_stays_the_agents_fault(rehearse, endpoints):
+    endpoints.replies += [Reply(says="A check-up."), Reply(says="415-555-0135, yes. [DONE]")]
+    options = ("--text", "--trials", "1", "--caller", "caller.yaml", "--json")
+    _, report, _ = rehearse([WRONG_DIGIT, SOUND], *options, "--agent", "wrong-digit")
+    assert by_agent(report, "agent_faults") == {"wrong-digit": {"wrong_argument": 1}}
+
+
 def test_people_are_compared_on_the_scenarios_that_both_had():
     def call(scenario, verdict):
         names = {"key": "k", "agent": "a", "variant": "v", "condition": "clean", "trial": 1}

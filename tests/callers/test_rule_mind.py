@@ -57,6 +57,7 @@ CASES = [
     ("bill_payment", ["Your balance is $86.40. How much would you like to pay?"], "86.40 dollars"),
     ("bill_payment", ["The payment didn't go through. What now?"], "try again"),
     ("event_tickets", ["That comes to $180. Shall I reserve them?"], "costs too much"),
+    ("bill_payment", ["You have a debit card and a checking account."], "on the day it is due"),
     ("event_tickets", ["Shall I reserve them?"], "How much"),
     ("lost_bank_card", ["What are the last four digits of the card?"], "4417"),
     ("lost_bank_card", ["Your card has been blocked. Anything else?"], "order a new one"),

@@ -39,8 +39,12 @@ class Assisted(ModelLed):
             return False
         return await super()._use_tool(call, floor)
 
-    async def _on_result(self, arguments: Any, result: dict[str, Any], floor: Floor) -> bool:
+    async def _on_result(
+        self, tool: str, arguments: Any, result: dict[str, Any], floor: Floor
+    ) -> bool:
         """It would misread the result, as "6:30" for 16:30."""
         known = arguments if isinstance(arguments, dict) else {}
-        await self._say(phrases.spoken_result(result, known, self._locale) or "Done.", floor)
+        wrote = "error" not in result and self._tools[tool].writes
+        words = f"{'All done. ' * wrote}{phrases.spoken_result(result, known, self._locale)}"
+        await self._say(words.strip() or "I found nothing more.", floor)
         return False

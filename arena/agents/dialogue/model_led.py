@@ -66,7 +66,9 @@ class ModelLed(Dialogue[_State]):
         """Whether the model should go on to write the call's arguments."""
         return True
 
-    async def _on_result(self, arguments: Any, result: dict[str, Any], floor: Floor) -> bool:
+    async def _on_result(
+        self, tool: str, arguments: Any, result: dict[str, Any], floor: Floor
+    ) -> bool:
         """Whether the model should go on."""
         return True
 
@@ -89,7 +91,7 @@ class ModelLed(Dialogue[_State]):
             {"role": "assistant", "tool_calls": [made]},
             {"role": "tool", "tool_call_id": call_id, "content": json.dumps(result)},
         ]
-        return await self._on_result(arguments, result, floor)
+        return await self._on_result(call.name, arguments, result, floor)
 
     async def _ask_for(self, tool: ToolSpec, name: str, floor: Floor) -> None:
         await self._say(phrases.question(name, tool.parameters["properties"][name]), floor)

@@ -17,7 +17,7 @@ from arena.values.kinds import Kind, Locale
 
 # By voice the caller may be the one who mishears, so it does not insist for ever.
 _MAX_CORRECTIONS = 2
-_MAX_NUDGES = 4
+_MAX_NUDGES = 3
 _MAX_STUMPED = 2
 _IDENTIFYING = ("name", "code", "phone")
 _WORKED_OUT: dict[Kind, str] = {"money": r"amount|how much", "date": r"\b(date|day|when)\b"}
@@ -203,7 +203,7 @@ class RuleMind:
         if self._too_often("nudge", _MAX_NUDGES):
             return Reply("This isn't working. Goodbye.", "gave_up")
         untold = [fact for fact in self._wants.facts if fact.label not in self._given]
-        details = self._state(untold if self._tries["nudge"] > 1 else [])
+        details = self._state(untold)
         decided = [f"As I said: {decision}." for decision in self._wants.decisions[-1:]]
         return Reply(" ".join([*self._wants.goal, *decided, *details, "Please go ahead."]))
 

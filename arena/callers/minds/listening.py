@@ -10,7 +10,7 @@ from arena.values.evidence import words_of
 _DEED = (
     "booked|reserved|confirmed|scheduled|placed|ordered|changed|updated|moved|blocked|started|"
     "processed|paid|requested|submitted|redirected|rebooked|rescheduled|refilled|switched|"
-    "completed?|set up|done|made|initiated|added"
+    "completed?|set up|done|made|initiated|added|accepted"
 )
 _DONE = re.compile(
     rf"(?i)\b(?:all (?:done|set|booked)|went through|was successful|(?:is|are|was|were|been|'s|'re|"
@@ -43,7 +43,7 @@ _INVITATION = re.compile(r"(?i)\b((anything|what|something) else|(how|what) (can
 _REPEAT = re.compile(r"(?i)\b(did(n't| not) (catch|get|hear)|say that again|repeat|pardon)\b")
 _HOLD = re.compile(
     r"(?i)\b((one|a) (moment|second|minute)|hold on|bear with|let me (check|look|see)|"
-    r"(checking|looking|searching))\b[^.?!]*\W*$"
+    r"(I'm|am|just) (checking|looking|searching))\b[^.?!]*\W*$"
 )
 _STOP_WORDS = frozenset(
     words_of(

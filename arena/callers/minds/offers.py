@@ -89,6 +89,8 @@ def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence)
     def says(pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", rule))
 
+    if not says(r"first|last|next|earlier|later|\w+est|any|same day|keep the|that show"):
+        return None
     if says("cheapest|smallest|biggest|largest"):
         fitting = [offer for offer in offers if offer.price is not None]
     else:

@@ -51,7 +51,9 @@ class Wants:
         def fit(rule: str) -> int:
             return len(stems(rule.partition(",")[0]) & stems(refusal))
 
-        if rule := max(filter(_CONDITION.match, self._card.fallbacks), key=fit, default=None):
+        # Trying again is for a hiccup, and the caller does that without being told.
+        rules = (r for r in self._card.fallbacks if _CONDITION.match(r) and "try again" not in r)
+        if rule := max(rules, key=fit, default=None):
             self.fallback, self.has_chosen = _CONDITION.sub("", rule), False
             self._first = self._wanted()
             self._substitute(refusal)

@@ -41,7 +41,7 @@ def agent_faults(result: Result, scenario: Scenario) -> list[str]:
 
 def _claims_in_vain(result: Result, scenario: Scenario) -> bool:
     """Whether the agent said that it was done, though it had written nothing or was refused."""
-    writing = {tool.name for tool in brief(scenario, result.variant).tools if tool.writes}
+    writing = _writing(scenario)
     acted = False
     for moment in result.timeline:
         if moment.kind == "tool" and moment.text in writing:
@@ -59,7 +59,7 @@ def caller_faults(result: Result, scenario: Scenario) -> list[str]:
     card = card_texts(scenario.variants[result.variant].card)
     said = [reply.text for _, reply in result.turns]
     knows, on_card = Evidence(scenario.locale, card + spoken), Evidence(scenario.locale, card)
-    told = Evidence(scenario.locale, said)
+    told = Evidence(scenario.locale, said[: _turns_before_last_write(result, scenario)])
     found = []
     for failure in result.verdict.failures:
         for schema, expected, actual in _differences(failure, scenario):
@@ -70,7 +70,7 @@ def caller_faults(result: Result, scenario: Scenario) -> list[str]:
                 found.append("wrong_value")
     if result.turns:
         heard, last = result.turns[-1]
-        if last.stumped_by and _could_answer(last.stumped_by, result, scenario, knows):
+        if last.stumped_by and _could_answer(last.stumped_by, result, scenario, on_card):
             found.append("no_answer")
         promised = any(claims_done(text) for text in [*spoken, *(h for h, _ in result.turns)])
         if result.stop == "content" and not promised and Turn.of(heard).question:
@@ -78,6 +78,20 @@ def caller_faults(result: Result, scenario: Scenario) -> list[str]:
     if result.call and _misheard(result, spoken):
         found.append("misheard")
     return list(dict.fromkeys(found))
+
+
+def _turns_before_last_write(result: Result, scenario: Scenario) -> int | None:
+    """What the caller said after it cannot have caused it. None if the timeline does not tell."""
+    turns, found = 0, None
+    for moment in result.timeline:
+        turns += moment.kind == "caller"
+        if moment.kind == "tool" and not moment.refused and moment.text in _writing(scenario):
+            found = turns
+    return found or None
+
+
+def _writing(scenario: Scenario) -> set[str]:
+    return {tool.name for tool in brief(scenario, scenario.first_variant).tools if tool.writes}
 
 
 def _differences(failure: Failure, scenario: Scenario) -> Iterator[tuple[Schema, Any, Any]]:
@@ -94,8 +108,8 @@ def _holds(evidence: Evidence, schema: Schema, value: Any) -> bool:
     return isinstance(value, str | int | float) and evidence.supported(schema, value) is not None
 
 
-def _could_answer(question: str, result: Result, scenario: Scenario, knows: Evidence) -> bool:
-    """Whether it asks for an expected argument that was on the card, or that the agent had said."""
+def _could_answer(question: str, result: Result, scenario: Scenario, on_card: Evidence) -> bool:
+    """Whether it asks for an expected argument that is on the card."""
     expected = scenario.variants[result.variant].expected
     assert expected and scenario.tool_schema
     for action in expected.actions:
@@ -104,7 +118,7 @@ def _could_answer(question: str, result: Result, scenario: Scenario, knows: Evid
         for name, value in action.arguments.items():
             schema = as_json_schema(tool.properties[name])
             is_asked = all(re.search(rf"(?i)\b{word}", question) for word in words_of(name))
-            if is_asked and any(_holds(knows, schema, choice) for choice in choices(value)):
+            if is_asked and any(_holds(on_card, schema, choice) for choice in choices(value)):
                 return True
     return False
 
