@@ -18,6 +18,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "try": try_out.try_out,
         "grade": grade.grade,
         "plan": plan.plan,
+        "rehearse": rehearse,
         "agents": agents.app,
     },
     "Run": {
