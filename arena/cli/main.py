@@ -7,8 +7,23 @@ from collections.abc import Callable
 
 import typer
 
-from arena.cli import (accounts, agents, export, grade, measure, participants, pay, phases, plan, rate, regrade, serve, study, try_out)
-from arena.cli.rehearse import rehearse
+from arena.cli import (
+    accounts,
+    agents,
+    export,
+    grade,
+    measure,
+    participants,
+    pay,
+    phases,
+    plan,
+    rate,
+    regrade,
+    rehearse,
+    serve,
+    study,
+    try_out,
+)
 from arena.problems import InputError
 
 _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
@@ -18,7 +33,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "try": try_out.try_out,
         "grade": grade.grade,
         "plan": plan.plan,
-        "rehearse": rehearse,
+        "rehearse": rehearse.rehearse,
         "agents": agents.app,
     },
     "Run": {

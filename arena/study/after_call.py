@@ -23,7 +23,7 @@ _VERSION = "1"
 
 
 def process(database: Database, study: Study, call_id: str) -> None:
-    """May be repeated after a failure. The verdict comes first, as a participant may wait for it."""
+    """May be repeated after a failure. The verdict comes first, as someone may wait for it."""
     with database.read() as db:
         call = db.get_one(Call, call_id)
         scenario = scenario_of(db, call.scenario)
@@ -64,7 +64,10 @@ def _findings(record: Record) -> dict[str, dict[str, Any]]:
     )
     words = " ".join(f"{moment.text} {moment.arguments or ''}" for moment in moments)
     found: dict[str, dict[str, Any]] = {
-        "measurements": {"summary": summarise(measured), "events": measured.model_dump(mode="json")},
+        "measurements": {
+            "summary": summarise(measured),
+            "events": measured.model_dump(mode="json"),
+        },
         "words": {"text": " ".join(words.casefold().split())},  # For the console's search.
     }
     if leaks := identity_leaks(moment.text for moment in spoken):

@@ -9,16 +9,15 @@ import pyarrow.parquet
 import pytest
 from sqlmodel import select
 
+from arena.acoustics.packed import unpack
 from arena.catalog.study import load_study
 from arena.rating import rate
-from arena.acoustics.packed import unpack
 from arena.reports.analysis import analyse
 from arena.reports.dataset import Filter, read_dataset
 from arena.reports.vote_file import read_votes
 from arena.store.tables import Snapshot, Vote
 from benchmarks.simulated_study import simulate
 from tests.support.bookings import book
-from tests.support.plugin.scripted_agents import tone
 from tests.support.stored_calls import open_database, store_battle
 
 HOSTILE = '=1+1 <script>alert(1)</script> "é"\n<r>x</r>'
@@ -161,7 +160,7 @@ async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
 
 
 def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(tmp_path):
-    data = dataset(simulate(tmp_path / "study", agents=2, battles=3000, scenarios=4))
+    data = dataset(simulate(tmp_path / "study", agents=2, battles=400, scenarios=4, impatience=2))
     heard = analyse(data).heard
     leanings = {row.measure: row for row in heard.leanings}
     assert leanings["Latency"].high < 0.5
