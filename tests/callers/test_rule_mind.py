@@ -46,6 +46,7 @@ CASES = [
     ("new_patient_dental", ["So that's Mario Lopez, right?"], "No. My name is Maria Lopez. That's"),
     ("new_patient_dental", ["You're booked for Friday, March 12th."], "No. The day I want is Thu"),
     ("new_patient_dental", ["Maria Lopez, March 11 at 2 PM. Shall I book it?"], "Yes"),
+    ("new_patient_dental", [f"{NONE_AT_TWO} I have 3:30 PM or 4:30 PM.", "I can't."], "said: 3:30"),
     ("restaurant_table", ["That's a party of 3. Is that right?"], "No. 2 people."),
     ("restaurant_table", ["How many will be dining?"], "2 people."),
     ("restaurant_table", ["Would you prefer to sit inside or on the terrace?"], "nside, please"),

@@ -54,9 +54,17 @@ class Wants:
         # Trying again is for a hiccup, and the caller does that without being told.
         rules = (r for r in self._card.fallbacks if _CONDITION.match(r) and "try again" not in r)
         if rule := max(rules, key=fit, default=None):
-            self.fallback, self.has_chosen = _CONDITION.sub("", rule), False
+            action = _CONDITION.sub("", rule)
+            if self.has_chosen and action == self.fallback and not self._concerns_choice(refusal):
+                return
+            self.fallback, self.has_chosen = action, False
             self._first = self._wanted()
             self._substitute(refusal)
+
+    def _concerns_choice(self, refusal: str) -> bool:
+        """A refusal for another reason is no ground to move on to a third choice."""
+        when = any(self._reader.mentions({"format": kind}, refusal) for kind in ("date", "time"))
+        return when or bool(re.search(r"(?i)cost|sold|left|free|available|full|taken", refusal))
 
     def _substitute(self, refusal: str) -> None:
         """ "The same amount of tea instead" becomes "2 tea instead of coffee"."""
