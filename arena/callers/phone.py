@@ -67,6 +67,7 @@ class Phone:
                 if time.monotonic() > deadline:
                     self.ended.set()
                 await asyncio.sleep(FRAME_SECONDS / 4)
+            self._inbound.heard_at = time.monotonic()  # The wait for a line is no dead link.
             self._pacer = asyncio.create_task(self._pace())
         return response
 

@@ -8,7 +8,7 @@ from arena.agents.dialogue.model_led import ModelLed
 from arena.agents.hosted.faults import from_status
 from arena.agents.protocol import ToolSpec
 from arena.catalog.briefing import brief
-from arena.catalog.study import read_scenarios
+from arena.catalog.study import find_scenario, read_scenarios
 from arena.grading.proof import card_texts
 from arena.grading.verdict import grade
 from arena.shipped import SHIPPED
@@ -74,6 +74,15 @@ async def test_the_form_takes_a_correction_and_a_fallback(dental, briefing):
     )
     assert "9 AM, 3:30 PM and 4:30 PM" in floor.said[4]
     assert grade(dental, "thursday", floor.outcomes).verdict == "success"
+
+
+async def test_a_model_that_writes_before_it_identifies_is_told_to():
+    scenario = find_scenario(SHIPPED, "contact_update")
+    model = FakeModel(("set_phone", {"phone": "207-555-0164"}), ("verify_member", {}))
+    dialogue = Assisted(brief(scenario, scenario.first_variant), model)
+    floor = await talk(dialogue, scenario, "My new number is 207-555-0164.")
+    assert model.requests[1]["messages"][-1]["content"] == "Call verify_member now."
+    assert floor.said[-1] == "What is the card number?"
 
 
 def test_sentences_do_not_end_inside_a_time_or_a_title():

@@ -1,9 +1,11 @@
 """The model leads, and code helps where a very small one is slow or goes wrong."""
 
+import itertools
+import json
 import re
 from typing import Any
 
-from arena.agents.dialogue import chat, guard, phrases
+from arena.agents.dialogue import agenda, chat, guard, phrases
 from arena.agents.dialogue.base import Floor
 from arena.agents.dialogue.model_led import ModelLed
 from arena.agents.dialogue.understanding import agreement
@@ -19,11 +21,30 @@ class Assisted(ModelLed):
         request = super()._request()
         *_, before, last = self.state.messages
         consent = last["role"] == "user" and agreement(last["content"])
+        if skipped := self._skipped_identification():
+            nudge = {"role": "user", "content": f"Call {skipped} now."}
+            request["messages"] = [*self.state.messages, nudge]
+            return request
         # Left to itself after a yes, it says that the thing is done, and does nothing.
         if self._tools and consent and _SEEKS_CONSENT.search(before.get("content", "")):
             nudge = {"role": "user", "content": f"{last['content']} Call the tool now."}
             request["messages"] = [*self.state.messages[:-1], nudge]
         return request
+
+    def _skipped_identification(self) -> str | None:
+        """After a write that was refused, it would try others, and never identify the caller."""
+        calls = [
+            (call["function"]["name"], "error" in json.loads(answer["content"]))
+            for asking, answer in itertools.pairwise(self.state.messages)
+            for call in asking.get("tool_calls", ())
+        ]
+        if not any(refused and self._writes(name) for name, refused in calls):
+            return None
+        first = next((name for name, tool in self._tools.items() if agenda.identifies(tool)), None)
+        return None if (first, False) in calls else first
+
+    def _writes(self, name: str) -> bool:
+        return name in self._tools and self._tools[name].writes
 
     async def _on_call_named(self, name: str, floor: Floor) -> bool:
         """Arguments take seconds to write: skip them if they are doomed, else say to wait."""
@@ -44,7 +65,9 @@ class Assisted(ModelLed):
     ) -> bool:
         """It would misread the result, as "6:30" for 16:30."""
         known = arguments if isinstance(arguments, dict) else {}
-        wrote = "error" not in result and self._tools[tool].writes
+        if self._writes(tool) and self._skipped_identification():
+            return True
+        wrote = "error" not in result and self._writes(tool)
         words = f"{'All done. ' * wrote}{phrases.spoken_result(result, known, self._locale)}"
         await self._say(words.strip() or "I found nothing more.", floor)
         return False
