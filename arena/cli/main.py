@@ -10,8 +10,10 @@ import typer
 from arena.cli import (
     accounts,
     agents,
+    clips,
     export,
     grade,
+    judge,
     measure,
     participants,
     pay,
@@ -35,6 +37,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "plan": plan.plan,
         "rehearse": rehearse.rehearse,
         "agents": agents.app,
+        "clips": clips.app,
     },
     "Run": {
         "serve": serve.serve,
@@ -49,6 +52,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "regrade": regrade.regrade,
         "rate": rate.rate,
         "measure": measure.measure,
+        "judge": judge.app,
     },
 }
 
