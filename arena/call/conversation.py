@@ -8,9 +8,12 @@ from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from arena.agents import protocol as p
-from arena.agents.link import Link
+from arena.agents.link import Link, PushingLink
 from arena.call.endings import Ending
-from arena.call.frames import FRAME_SECONDS, SILENCE, has_sound
+from arena.call.frames import FRAME_SAMPLES, FRAME_SECONDS, SILENCE, has_sound
+from arena.call.pacing import Clock as Clock
+from arena.call.pacing import LoopClock as LoopClock
+from arena.call.pacing import Metronome, OwnMetronome
 from arena.call.playback import Playback
 from arena.record.writer import Recorder
 from arena.tools.backend import Backend, ToolOutcome
@@ -23,6 +26,7 @@ SYNC_SECONDS = 0.5
 # make some agents start again, and not others.
 GREETING_WAIT_SECONDS = 3
 PAUSE_SECONDS = 0.7
+_SOUND_SECONDS = 0.1
 # A caller has tried the call after this much sound, or after waiting in vain for a greeting or
 # for an answer.
 TRIED_SPEECH_SECONDS = 1
@@ -63,20 +67,6 @@ class Transport(Protocol):
     def statistics(self) -> dict[str, int]: ...
 
 
-class Clock(Protocol):
-    def time(self) -> float: ...
-
-    async def sleep(self, seconds: float) -> None: ...
-
-
-class LoopClock:
-    def time(self) -> float:
-        return asyncio.get_running_loop().time()
-
-    async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
-
-
 @dataclass(frozen=True)
 class Outcome:
     ending: Ending
@@ -93,14 +83,17 @@ class Conversation:
         recorder: Recorder,
         time_limit: float,
         clock: Clock | None = None,
+        metronome: Metronome | None = None,
     ) -> None:
         self._transport, self._agent, self._backend = transport, agent, backend
         self._recorder, self._time_limit = recorder, time_limit
         self._clock = clock or LoopClock()
+        self._metronome = metronome or OwnMetronome(self._clock)
         self._playback = Playback(self._on_playback_start, self._on_playback_end)
         self._ending: tuple[Ending, str] | None = None
         self._ready = self._started = self._agent_hangs_up = self._muted = False
         self._caller_sound = self._late_frames = 0
+        self._seconds = self._worst_lateness = 0.0
         self._tool_calls = 0
         self._helpers: list[asyncio.Task[None]] = []
         self._listening = False
@@ -110,26 +103,35 @@ class Conversation:
         """The first cause stands."""
         self._ending = self._ending or (ending, detail)
 
+    def statistics(self) -> dict[str, int]:
+        return self._transport.statistics() | {
+            "frames": self._recorder.samples // FRAME_SAMPLES,
+            "speech_frames": self._caller_sound,
+            "late_frames": self._late_frames,
+            "worst_lateness_ms": round(1000 * self._worst_lateness),
+            "starved_frames": self._playback.starved_frames,
+        }
+
     async def run(self) -> Outcome:
-        self._spawn(self._follow_agent())
-        self._spawn(self._keep_synced())
+        if isinstance(self._agent, PushingLink):
+            self._agent.push_to(self._take)
+        else:
+            self._spawn(self._follow_agent())
+        if self._recorder.keeps_a_record:
+            self._spawn(self._keep_synced())
         await self._guarded(self._hold_call())
         for helper in self._helpers:
             helper.cancel()
-        await asyncio.wait(self._helpers)
+        await asyncio.gather(*self._helpers, return_exceptions=True)
         self._playback.stop()
         outcome = self._outcome()
-        relay = self._transport.statistics() | {"late_frames": self._late_frames}
+        relay = self.statistics()
         self._recorder.event("ended", ending=outcome.ending, detail=outcome.detail, relay=relay)
         try:
             await self._recorder.sync()
         except OSError as error:
             return Outcome(Ending.SERVER_FAULT, f"The record is cut short: {error}", self._seconds)
         return outcome
-
-    @property
-    def _seconds(self) -> float:
-        return self._recorder.samples / p.RELAY_RATE
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         self._helpers.append(helper := asyncio.create_task(self._guarded(work)))
@@ -139,8 +141,11 @@ class Conversation:
         try:
             await work
         except Exception as error:
-            log.exception("A call failed")
-            self.end(Ending.SERVER_FAULT, f"{type(error).__name__}: {error}")
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        log.error("A call failed", exc_info=error)
+        self.end(Ending.SERVER_FAULT, f"{type(error).__name__}: {error}")
 
     async def _hold_call(self) -> None:
         await self._wait_for_both()
@@ -150,14 +155,18 @@ class Conversation:
         self._recorder.event("started")
         self._transport.announce_start()
         self._agent.send(p.Start())
-        due = self._clock.time()
         while not self._ending:
-            await self._move_frame()
+            heard = self._hear_frame()
+            if not isinstance(self._agent, PushingLink):
+                # Two turns of the loop let an agent that answers at once make this frame.
+                await asyncio.sleep(0)
+                await asyncio.sleep(0)
+            self._play_frame(heard)
+            if (lateness := self._clock.time() - self._metronome.due) > self._worst_lateness:
+                self._worst_lateness = lateness
+            self._late_frames += lateness > FRAME_SECONDS
             self._look_for_ending()
-            due += FRAME_SECONDS
-            wait = due - self._clock.time()
-            self._late_frames += wait < -FRAME_SECONDS
-            await self._clock.sleep(max(wait, 0))
+            await self._metronome.tick()
 
     async def _wait_for_both(self) -> None:
         deadline = self._clock.time() + CONNECT_SECONDS
@@ -170,21 +179,23 @@ class Conversation:
                 self.end(Ending.PROVIDER_OUTAGE, "The agent was not ready in time.")
             elif self._transport.connected:
                 self._transport.hear()  # Or it would be a backlog that delays the whole call.
-            await self._clock.sleep(FRAME_SECONDS)
+            await self._metronome.tick()
 
-    async def _move_frame(self) -> None:
+    def _hear_frame(self) -> bytes:
         heard = self._transport.hear()
         if not self._listening and self._seconds >= GREETING_WAIT_SECONDS:
             self._listen()
         self._agent.send(p.CallerAudio(heard if self._listening else SILENCE))
         self._follow_caller(heard)
-        # Two turns of the loop let an agent that answers at once, like the echo, make this frame.
-        await asyncio.sleep(0)
-        await asyncio.sleep(0)
+        return heard
+
+    def _play_frame(self, heard: bytes) -> None:
         played = self._playback.next_frame()
         self._transport.play(played)
         self._recorder.audio(heard, played)
-        if has_sound(played):
+        self._seconds = self._recorder.samples / p.RELAY_RATE
+        # Once in each tenth of a second is enough to tell whether the caller had an answer.
+        if self._seconds - self._agent_sounded_at > _SOUND_SECONDS and has_sound(played):
             self._agent_sounded_at = self._seconds
         if self._transport.muted != self._muted:
             self._muted = self._transport.muted
@@ -202,8 +213,8 @@ class Conversation:
             self._caller_sounded_at = self._seconds
 
     def _look_for_ending(self) -> None:
-        if self._transport.ending:
-            self.end(self._transport.ending)
+        if ending := self._transport.ending:
+            self.end(ending)
         elif self._seconds >= self._time_limit:
             self.end(Ending.TIME_LIMIT)
         elif self._agent_hangs_up and self._playback.queued_seconds < FRAME_SECONDS:
@@ -234,9 +245,17 @@ class Conversation:
 
     async def _follow_agent(self) -> None:
         while not self._ending:
-            self._handle(await self._agent.receive())
-            if self._recorder.events > MAX_EVENTS:
-                self.end(Ending.AGENT_FAILED, f"The agent sent over {MAX_EVENTS} events.")
+            self._take(await self._agent.receive())
+
+    def _take(self, event: p.FromAgent) -> None:
+        if self._ending:
+            return
+        try:
+            self._handle(event)
+        except Exception as error:  # It must not reach a link that other calls share.
+            self._fail(error)
+        if self._recorder.events > MAX_EVENTS:
+            self.end(Ending.AGENT_FAILED, f"The agent sent over {MAX_EVENTS} events.")
 
     def _handle(self, event: p.FromAgent) -> None:
         match event:

@@ -1,12 +1,14 @@
-"""`arena agents check` and `arena agents register`."""
+"""`arena agents check`, `calibrate` and `register`."""
 
 import asyncio
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from arena.cli.operating import writing
 from arena.cli.options import AsJson, print_json
 from arena.cli.serve import DEMO
 from arena.problems import InputError
@@ -16,7 +18,10 @@ if TYPE_CHECKING:
     from arena.catalog.agent_entry import AgentEntry
     from arena.catalog.study import Study
 
-app = typer.Typer(help="Prove an agent, or set up its provider.", no_args_is_help=True)
+app = typer.Typer(help="Prove an agent, level it, or set up its provider.", no_args_is_help=True)
+
+# Less is hardly audible, and no reason to start a new version of an agent.
+_CLOSE_ENOUGH_DB = 0.5
 
 AgentName = Annotated[
     str | None,
@@ -33,6 +38,7 @@ def check(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = 
     """Hold a short real call with each agent. Status 1 if any step fails."""
     from arena.callers.agent_check import check_agent
     from arena.catalog.environment import read_environment
+    from arena.study.phases import note_checks
 
     study, entries = _choose(name, folder)
     reports = []
@@ -42,9 +48,48 @@ def check(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = 
         reports.append(asyncio.run(check_agent(entry, read_environment(study.folder), study.tools)))
         if not as_json:
             _show(reports[-1])
+    with writing(study.folder) as db:  # Starting to collect asks for this.
+        note_checks(db, {e.hash: report.passed for e, report in zip(entries, reports, strict=True)})
     if as_json:
         print_json({"agents": [asdict(report) | {"passed": report.passed} for report in reports]})
     raise typer.Exit(0 if all(report.passed for report in reports) else 1)
+
+
+@app.command()
+def calibrate(
+    name: AgentName = None,
+    folder: StudyOption = None,
+    target: Annotated[float, typer.Option(min=-35, max=-14, help="In LUFS.")] = -23,
+    write: Annotated[bool, typer.Option("--write", help="Put the gains in agents.yaml.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find the gain that makes each agent equally loud, in one short real call each."""
+    from arena.callers import calibration
+    from arena.catalog.environment import read_environment
+    from arena.catalog.gains import write_gains
+
+    if math.isnan(target):
+        raise typer.BadParameter("nan is no loudness.", param_hint="--target")
+    study, entries = _choose(name, folder)
+    results, gains = [], {}
+    for entry in entries:
+        found = asyncio.run(calibration.calibrate(entry, read_environment(study.folder), target))
+        results.append(found)
+        said = found.problem or f"{found.lufs} LUFS, and its gain of {entry.gain_db:g} dB fits"
+        if found.gain_db is not None and abs(found.gain_db - entry.gain_db) > _CLOSE_ENOUGH_DB:
+            gains[entry.name] = found.gain_db
+            said = f"{found.lufs} LUFS; `gain_db: {found.gain_db:g}` brings it to {target:g}"
+        if not as_json:
+            print(f"{entry.name}: {_printable(said)}", flush=True)
+    if write and gains:
+        write_gains(next(study.folder.glob("agents.y*ml")), gains)
+    if as_json:
+        agents = [asdict(r) | {"written": write and r.agent in gains} for r in results]
+        print_json({"target_lufs": target, "agents": agents})
+    elif gains:
+        done = "Written; restart the server." if write else "Add --write to store this."
+        print(f"{done} An agent with a new gain is a new version, and is rated apart.")
+    raise typer.Exit(1 if any(result.problem for result in results) else 0)
 
 
 @app.command()
@@ -73,10 +118,10 @@ def register(name: AgentName = None, folder: StudyOption = None, as_json: AsJson
 
 
 def _choose(name: str | None, folder: Path | None) -> tuple["Study", list["AgentEntry"]]:
-    from arena.catalog.study import load_study
+    from arena.catalog.study import is_study, load_study
     from arena.catalog.yaml_file import suggestion
 
-    in_demo = not any(Path().glob("study.y*ml")) and DEMO.is_dir()
+    in_demo = not is_study(Path()) and DEMO.is_dir()
     study = load_study(folder or (DEMO if in_demo else Path()))
     if name is None:
         return study, study.enabled_agents
@@ -94,5 +139,9 @@ def _show(report: "AgentReport") -> None:
         used = ", ".join(f"{round(amount, 2):g} {unit}" for unit, amount in report.usage.items())
         lines.append(f"Usage: {used}{'' if report.cost is None else f'. Cost: {report.cost:.4f}'}")
     for line in lines + [f"Note: {note}" for note in report.notes]:
-        # An agent's words must not steer the terminal.
-        print(" ", "".join(c if c.isprintable() else " " for c in line))
+        print(" ", _printable(line))
+
+
+def _printable(text: str) -> str:
+    """An agent's words must not steer the terminal."""
+    return "".join(c if c.isprintable() else " " for c in text)

@@ -35,6 +35,8 @@ class Participant(SQLModel, table=True):
     # The latest decision. The audit log has all of them, with authors and reasons.
     standing: str = Field(default="active", index=True)
     pay_withheld: bool = False
+    # Which completion code they had earned when they withdrew.
+    earned_code: str | None = None
 
 
 class Recruit(SQLModel, table=True):
@@ -47,7 +49,8 @@ class Recruit(SQLModel, table=True):
     identity: str | None = Field(default=None, unique=True)
     # Of an invitation's secret, or of Prolific's submission id.
     token_hash: str | None = Field(default=None, index=True)
-    link_used: bool = False
+    # Once the link is used, the hash of what that browser calls itself.
+    used_by: str | None = None
     participant_id: str | None = Field(default=None, foreign_key="participant.id", unique=True)
     created_at: float = Field(default_factory=time.time)
 
@@ -193,7 +196,7 @@ class Attempt(SQLModel, table=True):
 
 
 class ClipPart(SQLModel, table=True):
-    """The instruction or an answer of a clip battle, as seconds of a record that others hear too."""
+    """The instruction or an answer of a clip battle, as seconds of a shared record."""
 
     battle_id: str = Field(foreign_key="battle.id", primary_key=True)
     part: str = Field(primary_key=True)
