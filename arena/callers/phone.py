@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from arena.call import webrtc
 from arena.call.frames import FRAME_BYTES, FRAME_SECONDS, has_sound
-from arena.call.jitter import RTP_FRAME
+from arena.call.rtp_audio import RtpAudio, add_opus_track
 
 START_SECONDS = 20
 _HANG_UP_SECONDS = 10
@@ -30,9 +30,7 @@ class Phone:
         self.late_frames = 0
         self.started, self.ended = asyncio.Event(), asyncio.Event()
         self.peer = RTCPeerConnection(RTCConfiguration(iceServers=[]))
-        self._inbound, self._outbound = webrtc._Inbound(), webrtc._Outbound()
-        receiver = self.peer.addTransceiver(self._outbound, "sendrecv").receiver
-        setattr(receiver, webrtc._JITTER_BUFFER, self._inbound)
+        self._audio: RtpAudio
         self._control = self.peer.createDataChannel("control")
         self._control.on("message", self._on_control)
         self._channel = channel
@@ -45,7 +43,7 @@ class Phone:
 
     @property
     def is_over(self) -> bool:
-        silent = time.monotonic() - self._inbound.heard_at > webrtc.SILENT_LINK_SECONDS
+        silent = time.monotonic() - self._audio.heard_at > webrtc.SILENT_LINK_SECONDS
         return self.ended.is_set() or silent
 
     def recording(self) -> NDArray[np.int16]:
@@ -56,18 +54,20 @@ class Phone:
     async def dial(self, client: httpx.AsyncClient, path: str, **choice: Any) -> httpx.Response:
         """Returns once the call has started, has ended without starting, or was refused."""
         if self.peer.localDescription is None:
+            await add_opus_track(self.peer)
             await self.peer.setLocalDescription(await self.peer.createOffer())
         offer = {"sdp": self.peer.localDescription.sdp, "type": "offer"}
         response = await client.post(path, json=offer | choice)
         if response.is_success:
             answer = RTCSessionDescription(response.json()["sdp"], "answer")
             await self.peer.setRemoteDescription(answer)
+            self._audio = RtpAudio(self.peer.getTransceivers()[0], offer["sdp"])
             deadline = time.monotonic() + START_SECONDS
             while not (self.started.is_set() or self.ended.is_set()):
                 if time.monotonic() > deadline:
                     self.ended.set()
                 await asyncio.sleep(FRAME_SECONDS / 4)
-            self._inbound.heard_at = time.monotonic()  # The wait for a line is no dead link.
+            self._audio.heard_at = time.monotonic()  # The wait for the agent is no dead link.
             self._pacer = asyncio.create_task(self._pace())
         return response
 
@@ -115,11 +115,11 @@ class Phone:
             frame = bytes(self._unsent[:FRAME_BYTES]).ljust(FRAME_BYTES, b"\0")
             del self._unsent[:FRAME_BYTES]
             if (carried := self._channel(frame)) is None:
-                self._outbound._timestamp += RTP_FRAME
+                self._audio.lose()
             else:
-                self._outbound.push(carried)
+                self._audio.play(carried)
             self.sent.append(frame)
-            self.heard.append(self._inbound.buffer.pull())
+            self.heard.append(self._audio.hear())
             due += FRAME_SECONDS
             self.late_frames += time.monotonic() - due > _LATE_SECONDS
             await asyncio.sleep(due - time.monotonic())

@@ -59,6 +59,8 @@ CASES = [
     ("bill_payment", ["The payment didn't go through. What now?"], "try again"),
     ("event_tickets", ["That comes to $180. Shall I reserve them?"], "costs too much"),
     ("bill_payment", ["You have a debit card and a checking account."], "on the day it is due"),
+    ("contact_update", ["Your card number?", "No member has that number and name."], "P-O-R-T"),
+    ("restaurant_table", ["Sorry. No table is free. The tables, 6.30pm, 9pm."], "6:30 PM, please"),
     ("event_tickets", ["Shall I reserve them?"], "How much"),
     ("lost_bank_card", ["What are the last four digits of the card?"], "4417"),
     ("lost_bank_card", ["Your card has been blocked. Anything else?"], "order a new one"),

@@ -95,6 +95,7 @@ class RuleMind:
     def _on_trouble(self, turn: Turn) -> str | None:
         known = self._wants.facts
         identity = [f for f in known if f.kind in _IDENTIFYING and f.label in self._given]
+        identity += [f for f in known if identity and f.kind == "name" and f not in identity]
         if turn.wants_spelling or (turn.knows_nobody and identity):
             named = facts.asked_for(turn.question, known)
             meant = named or (identity if turn.knows_nobody else self._last_given)

@@ -54,7 +54,7 @@ def offers_in(text: str, reader: Evidence) -> list[Offer]:
     found: list[Offer] = []
     for sentence in split_sentences(_WEEKDAY_OF_DATE.sub("", text).replace("; ", ".\n")):
         found.append(offer := Offer())
-        sentence = re.sub(r"^\D*: ", "", sentence)
+        sentence = re.sub(r"^\D*: |^The \w+s, ", "", sentence)
         for clause in _CLAUSE_END.split(sentence.rstrip(".?!")):
             details = _details(clause, reader)
             if any(getattr(offer, name) is not None for name in details):
