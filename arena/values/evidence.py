@@ -26,6 +26,9 @@ _ORDINAL = re.compile(r"\b\d\d?(?:st|nd|rd|th)\b")
 _ADDRESS = re.compile(
     r"\b\d+,? (?:[A-Z][\w'-]*\.? ){1,4}(?i:street|st|avenue|ave|road|rd|lane|drive|court|place|way|"
     r"boulevard)\b(?:\.?,? (?i:apt|apartment|unit|suite)\.? \w+)?"
+    # A transcript may have no capitals, and then only words that mean nothing else will do.
+    r"|\b\d+,? (?:[a-z'-]+ ){1,2}(?:street|avenue|road|lane|boulevard)\b"
+    r"(?:,? (?:apartment|unit|suite) \w+)?"
 )
 _OPENING_HOUR = time(8)
 

@@ -85,6 +85,12 @@ async def test_a_model_that_writes_before_it_identifies_is_told_to():
     assert floor.said[-1] == "What is the card number?"
 
 
+def test_an_address_is_picked_out_of_a_sentence_with_or_without_capitals(dental):
+    text = "For 2 on the way: it is 52 market street, and not 9 Old Mill Court, Apt 4."
+    found = Evidence(dental.locale).mentions({"format": "address"}, text)
+    assert found == ["52 market street", "9 Old Mill Court, Apt 4"]
+
+
 def test_sentences_do_not_end_inside_a_time_or_a_title():
     text = "Dr. Hale is in at 3 p.m. on May 12. **Is** that fine?"
     assert split_sentences(text) == ["Dr. Hale is in at 3 p.m. on May 12.", "Is that fine?"]
