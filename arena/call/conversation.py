@@ -39,7 +39,7 @@ MAX_EVENTS = 50_000
 MAX_TEXT = 20_000
 MAX_BRACKETS = 100
 
-_ENDING_OF_FAULT = {
+ENDING_OF_FAULT = {
     "agent": Ending.AGENT_FAILED,
     "provider": Ending.PROVIDER_OUTAGE,
     "arena": Ending.SERVER_FAULT,
@@ -290,7 +290,7 @@ class Conversation:
             case p.HangUp():
                 self.end(Ending.PROVIDER_OUTAGE, "The agent left before it was ready.")
             case p.Failure():
-                self.end(_ENDING_OF_FAULT[event.fault], event.message[:MAX_TEXT])
+                self.end(ENDING_OF_FAULT[event.fault], event.message[:MAX_TEXT])
 
     def _run_tool(self, call: p.ToolCall) -> None:
         assert self._backend
@@ -298,7 +298,7 @@ class Conversation:
         if self._tool_calls > MAX_TOOL_CALLS:
             self.end(Ending.AGENT_FAILED, f"The agent made over {MAX_TOOL_CALLS} tool calls.")
             return
-        outcome = self._backend.call(call.name[:MAX_TEXT], _bounded(call.arguments), call.call_id)
+        outcome = self._backend.call(call.name[:MAX_TEXT], bounded(call.arguments), call.call_id)
         self._recorder.event("tool", call_id=call.call_id, outcome=outcome.model_dump())
         self._spawn(self._answer_tool(call.call_id, outcome))
 
@@ -318,7 +318,7 @@ class Conversation:
         self._agent.send(played)
 
 
-def _bounded(arguments: Any) -> Any:
+def bounded(arguments: Any) -> Any:
     """Arguments that are too large, or no true JSON, become text, which the back end refuses."""
     text = json.dumps(arguments, ensure_ascii=False)
     if len(text) > MAX_TEXT or text.count("[") + text.count("{") > MAX_BRACKETS:

@@ -1,23 +1,18 @@
 """A battle's steps. Each route answers with the participant's whole state."""
 
-import contextlib
-
 from fastapi import APIRouter, BackgroundTasks
 from pydantic import BaseModel, Field
-from websockets.exceptions import WebSocketException
 
-from arena.agents.protocol import Briefing
 from arena.catalog.briefing import brief
 from arena.catalog.visibility import shipped_marks
 from arena.server.access import ParticipantId
-from arena.server.context import Arena, Context
+from arena.server.call_routes import announce
+from arena.server.context import Arena
 from arena.server.entry_routes import State, state_of, void_if_stale
 from arena.store.snapshots import scenario_of
 from arena.study import assignment, battles, conduct, journey, pay
 from arena.study.assignment import adaptive_chances
 from arena.study.roster import read_roster
-from arena.workers.launch import dial
-from arena.workers.remote_link import opening
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
@@ -50,7 +45,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
             battle = assignment.next_battle(db, arena.study, participant, chances)
             if not battle.is_clip:
                 briefing = brief(scenario_of(db, battle.scenario), battle.variant)
-                later.add_task(_announce, arena, [battle.agent_a, battle.agent_b], briefing)
+                later.add_task(announce, arena, [battle.agent_a, battle.agent_b], briefing)
     return state_of(arena, participant)
 
 
@@ -76,11 +71,3 @@ def vote(arena: Arena, participant: ParticipantId, battle_id: str, body: Ballot)
         battles.vote(db, battle, body.choice, body.comment.strip())
         conduct.watch(db, arena.study.settings.watch, participant)
     return state_of(arena, participant)
-
-
-async def _announce(arena: Context, agents: list[str], briefing: Briefing) -> None:
-    """Only a hint, so a failure is none."""
-    with contextlib.suppress(OSError, WebSocketException):
-        for agent in agents:
-            async with await dial(arena.launch, arena.database, "agents") as socket:
-                await socket.send(opening(agent, briefing, anticipate=True))

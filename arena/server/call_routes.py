@@ -1,6 +1,7 @@
 """The routes that take a WebRTC offer, and pass it to the media process."""
 
 import asyncio
+import contextlib
 import json
 import time
 from typing import Literal
@@ -10,9 +11,12 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from websockets.exceptions import WebSocketException
 
+from arena.agents.protocol import Briefing
+from arena.catalog.briefing import brief
 from arena.catalog.visibility import shipped_marks
 from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
 from arena.server.context import Arena, Context
+from arena.store.snapshots import scenario_of
 from arena.study import (
     audit,
     battles,
@@ -27,6 +31,7 @@ from arena.study import (
 from arena.study.refusals import Busy, OutOfTurn
 from arena.study.roster import read_roster
 from arena.workers.launch import dial
+from arena.workers.remote_link import opening
 
 router = APIRouter(prefix="/api")
 
@@ -102,16 +107,17 @@ async def call(
 async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, str]:
     """Calls a chosen agent. The call is recorded and graded, and stays out of the results."""
 
-    def begin() -> str:
+    def begin() -> tuple[str, str, Briefing]:
         shipped_marks()
         with arena.database.write() as db:
             chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
             call = own_calls.begin(db, arena.study, *chosen)
             if offer.purpose == "test":
                 audit.note(db, staff.name, "made a test call", call.id, offer.agent)
-            return call.id
+            return call.id, call.agent, brief(scenario_of(db, call.scenario), call.variant)
 
-    call_id = await run_in_threadpool(begin)
+    call_id, agent, briefing = await run_in_threadpool(begin)
+    await announce(arena, [agent], briefing)
     return await _connect(arena, call_id, offer, is_echo=False) | {"call": call_id}
 
 
@@ -142,3 +148,11 @@ async def _ask_media(arena: Context, request: str) -> dict[str, str]:
         async with socket:
             await socket.send(request)
             return dict(json.loads(await socket.recv()))
+
+
+async def announce(arena: Context, agents: list[str], briefing: Briefing) -> None:
+    """Only a hint, so a failure is none."""
+    with contextlib.suppress(OSError, WebSocketException):
+        for agent in agents:
+            async with await dial(arena.launch, arena.database, "agents") as socket:
+                await socket.send(opening(agent, briefing, anticipate=True))

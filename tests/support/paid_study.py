@@ -47,7 +47,7 @@ class PaidStudy:
             return {"sdp": "v=0"}
 
         monkeypatch.setattr("arena.server.call_routes._ask_media", answer_offer)
-        monkeypatch.setattr("arena.server.battle_routes._announce", lambda *_: None)
+        monkeypatch.setattr("arena.server.battle_routes.announce", lambda *_: None)
 
     def restart(self):
         self.study = study = load_study(self.folder)

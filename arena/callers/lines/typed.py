@@ -97,11 +97,11 @@ class TypedLine:
             case p.HangUp():
                 self.ending = (Ending.AGENT_HUNG_UP, "")
             case p.Failure():
-                self.ending = (rules._ENDING_OF_FAULT[event.fault], _storable(event.message))
+                self.ending = (rules.ENDING_OF_FAULT[event.fault], _storable(event.message))
 
     def _run_tool(self, call: p.ToolCall) -> None:
         outcome = self._backend.call(
-            _storable(call.name), rules._bounded(call.arguments), call.call_id
+            _storable(call.name), rules.bounded(call.arguments), call.call_id
         )
         self._calls.append((call.call_id, outcome))
         # What the agent goes on to say belongs after the call, even if it is the same item.

@@ -16,6 +16,7 @@ class Script(p.Settings):
     says: str = "You are booked."
     calls: tuple[dict, ...] = ()
     fails: p.Fault | None = None
+    waits: float = 0.6
 
 
 class Scripted(p.Agent):
@@ -33,7 +34,7 @@ class Scripted(p.Agent):
             elif isinstance(message, p.CallerAudio):
                 loud = has_sound(message.pcm)
                 sound, quiet = sound + loud, 0 if loud else quiet + 1
-                if sound > 25 and quiet == 30:
+                if sound > 25 and quiet == round(50 * self.settings.waits):
                     self._answer(line)
                     sound = -(10**9)
 
