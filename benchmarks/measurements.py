@@ -14,11 +14,10 @@ import soxr
 
 from arena.acoustics.measure import measure
 from arena.acoustics.syllables import syllable_times
-from benchmarks.measurements_voices import SENTENCES, synthetic_clips
+from benchmarks.measurements_voices import SENTENCES, VOICES, synthetic_clips
 from tests.support import recordings as made
 from tests.support.recordings import RATE
 
-VOICES = {"tuning": ("kristin", "john"), "held-out": ("ljspeech", "norman", "bryce")}
 CONDITIONS = {
     "Clean": lambda audio: audio,
     "Opus, 24 kbit/s": made.through_opus,
@@ -114,9 +113,10 @@ def main():
     parser.add_argument("--conditions", default="", help="a pattern for the latency rows to run")
     options = parser.parse_args()
     recorded = made.reference_clips(options.reference_data)
-    voices = {name: synthetic_clips(name, options.cache) for name in VOICES[options.split]}
+    split = options.split
+    voices = {name: synthetic_clips(name, split, options.cache) for name in VOICES[split]}
     synthetic = [clip for clips in voices.values() for clip in clips]
-    conditions = CONDITIONS | (HELD_OUT_CONDITIONS if options.split == "held-out" else {})
+    conditions = CONDITIONS | (HELD_OUT_CONDITIONS if split == "held-out" else {})
 
     if options.only in (None, "latency"):
         random = np.random.default_rng(0)
@@ -144,7 +144,7 @@ def main():
             random = np.random.default_rng(0)
             print(name, "|", planted(recorded[4:] + synthetic[::3], change, random), flush=True)
     if options.only in (None, "syllables"):
-        print(f"\nVoice | Syllables found, of {sum(SENTENCES.values())}")
+        print(f"\nVoice | Syllables found, of {sum(SENTENCES[split].values())}")
         for name, clips in voices.items():
             print(name, "|", sum(len(syllable_times(clip.samples, RATE)) for clip in clips))
 

@@ -8,7 +8,7 @@ import numpy as np
 from tests.support.recordings import RATE, Clip
 
 # With the syllables that a dictionary gives them. They begin and end on every kind of sound.
-SENTENCES = {
+TUNING_SENTENCES = {
     "Sure, I can help you with that.": 7,
     "Thursday at half past three is open.": 9,
     "Please tell me your name and date of birth.": 9,
@@ -22,18 +22,34 @@ SENTENCES = {
     "No, that flight has already left.": 8,
     "Thank you for calling, and have a good evening.": 11,
 }
+HELD_OUT_SENTENCES = {
+    "Sorry, we have nothing left this week.": 8,
+    "Friday morning would be fine.": 7,
+    "Could you give me your home address?": 8,
+    "The driver will wait at the bus stop.": 9,
+    "Hello, who am I speaking with?": 8,
+    "Yes.": 1,
+    "Two rooms are free on the second floor.": 9,
+    "Maybe we should try another card.": 9,
+    "Just a moment, I will ask the manager.": 11,
+    "All right, your parcel is on its way.": 9,
+    "Shall I send you the receipt?": 7,
+    "Breakfast is served from seven until ten.": 10,
+}
+SENTENCES = {"tuning": TUNING_SENTENCES, "held-out": HELD_OUT_SENTENCES}
+VOICES = {"tuning": ("kristin", "john"), "held-out": ("ljspeech", "norman", "bryce")}
 
 
-def synthetic_clips(voice, cache: Path):
+def synthetic_clips(voice, split, cache: Path):
     """Piper draws noise anew each time, so its sentences are kept in `cache`."""
-    file = cache / f"{voice}.npz"
+    file = cache / f"{voice}-{split}.npz"
     if not file.exists():
         import onnxruntime
 
         from tests.support.voices import caller_voice
 
         onnxruntime.set_seed(0)
-        spoken = [asyncio.run(caller_voice(voice).speak(text)) for text in SENTENCES]
+        spoken = [asyncio.run(caller_voice(voice).speak(text)) for text in SENTENCES[split]]
         cache.mkdir(parents=True, exist_ok=True)
         np.savez(file, *(np.frombuffer(pcm, np.int16) for pcm in spoken))
     return [labelled(samples / 32768) for samples in np.load(file).values()]

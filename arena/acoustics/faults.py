@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy import linalg, ndimage
+from scipy import ndimage
 
+from arena.acoustics.clicks import clicks
 from arena.acoustics.samples import (
     Chunk,
     Floats,
@@ -18,7 +19,6 @@ from arena.acoustics.samples import (
     joined,
     mean_squares,
     runs,
-    step_edges,
 )
 
 FaultKind = Literal["clipping", "dropout", "click"]
@@ -32,14 +32,6 @@ _DROPOUT_MS = range(8, 601)
 _EDGE_MS = 10
 _DROP_DB = 24
 _EDGE_FALL_DB = 12
-
-_CLICK_RATE = 24_000
-_CLICK_REACH_MS, _CLICK_CONTEXT_MS = 3, 25
-_SUSPECT_RATIO, _CLICK_RATIO = 1.5, 4
-_NARROWBAND_CLICK_RATIO = 6  # Without its hiss, a t is much like a click.
-_PREDICTOR_ORDER = 16
-_RELEASE_DB, _RELEASE_FACTOR = 9, 3
-_QUIET_DB = -80
 
 # How far below the voice a fault still counts, and how far apart two are two.
 _RANGE_DB: dict[FaultKind, float] = {"clipping": np.inf, "dropout": 20, "click": 6}
@@ -136,42 +128,5 @@ def _falls(power: Floats) -> Floats:
 
 
 def _clicks(chunk: Chunk) -> Iterator[Suspect]:
-    """Jolts that are sharper than any near them. Glottal pulses have equals on either side."""
-    rate = min(chunk.rate, _CLICK_RATE)
-    samples = chunk.at_rate(rate)
-    jolts = np.abs(np.diff(samples, 2))
-    edges = step_edges(len(jolts), rate, 1000)
-    jolt = np.maximum.reduceat(jolts, edges[:-1])
-    side = _CLICK_CONTEXT_MS - _CLICK_REACH_MS
-    shift = _CLICK_REACH_MS + side // 2 + 1
-    near = ndimage.maximum_filter1d(jolt, side + 1)
-    context = np.maximum(np.roll(near, shift), np.roll(near, -shift))
-    half = _CLICK_CONTEXT_MS * rate // 1000
-    for first, end in runs(jolt > _SUSPECT_RATIO * context + _ONE_BIT):
-        at = int(edges[first] + np.argmax(jolts[edges[first] : edges[end]])) + 1
-        # The recording's own first and last sample may lie anywhere on a wave.
-        inside = chunk.holds(at / rate - 0.002) and chunk.holds(at / rate + 0.002)
-        if inside and chunk.owns(at / rate) and _is_click(samples[at - half : at + half], rate):
-            level = float(decibels(np.square(jolts[at - 1] / 2)))
-            yield Suspect("click", Stretch(at / rate, at / rate + 0.001), level)
-
-
-def _swells(before: Floats, after: Floats) -> bool:
-    return bool(decibels(after.var()) > np.maximum(decibels(before.var()), _QUIET_DB) + _RELEASE_DB)
-
-
-def _is_click(around: Floats, rate: int) -> bool:
-    """Whether the middle is far from what the sound on both sides of it predicts."""
-    middle, reach = len(around) // 2, _CLICK_REACH_MS * rate // 1000
-    before, after = around[: middle - reach], around[middle + reach :]
-    sides = np.stack([before - before.mean(), after - after.mean()]) * np.hanning(len(before))
-    both = sides.ravel()
-    lags = np.correlate(np.pad(both, (0, _PREDICTOR_ORDER)), both)
-    lags[0] = lags[0] * 1.0001 + 1e-12
-    predictor = linalg.solve_toeplitz(lags[:-1], lags[1:])
-    error = np.abs(np.convolve(around, [1, *-predictor])[: len(around)])
-    elsewhere = max(error[_PREDICTOR_ORDER : middle - reach].max(), error[middle + reach :].max())
-    ratio = _CLICK_RATIO if rate >= 16_000 else _NARROWBAND_CLICK_RATIO
-    if _swells(before, after) or _swells(*np.diff([before[-3 * reach :], after[: 3 * reach]])):
-        ratio *= _RELEASE_FACTOR  # The burst of a b, t or k ends a silence and begins a sound.
-    return bool(error[middle - reach : middle + reach].max() > ratio * elsewhere)
+    for at, level in clicks(chunk):
+        yield Suspect("click", Stretch(at, at + 0.001), level)

@@ -11,6 +11,7 @@ from arena.acoustics.samples import Audio, Chunk, Floats, track
 # Rooms rumble below the first edge, often as loudly as the voice.
 BAND_EDGES_HZ = np.array([150, 350, 600, 900, 1300, 1900, 2600, 3500, 4700, 6100, 7800, 11000])
 VOWEL_BANDS = slice(0, 7)
+HISS_BANDS = slice(6, None)
 _RATE = 24_000
 _WINDOW = np.hanning(480).astype(np.float32)
 _BIN_EDGES = BAND_EDGES_HZ * len(_WINDOW) // _RATE

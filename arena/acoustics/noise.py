@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from arena.acoustics.frames import BAND_EDGES_HZ, Frames
+from arena.acoustics.frames import BAND_EDGES_HZ, HISS_BANDS, Frames
 from arena.acoustics.samples import FRAME_RATE, Floats
 
 _SMOOTHING_FRAMES = 9
@@ -15,6 +15,8 @@ _FEWEST_QUIET_SHARE = 0.04
 # Independent values in one frame of each band. Narrow bands fluctuate more.
 _FREEDOM = (np.diff(BAND_EDGES_HZ) / FRAME_RATE).astype(np.float32)
 _SPREAD = 1 + 1 / np.sqrt(_FREEDOM)
+_USUAL_PEAK = 1 + 1.5 / np.sqrt(_FREEDOM)
+_HISS_FRAMES, _HISS_CAP = 11, 2
 _NOTHING = np.float32(1e-14)
 
 
@@ -40,8 +42,24 @@ def noise_power(frames: Frames) -> Floats:
 
 def evidence(power: Floats, noise: Floats) -> Floats:
     """For each frame, the log of the likelihood ratio of added sound to noise alone."""
-    ratio = np.maximum(power / noise, 1)
-    return np.asarray((ratio - 1 - np.log(ratio)) @ _FREEDOM, np.float32)
+    return _log_likelihood(power / noise, _FREEDOM)
+
+
+def hiss_evidence(power: Floats, noise: Floats) -> Floats:
+    """The same over 0.11 s of the high bands, for an s that is too faint in any one frame."""
+    # Capped, so that a loud frame lends its neighbours little.
+    ratio = np.minimum(power[:, HISS_BANDS] / noise[:, HISS_BANDS], _HISS_CAP)
+    return _log_likelihood(_mean(ratio, _HISS_FRAMES), _HISS_FRAMES * _FREEDOM[HISS_BANDS])
+
+
+def excess(power: Floats, noise: Floats) -> Floats:
+    """By frame and band, the power beyond the noise and its usual fluctuation."""
+    return np.asarray(np.maximum(power - noise * _USUAL_PEAK, 0), np.float32)
+
+
+def _log_likelihood(ratio: Floats, freedom: Floats) -> Floats:
+    ratio = np.maximum(ratio, 1)
+    return np.asarray((ratio - 1 - np.log(ratio)) @ freedom, np.float32)
 
 
 def _mean(values: Floats, frames: int) -> Floats:

@@ -1,0 +1,106 @@
+"""Finds clicks: samples that the sound around them does not predict.
+
+A jolt may have any shape, so it must stand far above all its surroundings, or every t would be
+one. A spike is one wrong sample, which no mouth makes, so it is found in and beside consonants too.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg, ndimage
+
+from arena.acoustics.samples import Audio, Chunk, Floats, decibels, runs, step_edges
+
+_RATE = 24_000
+_PREDICTOR_ORDER = 16
+_FAINTEST = 1 / 32768
+_QUIETEST_SHARE = 0.2  # Of the chunk's RMS. Less is too far below the voice to be worth a test.
+
+_REACH_MS, _CONTEXT_MS = 3, 25
+_SUSPECT_RATIO, _JOLT_RATIO = 1.5, 4
+_NARROWBAND_JOLT_RATIO = 6  # Without its hiss, a t is much like a click.
+_RELEASE_DB, _RELEASE_FACTOR = 9, 3
+_QUIET_DB = -80
+
+# The eighth difference keeps the top of the spectrum, where speech is weakest.
+_TOP_OF_SPECTRUM = np.array([1, -8, 28, -56, 70, -56, 28, -8, 1], np.float32) / 70
+_SPIKE_REACH_MS, _SPIKE_NEAR_MS, _SPIKE_CONTEXT_MS = 1, 4, 10
+_SPIKE_SUSPECT_RATIO, _SPIKE_RATIO = 2, 6
+_SPIKE_SHARE = 0.03  # Of the highest sample nearby. Less is a glottal pulse, or is not heard.
+
+
+def clicks(chunk: Chunk) -> Iterator[tuple[float, float]]:
+    """Seconds into the chunk's samples, and decibels. One click may be given twice."""
+    rate = min(chunk.rate, _RATE)
+    samples = chunk.at_rate(rate)
+    quietest = _QUIETEST_SHARE * samples.std()
+
+    def counts(at: int) -> bool:
+        # The recording's own first and last sample may lie anywhere on a wave.
+        seconds = at / rate
+        return chunk.owns(seconds) and chunk.holds(seconds - 0.002) and chunk.holds(seconds + 0.002)
+
+    jolts = np.abs(np.convolve(samples, np.array([0.5, -1, 0.5], np.float32), "same"))
+    half = _CONTEXT_MS * rate // 1000
+    for at in _standing_out(jolts, rate, _REACH_MS, _CONTEXT_MS, _SUSPECT_RATIO):
+        if jolts[at] > quietest and counts(at) and _is_jolt(samples[at - half : at + half], rate):
+            yield at / rate, float(decibels(np.square(jolts[at])))
+
+    spikes = np.abs(np.convolve(samples, _TOP_OF_SPECTRUM, "same"))
+    half = _SPIKE_CONTEXT_MS * rate // 1000
+    for at in _standing_out(spikes, rate, _SPIKE_REACH_MS, _SPIKE_NEAR_MS, _SPIKE_SUSPECT_RATIO):
+        if spikes[at] <= quietest or not counts(at):
+            continue
+        around = samples[at - half : at + half]
+        if spikes[at] > _SPIKE_SHARE * np.abs(around).max() and _is_spike(around):
+            yield at / rate, float(decibels(np.square(spikes[at])))
+
+
+def _standing_out(
+    sizes: Floats, rate: int, reach_ms: int, context_ms: int, ratio: float
+) -> Iterator[int]:
+    """The peaks that have no equals on either side, as glottal pulses have."""
+    edges = step_edges(len(sizes), rate, 1000)
+    peaks = np.maximum.reduceat(sizes, edges[:-1])
+    side = context_ms - reach_ms
+    shift = reach_ms + side // 2 + 1
+    near = ndimage.maximum_filter1d(peaks, side // 2 * 2 + 1)
+    context = np.maximum(np.roll(near, shift), np.roll(near, -shift))
+    for first, end in runs(peaks > ratio * context + _FAINTEST):
+        yield int(edges[first] + np.argmax(sizes[edges[first] : edges[end]]))
+
+
+def _whitener(before: Floats, after: Floats, floor: float) -> Audio:
+    """The filter that leaves only what linear prediction from these two parts gets wrong."""
+    sides = np.stack([before - before.mean(), after - after.mean()]) * np.hanning(len(before))
+    both = np.concatenate([sides.ravel(), np.zeros(_PREDICTOR_ORDER)])
+    lags = np.correlate(both, sides.ravel())
+    lags[0] = lags[0] * (1 + floor) + 1e-12
+    return np.concatenate([[1], -linalg.solve_toeplitz(lags[:-1], lags[1:], check_finite=False)])
+
+
+def _is_spike(around: Floats) -> bool:
+    """Whether mending the middle sample alone leaves nothing nearly as surprising."""
+    middle, gap = len(around) // 2, _PREDICTOR_ORDER // 2
+    whitener = _whitener(around[: middle - gap], around[middle + gap :], 1e-5)
+    both_ways = np.correlate(whitener, whitener, "full") / (whitener @ whitener)
+    error = np.convolve(around - around.mean(), both_ways, "valid")
+    height = error[middle - _PREDICTOR_ORDER]
+    error[middle - 2 * _PREDICTOR_ORDER : middle + 1] -= height * both_ways
+    return bool(abs(height) > _SPIKE_RATIO * np.abs(error).max())
+
+
+def _is_jolt(around: Floats, rate: int) -> bool:
+    """Whether the middle is far from what the sound on both sides of it predicts."""
+    middle, reach = len(around) // 2, _REACH_MS * rate // 1000
+    before, after = around[: middle - reach], around[middle + reach :]
+    error = np.abs(np.convolve(around, _whitener(before, after, 1e-4))[: len(around)])
+    elsewhere = max(error[_PREDICTOR_ORDER : middle - reach].max(), error[middle + reach :].max())
+    ratio = _JOLT_RATIO if rate >= 16_000 else _NARROWBAND_JOLT_RATIO
+    if _swells(before, after) or _swells(*np.diff([before[-3 * reach :], after[: 3 * reach]])):
+        ratio *= _RELEASE_FACTOR  # The burst of a b, t or k ends a silence and begins a sound.
+    return bool(error[middle - reach : middle + reach].max() > ratio * elsewhere)
+
+
+def _swells(before: Floats, after: Floats) -> bool:
+    return bool(decibels(after.var()) > np.maximum(decibels(before.var()), _QUIET_DB) + _RELEASE_DB)
