@@ -34,7 +34,13 @@ HELD_OUT_CONDITIONS = {
     "Mains hum, 20 dB": lambda audio: made.in_noise(audio, "hum", 20),
     "Swelling noise, 20 dB": lambda audio: made.in_noise(audio, "swelling", 20),
 }
-FAULTS = {"dropout": (0.02, 0.06, 0.2), "click": (1.0, 2.0, 4.0), "clipping": (0.3, 0.5)}
+FAULTS = {
+    "dropout": (0.02, 0.06, 0.2),
+    "click": (1.0, 2.0, 4.0),
+    "clipping": (0.3, 0.5),
+    "pop": (2.0, 4.0),
+}
+CLICKS = ("click", "pop")  # One wrong sample, and a step that dies away in a millisecond.
 
 
 def dialogues(clips, rounds, random):
@@ -91,14 +97,16 @@ def planted(clips, change, random):
             for size in sizes:
                 after = np.roll(power, -int(size * RATE) - 120) if kind == "dropout" else power
                 spots = np.flatnonzero(np.minimum(np.roll(power, 120), after) > rms**2 / 4)
-                if kind == "click":
+                if kind in CLICKS:
                     spots = np.arange(int(clip.start * RATE), int(clip.end * RATE))
                 at = 1 + random.choice(spots) / RATE
                 audio = made.place(len(clip.samples) / RATE + 2, agent=[(1 + clip.start, clip)])
-                made.plant(audio[:, 1], kind, at, size * rms if kind == "click" else size)
+                made.plant(audio[:, 1], kind, at, size * rms if kind in CLICKS else size)
                 faults = measure(change(audio), RATE).agent.faults
                 near = [f for f in faults if f.start - 0.11 < at < f.end + 0.11]
-                found[kind, size] += any(fault.kind == kind for fault in near)
+                found[kind, size] += any(
+                    f.kind == ("click" if kind in CLICKS else kind) for f in near
+                )
                 total[kind, size] += 1
                 alarms += len(faults) - len(near)
     return " | ".join(f"{found[key]}/{total[key]}" for key in total) + f" | {alarms}"
@@ -110,7 +118,7 @@ def main():
     parser.add_argument("--split", choices=VOICES, default="held-out")
     parser.add_argument("--only", choices=("latency", "overlaps", "faults", "syllables"))
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir()) / "arena-voices")
-    parser.add_argument("--conditions", default="", help="a pattern for the latency rows to run")
+    parser.add_argument("--conditions", default="", help="a pattern for the latency and fault rows")
     options = parser.parse_args()
     recorded = made.reference_clips(options.reference_data)
     split = options.split
@@ -139,10 +147,11 @@ def main():
         for name, change in {
             "Clean": CONDITIONS["Clean"],
             "Then pink noise, 30 dB": lambda audio: made.in_noise(audio, "pink", 30, (1,)),
-            "Then Opus": made.through_opus,
+            "Then Opus": lambda audio: made.through_opus(audio[:, 1:]) * (0, 1),
         }.items():
-            random = np.random.default_rng(0)
-            print(name, "|", planted(recorded[4:] + synthetic[::3], change, random), flush=True)
+            if re.search(options.conditions, name):
+                clips, random = recorded[4:] + synthetic[::3], np.random.default_rng(0)
+                print(name, "|", planted(clips, change, random), flush=True)
     if options.only in (None, "syllables"):
         print(f"\nVoice | Syllables found, of {sum(SENTENCES[split].values())}")
         for name, clips in voices.items():

@@ -17,6 +17,7 @@ _FREEDOM = (np.diff(BAND_EDGES_HZ) / FRAME_RATE).astype(np.float32)
 _SPREAD = 1 + 1 / np.sqrt(_FREEDOM)
 _USUAL_PEAK = 1 + 1.5 / np.sqrt(_FREEDOM)
 _HISS_FRAMES, _HISS_CAP = 11, 2
+_PLAIN_EVIDENCE = 40
 _NOTHING = np.float32(1e-14)
 
 
@@ -47,8 +48,8 @@ def evidence(power: Floats, noise: Floats) -> Floats:
 
 def hiss_evidence(power: Floats, noise: Floats) -> Floats:
     """The same over 0.11 s of the high bands, for an s that is too faint in any one frame."""
-    # Capped, so that a loud frame lends its neighbours little.
     ratio = np.minimum(power[:, HISS_BANDS] / noise[:, HISS_BANDS], _HISS_CAP)
+    ratio[evidence(power, noise) > _PLAIN_EVIDENCE] = 1  # Or a loud frame would vouch for noise.
     return _log_likelihood(_mean(ratio, _HISS_FRAMES), _HISS_FRAMES * _FREEDOM[HISS_BANDS])
 
 

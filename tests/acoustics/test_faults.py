@@ -7,7 +7,7 @@ import soxr
 
 from arena.acoustics.measure import measure
 from arena.shipped import SHIPPED
-from tests.support.recordings import RATE, babble, in_noise, place, plant
+from tests.support.recordings import RATE, babble, in_noise, noise, place, plant
 
 
 def faults(mono, rate=RATE):
@@ -41,8 +41,20 @@ def test_a_click_is_found_where_a_word_begins(voice):
     assert faults(voice) == [("click", 0.5)]
 
 
+@pytest.mark.parametrize(("height", "found"), [(0.1, [("click", 2)]), (0, [])])
+def test_a_spike_is_found_beside_a_loud_consonant(voice, height, found):
+    voice[round(2.012 * RATE) :][:2400] += 0.08 * noise("white", 2400)
+    plant(voice, "click", 2, height)
+    assert faults(voice) == found
+
+
+def test_a_pop_of_many_samples_is_a_click(voice):
+    plant(voice, "pop", 2, 0.3)
+    assert faults(voice) == [("click", 2)]
+
+
 def test_a_click_between_two_chunks_counts_once():
-    mono = np.zeros(45 * RATE)
+    mono = np.zeros(23 * RATE)
     mono[20 * RATE] = 0.5
     assert faults(mono) == [("click", 20)]
 

@@ -7,7 +7,7 @@ import av
 import numpy as np
 import soundfile
 import soxr
-from scipy import signal
+from scipy import fft, signal
 
 RATE = 24_000
 
@@ -80,12 +80,14 @@ def speech_rms(mono):
 def noise(kind, length, seed=0):
     """At a mean square of 1."""
     random = np.random.default_rng(seed)
-    time, hertz = np.arange(length) / RATE, np.maximum(np.fft.rfftfreq(length, 1 / RATE), 40)
+    size = fft.next_fast_len(length, real=True)
+    time, hertz = np.arange(length) / RATE, np.maximum(fft.rfftfreq(size, 1 / RATE), 40)
     slope = {"white": 0, "pink": 0.5, "brown": 1, "hum": 0.5, "swelling": 0.5}[kind]
-    made = np.fft.irfft(np.fft.rfft(random.normal(size=length)) / hertz**slope, length)
+    made = fft.irfft(fft.rfft(random.normal(size=size)) / hertz**slope, size)[:length]
     made /= made.std()
     if kind == "hum":
-        made = made / 5 + sum(np.sin(2 * np.pi * 60 * k * time + k) / k for k in range(1, 12))
+        cycle = sum(np.sin(2 * np.pi * 60 * k * time[: RATE // 60] + k) / k for k in range(1, 12))
+        made = made / 5 + np.resize(cycle, length)
     if kind == "swelling":
         made *= 10 ** (3 * np.sin(2 * np.pi * time / 7) / 20)
     return made / made.std()
@@ -140,12 +142,14 @@ def through_opus(audio, bit_rate=24_000):
 
 
 def plant(mono, kind, at, size):
-    """`size` is a dropout's seconds, a click's height, or the share of the peak left unclipped."""
+    """`size` is a dropout's seconds, a click's or pop's height, or the share left unclipped."""
     first = round(at * RATE)
     if kind == "dropout":
         mono[first : first + round(size * RATE)] = 0
     elif kind == "click":
         mono[first] += size
+    elif kind == "pop":
+        mono[first : first + RATE // 200] += size * np.exp(-np.arange(RATE // 200) / (RATE / 1000))
     else:
         part = mono[first - RATE // 10 : first + RATE // 10]
         ceiling = size * np.abs(part).max()
