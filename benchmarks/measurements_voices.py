@@ -60,4 +60,8 @@ def labelled(samples):
     step = RATE // 200
     power = samples[: len(samples) // step * step].reshape(-1, step).var(axis=1)
     loud = np.flatnonzero(power > power.max() / 10**3.5)
+    # Piper may add a breath long after the sentence: a last part that stays 15 dB down.
+    *words, last = np.split(loud, np.flatnonzero(np.diff(loud) > 0.75 * 200) + 1)
+    if power[last].max() < power.max() / 10**1.5:
+        loud = np.concatenate(words)
     return Clip(samples, loud[0] / 200, (loud[-1] + 1) / 200)

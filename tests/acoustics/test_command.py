@@ -1,3 +1,5 @@
+import functools
+import io
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,7 +12,7 @@ import soxr
 from arena.acoustics import audio_file
 from tests.support.recordings import RATE, babble, dialogue
 
-AUDIO = dialogue([babble(1.5), babble(1)], [babble(3, 200), babble(2, 200)], [0.4, 1.2])
+AUDIO = dialogue([babble(1.5), babble(1)], [babble(1.2, 200), babble(1, 200)], [0.4, 1.2])
 FORMATS = [
     ("wav", "PCM_16", 44_100),
     ("wav", "FLOAT", 96_000),
@@ -22,9 +24,18 @@ FORMATS = [
 ]
 
 
-def save(ending="wav", subtype=None, rate=RATE, audio=AUDIO):
-    path = Path(f"call é.{ending}")
-    soundfile.write(path, soxr.resample(audio, RATE, rate), rate, subtype)
+def encode(audio, ending, subtype, rate):
+    file = io.BytesIO()
+    soundfile.write(file, soxr.resample(audio, RATE, rate), rate, subtype, format=ending)
+    return file.getvalue()
+
+
+encoded_call = functools.cache(functools.partial(encode, AUDIO))
+
+
+def save(ending="wav", subtype=None, rate=RATE, audio=None):
+    path, kind = Path(f"call é.{ending}"), (ending, subtype, rate)
+    path.write_bytes(encoded_call(*kind) if audio is None else encode(audio, *kind))
     return path
 
 

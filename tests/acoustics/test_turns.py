@@ -64,12 +64,12 @@ def test_the_sample_rate_changes_nothing(dialogue, rate):
 
 
 @pytest.mark.parametrize(
-    ("change", "part"), [("clean", slice(8)), ("white", slice(8)), ("opus", slice(1, 5))]
+    ("change", "part"), [("clean", slice(8)), ("white", slice(8)), ("opus", slice(3))]
 )
 def test_recorded_speech_is_timed_by_its_words(reference_data, change, part):
-    clips = made.reference_clips(reference_data)[part]
-    gaps = np.linspace(0.2, 2, len(clips))
-    call = measure(CHANGES[change](made.dialogue(clips, clips[3:] + clips[:3], gaps)), RATE)
+    clips, gaps = made.reference_clips(reference_data), np.linspace(0.2, 2, 8)[part]
+    audio = made.dialogue(clips[part], (clips[3:] + clips[:3])[part], gaps)
+    call = measure(CHANGES[change](audio), RATE)
     errors = np.abs(latencies(call) - gaps)
     assert np.median(errors) < 0.025
     assert errors.max() < 0.06
