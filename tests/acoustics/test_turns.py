@@ -29,7 +29,7 @@ def latencies(call):
 
 @pytest.fixture(scope="module")
 def dialogue():
-    questions, answers = ([babble(s, hertz) for s in (2, 1.3, 3)] for hertz in (110, 200))
+    questions, answers = ([babble(s, hertz) for s in (1.2, 0.9, 1.5)] for hertz in (110, 200))
     return made.dialogue(questions, answers[::-1], GAPS)
 
 
@@ -178,8 +178,9 @@ def test_silence_measures_as_nothing(samples):
 
 
 def test_blocks_and_json_lose_nothing(dialogue):
-    call = measure(dialogue, RATE)
-    assert measure_blocks(np.array_split(dialogue, 37), RATE) == call
+    two_chunks = np.concatenate([dialogue, dialogue[: 7 * RATE]])
+    call = measure(two_chunks, RATE)
+    assert measure_blocks(np.array_split(two_chunks, 37), RATE) == call
     assert Measurements.model_validate_json(call.model_dump_json()) == call
 
 

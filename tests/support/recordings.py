@@ -40,7 +40,9 @@ def babble(seconds, hertz=120, syllables_per_second=4):
     """A vowel that swells into syllables, with exact edges. Its pitch falls by four semitones."""
     time = np.arange(round(seconds * RATE)) / RATE
     phase = 2 * np.pi * np.cumsum(hertz * 2 ** ((2 - 4 * time / seconds) / 12)) / RATE
-    wave = sum(np.sin(k * phase + k * k) / k for k in range(1, 3500 // hertz))
+    cycle = np.linspace(0, 2 * np.pi, 8193)
+    shape = sum(np.sin(k * cycle + k * k) / k for k in range(1, 3500 // hertz))
+    wave = np.interp(phase % (2 * np.pi), cycle, shape)
     # Syllables of uneven length, so that no two clips rise and fall together.
     count = max(round(seconds * syllables_per_second), 1)
     lengths = np.random.default_rng([len(time), hertz]).uniform(0.6, 1.4, count)
