@@ -9,10 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import linalg, ndimage
 
-from arena.acoustics.samples import Audio, Chunk, Floats, decibels, runs, step_edges
+from arena.acoustics.samples import Audio, Chunk, Floats, Mask, decibels, runs, step_edges
 
 _RATE = 24_000
 _PREDICTOR_ORDER = 16
+_TOEPLITZ = linalg.toeplitz(np.arange(_PREDICTOR_ORDER))
 _FAINTEST = 1 / 32768
 _QUIETEST_SHARE = 0.2  # Of the chunk's RMS. Less is too far below the voice to be worth a test.
 
@@ -48,12 +49,12 @@ def clicks(chunk: Chunk) -> Iterator[tuple[float, float]]:
 
     spikes = np.abs(np.convolve(samples, _TOP_OF_SPECTRUM, "same"))
     half = _SPIKE_CONTEXT_MS * rate // 1000
-    for at in _standing_out(spikes, rate, _SPIKE_REACH_MS, _SPIKE_NEAR_MS, _SPIKE_SUSPECT_RATIO):
-        if spikes[at] <= quietest or not counts(at):
-            continue
-        around = samples[at - half : at + half]
-        if spikes[at] > _SPIKE_SHARE * np.abs(around).max() and _is_spike(around):
-            yield at / rate, float(decibels(np.square(spikes[at])))
+    peaks = _standing_out(spikes, rate, _SPIKE_REACH_MS, _SPIKE_NEAR_MS, _SPIKE_SUSPECT_RATIO)
+    places = np.array([at for at in peaks if spikes[at] > quietest and counts(at)], int)
+    around = samples[places[:, None] + np.arange(-half, half)]
+    found = (spikes[places] > _SPIKE_SHARE * np.abs(around).max(axis=1)) & _are_spikes(around)
+    for at in places[found].tolist():
+        yield at / rate, float(decibels(np.square(spikes[at])))
 
 
 def _standing_out(
@@ -70,31 +71,40 @@ def _standing_out(
         yield int(edges[first] + np.argmax(sizes[edges[first] : edges[end]]))
 
 
-def _whitener(before: Floats, after: Floats, floor: float) -> Audio:
-    """The filter that leaves only what linear prediction from these two parts gets wrong."""
-    sides = np.stack([before - before.mean(), after - after.mean()]) * np.hanning(len(before))
-    both = np.concatenate([sides.ravel(), np.zeros(_PREDICTOR_ORDER)])
-    lags = np.correlate(both, sides.ravel())
-    lags[0] = lags[0] * (1 + floor) + 1e-12
-    return np.concatenate([[1], -linalg.solve_toeplitz(lags[:-1], lags[1:], check_finite=False)])
+def _correlated(longer: Audio, shorter: Audio) -> Audio:
+    """Row by row, wherever the shorter lies within the longer."""
+    windows = np.lib.stride_tricks.sliding_window_view(longer, shorter.shape[1], axis=1)
+    return np.asarray(np.einsum("rij,rj->ri", windows, shorter))
 
 
-def _is_spike(around: Floats) -> bool:
-    """Whether mending the middle sample alone leaves nothing nearly as surprising."""
-    middle, gap = len(around) // 2, _PREDICTOR_ORDER // 2
-    whitener = _whitener(around[: middle - gap], around[middle + gap :], 1e-5)
-    both_ways = np.correlate(whitener, whitener, "full") / (whitener @ whitener)
-    error = np.convolve(around - around.mean(), both_ways, "valid")
-    height = error[middle - _PREDICTOR_ORDER]
-    error[middle - 2 * _PREDICTOR_ORDER : middle + 1] -= height * both_ways
-    return bool(abs(height) > _SPIKE_RATIO * np.abs(error).max())
+def _whiteners(before: Floats, after: Floats, floor: float) -> Audio:
+    """For each row, the filter that leaves what prediction from these two parts gets wrong."""
+    window = np.hanning(before.shape[1])
+    sides = np.hstack([(s - s.mean(axis=1, keepdims=True)) * window for s in (before, after)])
+    lags = _correlated(np.hstack([sides, np.zeros((len(sides), _PREDICTOR_ORDER))]), sides)
+    lags[:, 0] = lags[:, 0] * (1 + floor) + 1e-12
+    predictors = np.linalg.solve(lags[:, _TOEPLITZ], lags[:, 1:, None])[:, :, 0]
+    return np.hstack([np.ones((len(sides), 1)), -predictors])
+
+
+def _are_spikes(around: Floats) -> Mask:
+    """For each row, whether mending its middle sample alone leaves nothing nearly as surprising."""
+    middle, order = around.shape[1] // 2, _PREDICTOR_ORDER
+    filters = _whiteners(around[:, : middle - order // 2], around[:, middle + order // 2 :], 1e-5)
+    both_ways = _correlated(np.pad(filters, ((0, 0), (order, order))), filters)
+    both_ways /= both_ways[:, [order]]
+    error = _correlated((around - around.mean(axis=1, keepdims=True)).astype(float), both_ways)
+    height = error[:, [middle - order]]
+    error[:, middle - 2 * order : middle + 1] -= height * both_ways
+    return np.asarray(np.abs(height[:, 0]) > _SPIKE_RATIO * np.abs(error).max(axis=1))
 
 
 def _is_jolt(around: Floats, rate: int) -> bool:
     """Whether the middle is far from what the sound on both sides of it predicts."""
     middle, reach = len(around) // 2, _REACH_MS * rate // 1000
     before, after = around[: middle - reach], around[middle + reach :]
-    error = np.abs(np.convolve(around, _whitener(before, after, 1e-4))[: len(around)])
+    (whitener,) = _whiteners(before[None], after[None], 1e-4)
+    error = np.abs(np.convolve(around, whitener)[: len(around)])
     elsewhere = max(error[_PREDICTOR_ORDER : middle - reach].max(), error[middle + reach :].max())
     ratio = _JOLT_RATIO if rate >= 16_000 else _NARROWBAND_JOLT_RATIO
     if _swells(before, after) or _swells(*np.diff([before[-3 * reach :], after[: 3 * reach]])):
