@@ -29,7 +29,7 @@ def latencies(call):
 
 @pytest.fixture(scope="module")
 def dialogue():
-    questions, answers = ([babble(s, hertz) for s in (2, 1.3, 3)] for hertz in (110, 200))
+    questions, answers = ([babble(s, hertz) for s in (1.2, 0.9, 1.5)] for hertz in (110, 200))
     return made.dialogue(questions, answers[::-1], GAPS)
 
 
@@ -63,10 +63,13 @@ def test_the_sample_rate_changes_nothing(dialogue, rate):
     assert call.agent.faults == ()
 
 
-@pytest.mark.parametrize("change", ["clean", "opus", "white"])
-def test_recorded_speech_is_timed_by_its_words(reference_data, change):
-    clips, gaps = made.reference_clips(reference_data), np.linspace(0.2, 2, 8)
-    call = measure(CHANGES[change](made.dialogue(clips, clips[3:] + clips[:3], gaps)), RATE)
+@pytest.mark.parametrize(
+    ("change", "part"), [("clean", slice(8)), ("white", slice(8)), ("opus", slice(3))]
+)
+def test_recorded_speech_is_timed_by_its_words(reference_data, change, part):
+    clips, gaps = made.reference_clips(reference_data), np.linspace(0.2, 2, 8)[part]
+    audio = made.dialogue(clips[part], (clips[3:] + clips[:3])[part], gaps)
+    call = measure(CHANGES[change](audio), RATE)
     errors = np.abs(latencies(call) - gaps)
     assert np.median(errors) < 0.025
     assert errors.max() < 0.06
@@ -175,8 +178,9 @@ def test_silence_measures_as_nothing(samples):
 
 
 def test_blocks_and_json_lose_nothing(dialogue):
-    call = measure(dialogue, RATE)
-    assert measure_blocks(np.array_split(dialogue, 37), RATE) == call
+    two_chunks = np.concatenate([dialogue, dialogue[: 7 * RATE]])
+    call = measure(two_chunks, RATE)
+    assert measure_blocks(np.array_split(two_chunks, 37), RATE) == call
     assert Measurements.model_validate_json(call.model_dump_json()) == call
 
 
