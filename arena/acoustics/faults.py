@@ -5,12 +5,13 @@ level of the voice is known.
 """
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
 from arena.acoustics.clicks import clicks
+from arena.acoustics.results import FaultKind
 from arena.acoustics.samples import (
     Chunk,
     Floats,
@@ -20,8 +21,6 @@ from arena.acoustics.samples import (
     mean_squares,
     runs,
 )
-
-FaultKind = Literal["clipping", "dropout", "click"]
 
 _ONE_BIT = 1 / 32768
 _FULL_SCALE = 0.99

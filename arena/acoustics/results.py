@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from arena.acoustics.faults import FaultKind
 from arena.acoustics.samples import Stretch
 
 # Raise this when a definition or a detector changes: figures of two versions are not comparable.
 VERSION = 1
 
+FaultKind = Literal["clipping", "dropout", "click"]
 Speaker = Literal["caller", "agent"]
 
 

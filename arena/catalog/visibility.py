@@ -4,7 +4,7 @@ import functools
 import threading
 
 from arena.catalog.scenario import Scenario
-from arena.catalog.study import Reading, read_clips, read_scenarios
+from arena.catalog.study import Reading, Study, read_clips, read_scenarios
 from arena.shipped import SHIPPED
 
 _reading = threading.Lock()
@@ -12,17 +12,26 @@ _reading = threading.Lock()
 
 def is_public(scenario: Scenario) -> bool:
     """An edited or renamed copy is still public: most of it is known."""
-    return not _marks(scenario).isdisjoint(shipped_marks())
-
-
-def shipped_marks() -> set[str]:
-    """The first call takes seconds, so make it before a transaction that calls `is_public`."""
+    if _is_shipped_id(scenario.id):
+        return True
     with _reading:
-        return _read_marks()
+        return not _marks(scenario).isdisjoint(_shipped_marks())
+
+
+def read_library_if_needed(study: Study) -> None:
+    """That takes seconds, once. So call this before a transaction that calls `is_public`."""
+    if not all(_is_shipped_id(one.id) for one in (*study.scenarios, *study.clips)):
+        with _reading:
+            _shipped_marks()
 
 
 @functools.cache
-def _read_marks() -> set[str]:
+def _is_shipped_id(name: str) -> bool:
+    return any((SHIPPED / folder / f"{name}.yaml").exists() for folder in ("scenarios", "clips"))
+
+
+@functools.cache
+def _shipped_marks() -> set[str]:
     marks = {mark for s in read_scenarios(SHIPPED).scenarios.values() for mark in _marks(s)}
     return marks | {item.text for item in read_clips(Reading(), SHIPPED).values() if item.text}
 
@@ -30,4 +39,4 @@ def _read_marks() -> set[str]:
 def _marks(scenario: Scenario) -> set[str]:
     if scenario.clip:
         return {scenario.clip.text or ""}
-    return {scenario.id, *(variant.agent.prompt for variant in scenario.variants.values())}
+    return {variant.agent.prompt for variant in scenario.variants.values()}

@@ -98,7 +98,8 @@ def _parse(file: YamlFile) -> YamlFile:
 
 def suggestion(wrong: str, known: Sequence[str]) -> str:
     by_lower = {name.lower(): name for name in known}
-    close = difflib.get_close_matches(wrong.lower(), by_lower, n=1)
+    begun = [name for name in by_lower if len(wrong) > 2 and name.startswith(wrong.lower())]
+    close = begun or difflib.get_close_matches(wrong.lower(), by_lower, n=1)
     return (
         f"did you mean `{by_lower[close[0]]}`?" if close else f"known: {', '.join(known) or 'none'}"
     )

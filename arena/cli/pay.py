@@ -28,14 +28,14 @@ def pay(
     as_json: AsJson = False,
 ) -> None:
     """Show what participants are owed, or write a payment file."""
-    from arena.study import after_call, audit
+    from arena.study import audit, orphans
     from arena.study import pay as paying
 
     if (new and again) or bool(new or again) != bool(out):
         raise InputError.at(folder, None, "give --out FILE together with either --new or --again")
     chosen: Any = new and new.value
     with database_of(folder) as database:
-        after_call.end_orphaned_calls(database)  # A call that a crash left open is paid too.
+        orphans.end_orphaned_calls(database)  # A call that a crash left open is paid too.
     with writing(folder) as db:
         batch = paying.make_batch(db, author(), chosen).id if new else again
         if batch and out:

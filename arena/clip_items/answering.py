@@ -16,7 +16,7 @@ from arena.catalog.briefing import brief
 from arena.catalog.clip_item import ClipItem
 from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
-from arena.catalog.visibility import shipped_marks
+from arena.catalog.visibility import read_library_if_needed
 from arena.clip_items.audio import read_instruction
 from arena.record.reader import read_record
 from arena.record.writer import Recorder
@@ -97,7 +97,7 @@ async def _answer(
     call.ending, call.detail, call.seconds = outcome.ending, outcome.detail, outcome.seconds
     call.ended_at = time.time()
     read_record(folder).compress()
-    shipped_marks()
+    read_library_if_needed(study)
     with database.write() as db:
         store_agent(db, entry)
         store_scenario(db, scenario)

@@ -4,7 +4,7 @@ from fastapi import APIRouter, BackgroundTasks
 from pydantic import BaseModel, Field
 
 from arena.catalog.briefing import brief
-from arena.catalog.visibility import shipped_marks
+from arena.catalog.visibility import read_library_if_needed
 from arena.server.access import ParticipantId
 from arena.server.call_routes import announce
 from arena.server.context import Arena
@@ -32,7 +32,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
     with arena.database.write() as db:  # Apart, since a refusal must not take these back.
         void_if_stale(db, arena, participant)
         conduct.watch(db, arena.study.settings.watch, participant)
-    shipped_marks()
+    read_library_if_needed(arena.study)
     chances = None
     if arena.study.settings.assignment == "adaptive":
         with arena.database.read() as db:

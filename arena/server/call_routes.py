@@ -13,7 +13,7 @@ from websockets.exceptions import WebSocketException
 
 from arena.agents.protocol import Briefing
 from arena.catalog.briefing import brief
-from arena.catalog.visibility import shipped_marks
+from arena.catalog.visibility import read_library_if_needed
 from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
 from arena.server.context import Arena, Context
 from arena.store.snapshots import scenario_of
@@ -108,7 +108,7 @@ async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, 
     """Calls a chosen agent. The call is recorded and graded, and stays out of the results."""
 
     def begin() -> tuple[str, str, Briefing]:
-        shipped_marks()
+        read_library_if_needed(arena.study)
         with arena.database.write() as db:
             chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
             call = own_calls.begin(db, arena.study, *chosen)

@@ -11,7 +11,7 @@ from arena.catalog.study import Study
 from arena.store.database import Database
 from arena.study.roster import AgentStatus, Roster, read_roster
 
-_LOOK_SECONDS = 0.5
+_LOOK_SECONDS = 1
 
 
 @contextlib.contextmanager

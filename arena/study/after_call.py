@@ -16,7 +16,6 @@ from arena.record.timeline import timeline
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
-from arena.study import battles, leases
 from arena.study.outcomes import annotate
 from arena.tools.backend import ToolOutcome
 
@@ -87,22 +86,3 @@ def verdict_of(record: Record, call: Call, scenario: Scenario) -> Verdict:
     made = (event for event in record.of_type("tool") if event["call_id"] not in undone)
     outcomes = [ToolOutcome(**event["outcome"]) for event in made]
     return grade(scenario, call.variant, outcomes)
-
-
-def end_orphaned_calls(database: Database) -> None:
-    """Ends the calls whose process died. One that got as far as recording its end keeps that."""
-    with database.read() as db:
-        orphans = leases.expired(db)
-    for call_id in orphans:
-        ending, detail, seconds = Ending.SERVER_FAULT, "The media process stopped.", 0.0
-        try:
-            record = read_record(database.record_folder(call_id))
-        except UnreadableRecord:
-            pass
-        else:
-            seconds = len(record.audio()) / record.sample_rate
-            for event in record.of_type("ended"):
-                ending, detail = Ending(event["ending"]), event["detail"]
-        with database.write() as db:
-            if call_id in leases.expired(db):
-                battles.end_call(db, call_id, ending, detail, seconds)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from arena.catalog.study import Study, read_clips, read_scenarios, yaml_files
-from arena.catalog.visibility import shipped_marks
+from arena.catalog.visibility import read_library_if_needed
 from arena.grading.proof import prove
 from arena.problems import Problem
 
@@ -57,7 +57,7 @@ class LiveStudy:
         stop = threading.Event()
 
         def watch() -> None:
-            shipped_marks()  # Reads the library before a participant waits.
+            read_library_if_needed(self.current)  # Before a participant waits for it.
             while not stop.wait(_LOOK_SECONDS):
                 try:
                     self.refresh()

@@ -9,7 +9,7 @@ from arena.catalog.participation import ConsentSettings
 from arena.record import layout
 from arena.store.database import Database
 from arena.store.tables import Annotation, Attempt, Battle, Call, ScreeningTry, Vote
-from arena.study import after_call, audit, battles, leases, outcomes, participants
+from arena.study import audit, battles, leases, orphans, outcomes, participants
 
 _DAY = 86_400
 
@@ -52,7 +52,7 @@ def erase(database: Database, author: str, participant_id: str) -> bool:
 
 def remove_erased_records(database: Database) -> bool:
     """Whether nothing is left. A call that still runs would write again, so it has to wait."""
-    after_call.end_orphaned_calls(database)
+    orphans.end_orphaned_calls(database)
     with database.read() as db:
         calls = db.exec(select(Call).where(Call.erased, Call.kept != "nothing")).all()
     for call in (call for call in calls if call.ending):

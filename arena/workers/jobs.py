@@ -17,13 +17,13 @@ from arena.catalog.vendors import review_vendors
 from arena.review.examiner import Examiner
 from arena.store.database import Database
 from arena.store.tables import Call
-from arena.study import after_call, privacy
+from arena.study import after_call, orphans, privacy
 from arena.workers.launch import Launch
 
 log = logging.getLogger(__name__)
 
-_LOOK_SECONDS, _RETRY_SECONDS, _MAX_RETRY_SECONDS = 0.3, 30, 1800
-_DELETE_SECONDS = 60
+_LOOK_SECONDS, _RETRY_SECONDS, _MAX_RETRY_SECONDS = 0.5, 30, 1800
+_ORPHAN_SECONDS, _DELETE_SECONDS = 1, 60
 
 
 async def run(launch: Launch, database: Database) -> None:
@@ -38,8 +38,8 @@ async def run(launch: Launch, database: Database) -> None:
 
     async def end_orphans() -> None:
         while True:
-            await asyncio.to_thread(after_call.end_orphaned_calls, database)
-            await asyncio.sleep(_LOOK_SECONDS)
+            await asyncio.to_thread(orphans.end_orphaned_calls, database)
+            await asyncio.sleep(_ORPHAN_SECONDS)
 
     async def keep_promises() -> None:
         while True:

@@ -9,7 +9,7 @@ from arena.catalog.study import load_study
 from arena.reports.analysis import analyse
 from arena.reports.dataset import read_dataset
 from arena.store.tables import Battle, Lease
-from arena.study import after_call, battles, leases, participants, results
+from arena.study import after_call, battles, leases, orphans, participants, results
 from arena.study.assignment import adaptive_chances, assign
 from arena.study.refusals import Busy, OutOfTurn
 from tests.support.stored_calls import open_database
@@ -108,7 +108,7 @@ def test_capacity_is_freed_when_a_lease_runs_out(database, study):
         with pytest.raises(Busy):
             leases.take(db, None, capacity=1)
         db.exec(select(Lease)).one().expires_at = 0
-    after_call.end_orphaned_calls(database)
+    orphans.end_orphaned_calls(database)
     with database.write() as db:
         assert battles.step_of(db, battle).retry == "dropped"
         leases.take(db, None, capacity=1)

@@ -18,6 +18,7 @@ _FLAGS = [
     "--use-fake-device-for-media-stream",
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",  # Its stand-in, on a machine without one, takes most of a core.
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]

@@ -1,11 +1,15 @@
 """Runs the real `arena serve` on a study of the test's own."""
 
+import atexit
 import contextlib
+import functools
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,9 +40,16 @@ DOER = scripted("zebrafinch", hertz=440, calls=[book()])
 TALKER = scripted("quokka", hertz=880, says="All booked! I was made by OpenAI.")
 
 
+@functools.cache
+def _new_study():
+    atexit.register(shutil.rmtree, folder := Path(tempfile.mkdtemp()))
+    write_study(folder)
+    return folder
+
+
 def make_study(folder, agents=(DOER, TALKER), scenarios=("new_patient_dental",), **settings):
     """With `agents=None`, the study keeps the real local agents."""
-    write_study(folder)
+    shutil.copytree(_new_study(), folder, dirs_exist_ok=True)
     if agents:
         (folder / "agents.yaml").write_text(json.dumps({"agents": agents}))
     keep_only(folder, scenarios)
