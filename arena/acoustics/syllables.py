@@ -1,5 +1,7 @@
 """Syllable nuclei: voiced peaks of intensity between dips (after de Jong and Wempe, 2009)."""
 
+import warnings
+
 import numpy as np
 from scipy import ndimage, signal
 
@@ -33,13 +35,15 @@ def nuclei(frames: Frames, speech: Speech) -> list[float]:
     if speech.level_db is None:
         return []
     power = frames.power[:, _FORMANT_BANDS].sum(axis=1)
-    peaks, _ = signal.find_peaks(
-        decibels(ndimage.gaussian_filter1d(power, _SMOOTHING_FRAMES)),
-        height=speech.level_db - _RANGE_DB,
-        distance=_CLOSEST_FRAMES,
-        prominence=_DIP_DB,
-        wlen=_CONTEXT_FRAMES,
-    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "some peaks have a prominence of 0")  # A steady tone.
+        peaks, _ = signal.find_peaks(
+            decibels(ndimage.gaussian_filter1d(power, _SMOOTHING_FRAMES)),
+            height=speech.level_db - _RANGE_DB,
+            distance=_CLOSEST_FRAMES,
+            prominence=_DIP_DB,
+            wlen=_CONTEXT_FRAMES,
+        )
     near_voice = ndimage.binary_dilation(np.isfinite(frames.pitch), iterations=2)
     counted = near_voice & frames_in(speech.stretches, len(power))
     return [(int(peak) + 0.5) / FRAME_RATE for peak in peaks if counted[peak]]

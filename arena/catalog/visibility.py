@@ -20,7 +20,8 @@ def is_public(scenario: Scenario) -> bool:
 
 def read_library_if_needed(study: Study) -> None:
     """That takes seconds, once. So call this before a transaction that calls `is_public`."""
-    if not all(_is_shipped_id(one.id) for one in (*study.scenarios, *study.clips)):
+    ids = [scenario.id for scenario in study.scenarios] + [item.id for item in study.clips]
+    if not all(map(_is_shipped_id, ids)):
         with _reading:
             _shipped_marks()
 

@@ -18,6 +18,8 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, included.")]
 Names = Annotated[list[str] | None, typer.Option(help="Only these. May be repeated.")]
 
+_BYTES_WORTH_A_CORE = 2_000_000
+
 
 class Format(StrEnum):
     CSV = "csv"
@@ -82,6 +84,10 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write the analyst's report as one HTML file, and its charts as SVG and PNG."""
+    from arena.reports.painter import Painter
+
+    stored = (*folder.glob("data/arena.sqlite"), *folder.glob("calls.*"))
+    painter = Painter(any(path.stat().st_size > _BYTES_WORTH_A_CORE for path in stored))
     gc.disable()  # The collector would pass over all rows again and again, and find nothing.
     try:
         from arena.reports.dataset import Dataset, Filter, read_dataset
@@ -103,8 +109,9 @@ def report(
         except ValueError as error:
             raise InputError.at(folder, None, str(error)) from error
         with _writing(out):
-            analysis = write_report(data, str(wanted), out)
+            analysis = write_report(data, str(wanted), out, painter)
     finally:
+        painter.close()
         gc.enable()
     if as_json:
         print_json({"report": str(out / "report.html"), "votes": analysis.votes})

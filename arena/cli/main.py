@@ -1,5 +1,7 @@
 """The list of commands, and what becomes of bad input."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -75,6 +77,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Some terminals know only ASCII.
+    atexit.register(gc.freeze)  # Or leaving would take longer than some commands do.
     try:
         app()
     except InputError as error:

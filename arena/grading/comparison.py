@@ -1,17 +1,14 @@
 """Compares writes with the expected ones, field by field."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
 from arena.catalog.expectation import ExpectedAction, Outcome, choices
+from arena.grading.failure_kinds import FailureKind
 from arena.tools.backend import ToolOutcome
 from arena.tools.conditions import same
-
-FailureKind = Literal[
-    "no_action", "wrong_argument", "refused_call", "extra_action", "wrong_order", "forbidden_action"
-]
 
 
 class Difference(BaseModel, frozen=True):

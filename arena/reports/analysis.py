@@ -1,66 +1,28 @@
 """Every figure of the report and the leaderboard."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from arena import rating
-from arena.rating import Rating, SuccessRate
 from arena.rating.votes import Votes
 from arena.reports.checks import Checks, checks, votes_of
 from arena.reports.dataset import Dataset
 from arena.reports.heard import Heard, heard
+from arena.reports.painter import Subject
+from arena.reports.standings import Standing, by_success
 from arena.reports.voice_results import Breakdown, ClipBoard, breakdown, clip_board
-from arena.study.rows import SCORES, WITH_COUNTED_CALLS, AgentRow, CallResult, ChangeRow, SampleRow
+from arena.study.rows import SCORES, WITH_COUNTED_CALLS, CallResult, ChangeRow, SampleRow
 
 STATUSES = ("counted", "excluded", "voided", "abandoned", "open")
 # The table of differences grows with the square of the agents.
 _MAX_AGENTS_FOR_ALL_PAIRS = 8
 _SUCCESS = {"success": True, "failure": False}
-
-
-@dataclass
-class Share:
-    """Points out of so many votes or calls."""
-
-    points: float = 0
-    count: int = 0
-
-    def add(self, points: float, count: int = 1) -> None:
-        self.points += points
-        self.count += count
-
-    @property
-    def rate(self) -> float:
-        return self.points / self.count
-
-
-@dataclass
-class Standing:
-    entry: AgentRow
-    rating: Rating | None = None
-    success: SuccessRate | None = None
-    # Verdicts, and pending, false_completions, believed and model_labelled.
-    calls: Counter[str] = field(default_factory=Counter)
-    failure_kinds: Counter[str] = field(default_factory=Counter)
-    battles: Counter[str] = field(default_factory=Counter)
-    cost: Share = field(default_factory=Share)
-    elo_by_kind: dict[str, Rating] = field(default_factory=dict)
-    wins_against: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
-    wins_in: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
-    successes_in: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
-
-    @property
-    def name(self) -> str:
-        return self.entry.agent
-
-    @property
-    def success_rate(self) -> float | None:
-        return self.success.rate if self.success else None
 
 
 @dataclass(frozen=True)
@@ -94,15 +56,10 @@ class Analysis:
         return by_success(self.standings)
 
 
-def by_success(standings: list[Standing]) -> list[Standing]:
-    graded = [standing for standing in standings if standing.success_rate is not None]
-    return sorted(graded, key=lambda standing: -(standing.success_rate or 0))
-
-
 def analyse(
-    data: Dataset, on_standings: Callable[[list[Standing]], None] | None = None
+    data: Dataset, on_counted: Callable[[list[Standing], Subject], None] = lambda *_: None
 ) -> Analysis:
-    """`on_standings` gets all that the charts need, before the slower checks are made."""
+    """`on_counted` gets what some charts need as soon as it is known."""
     clips = clip_board(data)
     data = data.without("pilot").of_kind(is_clip=False)
     standings = {agent.agent: Standing(agent) for agent in data.agents}
@@ -111,18 +68,18 @@ def analyse(
     ratings = rating.rate(votes)
     for rated in ratings.ratings:
         standings[rated.agent].rating = rated
+    order = {rated.agent: place for place, rated in enumerate(ratings.ratings)}
+    ranked = sorted(standings.values(), key=lambda s: (order.get(s.name, len(order)), s.name))
     _count_battles(data, standings)
+    on_counted(ranked, "votes")
     _count_calls(data, standings)
+    on_counted(ranked, "calls")
     kinds = {scenario.scenario_hash: scenario.kind for scenario in data.scenarios}
     is_agentic = np.array([kinds[battle.scenario_hash] == "agentic" for battle in counted], bool)
     for kind, chosen in (("agentic", is_agentic), ("non_agentic", ~is_agentic)):
         for rated in rating.rate(votes.chosen(chosen)).ratings:
             standings[rated.agent].elo_by_kind[kind] = rated
 
-    order = {rated.agent: place for place, rated in enumerate(ratings.ratings)}
-    ranked = sorted(standings.values(), key=lambda s: (order.get(s.name, len(order)), s.name))
-    if on_standings:
-        on_standings(ranked)
     measured = heard(data, counted, votes)
     used = {battle.scenario_hash for battle in data.battles}
     scenarios = [scenario for scenario in data.scenarios if scenario.scenario_hash in used]
@@ -178,15 +135,18 @@ def _tally(rows: Iterable[Any], *columns: str) -> Iterable[tuple[tuple[Any, ...]
 def _count_calls(data: Dataset, standings: dict[str, Standing]) -> None:
     battles, tasks = {battle.battle: battle for battle in data.battles}, []
     graded: dict[str, list[CallResult]] = defaultdict(list)
+    costs: dict[str, list[float]] = defaultdict(list)
     for call in data.calls:
         battle = battles[call.battle]
         agent = battle.model_a if call.side == "a" else battle.model_b
         if call.cost is not None:
-            standings[agent].cost.add(call.cost)
+            costs[agent].append(call.cost)
         if call.verdict and battle.status in WITH_COUNTED_CALLS:
             success = _SUCCESS.get(call.verdict)
             tasks.append(rating.Task(agent, battle.participant, battle.scenario, success))
             graded[agent].append(call)
+    for agent, amounts in costs.items():
+        standings[agent].cost.add(math.fsum(amounts), len(amounts))
     for (agent, scenario, success), count in _tally(tasks, "agent", "scenario", "success"):
         if success is not None:
             standings[agent].successes_in[scenario].add(success * count, count)

@@ -1,6 +1,7 @@
 """The report's charts. One that has nothing to show is left out."""
 
 import io
+import itertools
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, get_args
@@ -11,8 +12,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from arena.grading.comparison import FailureKind
-from arena.reports.analysis import Share, Standing, by_success
+from arena.grading.failure_kinds import FailureKind
+from arena.reports.painter import Subject
+from arena.reports.standings import Share, Standing, by_success
 
 _INK, _ACCENT, _GREEN, _GRID = "#1d1c24", "#4f4bd8", "#0b7a70", "#e3e1db"
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -33,19 +35,18 @@ _STYLE: dict[Any, Any] = {
 _drawing = threading.Lock()  # Matplotlib's settings are global.
 
 
-def draw_charts(standings: list[Standing]) -> dict[str, bytes]:
+def draw_charts(standings: list[Standing], *subjects: Subject) -> dict[str, bytes]:
     """As SVG. Without a date, the same data gives the same file."""
     charts = {}
     with _drawing, matplotlib.rc_context(_STYLE):
-        for name, figure in _figures(standings):
+        for name, figure in itertools.chain(*(_SUBJECTS[one](standings) for one in subjects)):
             figure.savefig(file := io.BytesIO(), format="svg", metadata={"Date": None})
             charts[name] = file.getvalue()
     return charts
 
 
-def _figures(standings: list[Standing]) -> Iterator[tuple[str, Figure]]:
-    rated, graded = [standing for standing in standings if standing.rating], by_success(standings)
-    if rated:
+def _of_votes(standings: list[Standing]) -> Iterator[tuple[str, Figure]]:
+    if rated := [standing for standing in standings if standing.rating]:
         yield "elo", _elo(rated)
         names = [standing.name for standing in rated]
         yield (
@@ -55,18 +56,24 @@ def _figures(standings: list[Standing]) -> Iterator[tuple[str, Figure]]:
             ),
         )
         yield "wins_by_scenario", _by_scenario(rated, lambda s: s.wins_in, "Share of votes won")
-    if graded:
+
+
+def _of_calls(standings: list[Standing]) -> Iterator[tuple[str, Figure]]:
+    if graded := by_success(standings):
         yield "success", _success(graded)
         yield (
             "success_by_scenario",
             _by_scenario(graded, lambda s: s.successes_in, "Task Success Rate"),
         )
     if both := [
-        s for s in rated if s.rating and s.rating.group == 1 and s.success_rate is not None
+        s for s in standings if s.rating and s.rating.group == 1 and s.success_rate is not None
     ]:
         yield "liked_and_done", _liked_and_done(both)
     if any(standing.failure_kinds for standing in graded):
         yield "failure_kinds", _failure_kinds(graded)
+
+
+_SUBJECTS = {"votes": _of_votes, "calls": _of_calls}
 
 
 def _frame(

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena import rating
+from arena.rating.fit import centred_strengths
+from arena.rating.scale import as_elo
 from arena.rating.votes import Votes
 from arena.reports.dataset import Dataset
 from arena.reports.heard import Heard
@@ -42,7 +44,7 @@ def checks(
     """`votes` are those of the `counted` battles, in their order."""
 
     def elo(others: Votes) -> dict[str, float]:
-        return {r.agent: r.elo for r in rating.rate(others).ratings}
+        return as_elo(others.agents, centred_strengths(others)) if others.agents else {}
 
     def with_more(battles: list[BattleRow]) -> dict[str, float]:
         return elo(votes_of(counted + battles)) if battles else headline

@@ -1,6 +1,10 @@
 """What callers heard of each agent, and which of it goes with being preferred."""
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -27,16 +31,21 @@ def heard(data: Dataset, counted: list[BattleRow], votes: Votes) -> Heard:
     others = [b for b in data.battles if b.status in WITH_COUNTED_CALLS and b.status != "counted"]
     battles = counted + others
     place = {battle.battle: number for number, battle in enumerate(battles)}
-    calls = [call for call in data.calls if call.measured and call.battle in place]
-    summaries = Summaries.of([call.measured for call in calls if call.measured])
-    rows = np.array([place[call.battle] for call in calls], np.intp)
-    sides = np.array([call.side == "b" for call in calls], np.intp)
-    pairs = np.array([[names[b.model_a] for b in battles], [names[b.model_b] for b in battles]])
+    calls = [call for call in data.calls if call.measured]
+
+    def column(name: str) -> Iterator[Any]:
+        return map(attrgetter(name), calls)
+
+    summaries = Summaries.of(list(column("measured")))
+    rows = np.fromiter(map(place.get, column("battle"), itertools.repeat(-1)), np.intp)
+    sides = np.fromiter(map("b".__eq__, column("side")), np.intp)
+    pairs = np.array(
+        [[names[b.model_a] for b in battles] + [-1], [names[b.model_b] for b in battles] + [-1]]
+    )
     # A stutter of the relay or the network is not the agent's.
-    is_sound = ~np.array([call.spoiled for call in calls], bool)
-    agents = np.where(is_sound, pairs[sides, rows], -1)
-    is_voted = np.array([bool(call.believed_completed) for call in calls], bool)
-    is_voted &= rows < len(counted)
+    agents = np.where(np.fromiter(column("spoiled"), bool), -1, pairs[sides, rows])
+    is_voted = np.fromiter(map(bool, column("believed_completed")), bool)
+    is_voted &= (rows >= 0) & (rows < len(counted))
 
     def difference(values: Floats) -> Floats:
         both = np.full((2, len(counted)), np.nan)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import resvg_py
 
-_DPI = 120
+_DPI = 110
 
 
 def as_png(svg: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """Results on how things are said: by level, domain and task, and the clip battles' own board."""
 
+import functools
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -32,11 +33,19 @@ def breakdown(data: Dataset, counted: list[BattleRow]) -> Breakdown:
     labelled = {s.scenario_hash: s for s in data.scenarios if s.level or s.domain or s.task}
     battles = [battle for battle in counted if battle.scenario_hash in labelled] if labelled else []
     votes, found = votes_of(battles), {}
+    versions = np.array([battle.scenario_hash for battle in battles], object)
+    in_version = {version: versions == version for version in set(versions)}
+
+    @functools.cache  # A level, a domain and a task often have the same scenarios.
+    def ratings(chosen: frozenset[str]) -> dict[str, Rating]:
+        own = votes.chosen(np.any([in_version[version] for version in chosen], axis=0))
+        return {r.agent: r for r in rating.rate(own).ratings}
+
     for facet in ("level", "domain", "task"):
-        values = np.array([getattr(labelled[b.scenario_hash], facet) or "" for b in battles], str)
-        if groups := sorted(set(values.tolist()) - {""}):
+        values = {version: getattr(labelled[version], facet) for version in in_version}
+        if groups := sorted(set(filter(None, values.values()))):
             found[facet] = {
-                group: {r.agent: r for r in rating.rate(votes.chosen(values == group)).ratings}
+                group: ratings(frozenset(v for v in values if values[v] == group))
                 for group in groups
             }
     return found

@@ -32,7 +32,7 @@ class Results:
     def charts(self) -> dict[str, bytes]:
         from arena.reports.charts import draw_charts  # Matplotlib would slow the server's start.
 
-        return draw_charts(self.analysis.standings)
+        return draw_charts(self.analysis.standings, "votes", "calls")
 
 
 @dataclass

@@ -4,17 +4,16 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Executable, create_engine, event
+from sqlalchemy import URL, Connection, Executable, create_engine, event, inspect
 from sqlalchemy.exc import DatabaseError
 from sqlmodel import Session
 
 from arena.problems import InputError
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 _BUSY_SECONDS = 20
 
@@ -59,15 +58,32 @@ class Database:
         try:
             self.folder.mkdir(mode=0o700, exist_ok=True)
             with self._writer.begin() as connection:
-                config = migration_config(connection)
-                known = {s.revision for s in ScriptDirectory.from_config(config).walk_revisions()}
-                if not known.issuperset(MigrationContext.configure(connection).get_current_heads()):
-                    raise InputError.at(self.path, None, "is from a newer release; upgrade arena")
-                command.upgrade(config, "head")
+                if not _is_current(connection):
+                    self._upgrade(connection)
         except DatabaseError as error:
             raise InputError.at(self.path, None, f"cannot be opened: {error.orig}") from error
         except OSError as error:
             raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
+
+    def _upgrade(self, connection: Connection) -> None:
+        from alembic import command
+        from alembic.runtime.migration import MigrationContext
+        from alembic.script import ScriptDirectory
+
+        config = migration_config(connection)
+        known = {s.revision for s in ScriptDirectory.from_config(config).walk_revisions()}
+        if not known.issuperset(MigrationContext.configure(connection).get_current_heads()):
+            raise InputError.at(self.path, None, "is from a newer release; upgrade arena")
+        command.upgrade(config, "head")
+
+
+def _is_current(connection: Connection) -> bool:
+    """Without Alembic, which is slow to import. A migration's file is named for its revision."""
+    if not inspect(connection).has_table("alembic_version"):
+        return False
+    latest = max(path.name for path in Path(__file__).parent.glob("migrations/versions/*.py"))
+    found = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    return bool(found == latest.partition("_")[0])
 
 
 def plain_rows(db: Session, query: Executable) -> Sequence[Any]:
@@ -76,7 +92,9 @@ def plain_rows(db: Session, query: Executable) -> Sequence[Any]:
         return result.cursor.fetchall()
 
 
-def migration_config(connection: Connection) -> Config:
+def migration_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "arena.store:migrations")
     return config

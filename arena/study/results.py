@@ -1,5 +1,6 @@
 """Battles and calls as flat rows, and the one place that decides which of them count."""
 
+import functools
 import time
 from collections import Counter
 from collections.abc import Collection
@@ -109,7 +110,7 @@ def call_results(db: Session) -> list[CallResult]:
         is_pending(),
         *_columns(Call, "failure_kind leaked spoiled measured"),
     )
-    return list(map(CallResult._make, plain_rows(db, query.join(Call))))
+    return list(map(functools.partial(tuple.__new__, CallResult), plain_rows(db, query.join(Call))))
 
 
 def call_rows(

@@ -174,3 +174,14 @@ def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(t
     found = heard.by_agent["simulated-agent-1"]
     assert found["tool_latency_ms"].value == np.median([c["tool_latencies_ms"] for c in own])
     assert found["cut_in_rate"].value == sum(c["cut_in_turns"] for c in own) / (10 * len(own))
+
+
+def test_a_second_process_draws_the_same_files(arena, database, tmp_path, monkeypatch):
+    arena("report", "study", "--out", "alone")
+    monkeypatch.setattr("arena.cli.export._BYTES_WORTH_A_CORE", 1)
+    arena("report", "study", "--out", "helped")
+    alone, helped = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
+        for name in ("alone", "helped")
+    )
+    assert len(alone) == 15 and alone == helped

@@ -34,7 +34,7 @@ export function setUpListening(session) {
 export function renderListening(battle) {
   const clip = battle && ["listen", "vote"].includes(battle.step) ? battle.clip : null;
   for (const noun of document.querySelectorAll("[data-noun]")) {
-    noun.toggleAttribute("hidden", noun.matches('[data-noun="answer"]') !== Boolean(clip));
+    noun.toggleAttribute("hidden", noun.matches('[data-noun="answer"]') !== Boolean(battle?.clip));
   }
   if (!battle || !clip) {
     player.pause();

@@ -1,0 +1,52 @@
+"""What the report says of each agent. The charts need no more, and so import no database."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from arena.rating import Rating, SuccessRate
+from arena.study.rows import AgentRow
+
+
+@dataclass
+class Share:
+    """Points out of so many votes or calls."""
+
+    points: float = 0
+    count: int = 0
+
+    def add(self, points: float, count: int = 1) -> None:
+        self.points += points
+        self.count += count
+
+    @property
+    def rate(self) -> float:
+        return self.points / self.count
+
+
+@dataclass
+class Standing:
+    entry: AgentRow
+    rating: Rating | None = None
+    success: SuccessRate | None = None
+    # Verdicts, and pending, false_completions, believed and model_labelled.
+    calls: Counter[str] = field(default_factory=Counter)
+    failure_kinds: Counter[str] = field(default_factory=Counter)
+    battles: Counter[str] = field(default_factory=Counter)
+    cost: Share = field(default_factory=Share)
+    elo_by_kind: dict[str, Rating] = field(default_factory=dict)
+    wins_against: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
+    wins_in: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
+    successes_in: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
+
+    @property
+    def name(self) -> str:
+        return self.entry.agent
+
+    @property
+    def success_rate(self) -> float | None:
+        return self.success.rate if self.success else None
+
+
+def by_success(standings: list[Standing]) -> list[Standing]:
+    graded = [standing for standing in standings if standing.success_rate is not None]
+    return sorted(graded, key=lambda standing: -(standing.success_rate or 0))
