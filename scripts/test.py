@@ -24,6 +24,8 @@ _NAMESPACES = (["unshare", "--net"], ["unshare", "--user", "--map-root-user", "-
 def main(arguments: list[str]) -> int:
     install("local,dev")
     os.chdir(ROOT)
+    # Tests start hundreds of processes, and some machines forbid those to keep bytecode.
+    subprocess.call([PYTHON, "-m", "compileall", "-q", "arena", "tests/support"])
     pytest = [PYTHON, "-m", "pytest", *(a for a in arguments if a != "--quick")]
     if "--quick" in arguments:
         return subprocess.call([*pytest, "-m", "not (server or browser or models or install)"])

@@ -59,9 +59,9 @@ def export(
         rows = exporting.export(
             database, out, exporting.Choices(chosen, with_expectations, records, release)
         )
-    if database.path.exists():
+    if records and database.path.exists():
         with database.write() as db:
-            audit.note(db, author(), "exported", detail="with records" * records)
+            audit.note(db, author(), "exported the recordings")
     if as_json:
         print_json({"rows": rows})
     else:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Sequence
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, update
 
 from arena.store.tables import Lease, new_id
 from arena.study import waiting_line
@@ -37,10 +37,11 @@ def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
 
 def renew(db: Session, ids: Collection[str]) -> dict[str, bool]:
     """For each lease that still exists, whether its participant has left."""
-    leases = db.exec(select(Lease).where(col(Lease.id).in_(ids))).all()
-    for lease in leases:
-        lease.expires_at = time.time() + LEASE_SECONDS
-    return {lease.id: lease.leave_requested for lease in leases}
+    # One statement, since this runs twice a second beside the audio.
+    renewal = update(Lease).where(col(Lease.id).in_(ids))
+    renewal = renewal.values(expires_at=time.time() + LEASE_SECONDS)
+    rows = db.connection().execute(renewal.returning(col(Lease.id), col(Lease.leave_requested)))
+    return dict(rows.tuples().all())
 
 
 def request_leave(db: Session, participant_id: str) -> None:

@@ -7,6 +7,9 @@ import pytest
 from arena.callers import check_caller
 from arena.callers.agent_check import check_agent, check_briefing
 from arena.catalog.agent_entry import AgentEntry
+from arena.catalog.study import load_study
+from arena.store.database import Database
+from arena.study.phases import unchecked_agents
 from tests.support.providers.base import KEY, Reply
 from tests.support.providers.elevenlabs import FakeElevenLabs
 from tests.support.providers.gemini import FakeGemini
@@ -95,3 +98,7 @@ async def test_the_commands_take_a_switched_off_agent_from_nothing_to_proven(tmp
         assert (await arena("register", "new"))[0] == 0
         status, output = await arena("check", "new", "--json")
         assert (status, json.loads(output)["agents"][0]["passed"]) == (0, True)
+    study = load_study(tmp_path / "study")
+    with Database(study.folder).read() as db:
+        switched_on = [agent.model_copy(update={"enabled": True}) for agent in study.agents]
+        assert unchecked_agents(db, study.model_copy(update={"agents": switched_on})) == ["a", "b"]
