@@ -1,5 +1,6 @@
 """`arena export` and `arena report`."""
 
+import atexit
 import contextlib
 import gc
 from collections.abc import Iterator
@@ -113,6 +114,7 @@ def report(
     finally:
         painter.close()
         gc.enable()
+        atexit.register(gc.freeze)  # It would also make one last pass on leaving.
     if as_json:
         print_json({"report": str(out / "report.html"), "votes": analysis.votes})
     else:

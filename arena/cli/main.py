@@ -1,7 +1,5 @@
 """The list of commands, and what becomes of bad input."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -77,7 +75,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Some terminals know only ASCII.
-    atexit.register(gc.freeze)  # Or leaving would take longer than some commands do.
     try:
         app()
     except InputError as error:

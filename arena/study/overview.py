@@ -11,6 +11,8 @@ from arena.study import journey, limits, phases, plan, waiting_line
 from arena.study.results import call_rows
 from arena.study.roster import read_roster
 
+_NOT_RUNNING = {"status": "not_running", "detail": ""}
+
 
 def overview(db: Session, study: Study) -> dict[str, Any]:
     status, roster, settings = phases.status(db), read_roster(db), study.settings
@@ -32,7 +34,7 @@ def overview(db: Session, study: Study) -> dict[str, Any]:
         "awaiting_review": db.exec(select(func.count()).where(Call.needs_reviewer)).one(),
         "agents": [
             {"name": agent.name, "checked": agent.name not in unchecked}
-            | roster.of(agent.hash).model_dump()
+            | (roster.of(agent.hash).model_dump() if roster.agents else _NOT_RUNNING)
             for agent in study.enabled_agents
         ],
         "live_calls": [
