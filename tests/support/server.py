@@ -20,6 +20,7 @@ from ruamel.yaml import YAML
 from arena.catalog.new_study import WALK_IN, write_study
 from arena.record.reader import read_record
 from arena.store.database import Database
+from arena.store.tables import Call
 from arena.study.results import call_rows, counted_votes
 from tests.support.bookings import book
 from tests.support.library import keep_only
@@ -90,7 +91,14 @@ class Server:
             return [call for call in reversed(call_rows(db)) if battle in (None, call.battle)]
 
     def graded_calls(self, battle=None):
-        wait_for(lambda: all(call.verdict for call in self.calls(battle)))
+        """With their cost and measurements, which follow the verdict."""
+
+        def are_processed():
+            calls = self.calls(battle)
+            with self.database.read() as db:
+                return all(db.get_one(Call, call.id).processed for call in calls)
+
+        wait_for(are_processed, 60)
         return self.calls(battle)
 
     def votes(self):
