@@ -26,11 +26,11 @@ def try_out(
     variant: Annotated[str | None, typer.Option(help="Default: the first.")] = None,
 ) -> None:
     """Call a scenario's tools by hand, and see the state and the verdict."""
-    from arena.catalog.study import find_scenario
+    from arena.catalog.study import find_scenario, is_study
     from arena.catalog.yaml_file import suggestion
     from arena.shipped import SHIPPED
 
-    here = Path() if any(Path().glob("study.y*ml")) else SHIPPED
+    here = Path() if is_study(Path()) else SHIPPED
     scenario = find_scenario(study or here, scenario_id)
     if variant and variant not in scenario.variants:
         hint = suggestion(variant, list(scenario.variants))

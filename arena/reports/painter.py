@@ -21,10 +21,9 @@ class Chart(NamedTuple):
 class Painter:
     def __init__(self, on_another_core: bool) -> None:
         self._worker: Executor = ThreadPoolExecutor(1)
-        if on_another_core:
-            self._worker = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
         self._jobs: list[Future[dict[str, Chart]]] = []
         if on_another_core:
+            self._worker = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
             self.paint([], "votes")  # Loads Matplotlib while the data is read.
 
     def paint(self, standings: list["Standing"], subject: Subject) -> None:

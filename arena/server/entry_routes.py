@@ -96,7 +96,8 @@ def decline(arena: Arena, participant: ParticipantId) -> State:
 def withdraw(arena: Arena, participant: ParticipantId) -> State:
     with arena.database.write() as db:
         person = db.get_one(Participant, participant)
-        person.earned_code = journey.outcome(db, arena.study, person)
+        stage = journey.stage(db, arena.study, person)
+        person.earned_code = journey.outcome(db, arena.study, person, stage)
     privacy.erase(arena.database, "the participant", participant)
     return state_of(arena, participant)
 

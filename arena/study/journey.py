@@ -93,9 +93,8 @@ def has_enough(db: Session, study: Study) -> bool:
     return limits.cap_is_reached(db, study) or bool(target and counted_battles(db) >= target)
 
 
-def outcome(db: Session, study: Study, participant: Participant) -> str | None:
-    """Which of Prolific's codes they have earned, if any."""
-    now = stage(db, study, participant)
+def outcome(db: Session, study: Study, participant: Participant, now: Stage) -> str | None:
+    """Which of Prolific's codes they have earned, if any, at the stage that they are at."""
     if now in ("declined", "withdrawn"):
         return participant.earned_code or "no_consent"
     if now in _GOING_ON:

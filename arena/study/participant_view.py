@@ -66,16 +66,18 @@ def _participant(db: Session, study: Study, participant_id: str) -> dict[str, An
         or (f"0.00 {rates.currency}" if rates.per_call or rates.per_clip_battle else None),
         "consent": consent.form(study) if stage == "consent" else None,
         "screening": screening.view(db, study, participant) if stage == "screening" else None,
-        "completion": _completion(db, study, participant),
+        "completion": _completion(db, study, participant, stage),
         "can_withdraw": stage != "withdrawn" and consent.was_settled(db, study, participant_id),
     }
 
 
-def _completion(db: Session, study: Study, participant: Participant) -> dict[str, str] | None:
+def _completion(
+    db: Session, study: Study, participant: Participant, stage: journey.Stage
+) -> dict[str, str] | None:
     """A code reaches the browser only once it is earned."""
     if participant.source != "prolific" or not (prolific := study.settings.prolific):
         return None
-    code = dict(prolific.codes).get(journey.outcome(db, study, participant) or "")
+    code = dict(prolific.codes).get(journey.outcome(db, study, participant, stage) or "")
     return {"code": code, "url": _PROLIFIC_RETURN + code} if code else None
 
 
