@@ -7,6 +7,7 @@ import soundfile
 from sqlmodel import update
 
 from arena.clip_items.audio import save
+from arena.judges.board import study_boards
 from arena.reports.analysis import analyse
 from arena.reports.dataset import read_dataset
 from arena.store.tables import ClipPart
@@ -17,7 +18,8 @@ from tests.support.server import PLUGIN, scripted
 from tests.support.virtual_call import VirtualClock
 
 ITEMS = ["why_sky_blue", "four_tones", "whisper_back"]
-HERTZ = {"low": 440, "high": 880}
+# Within the range of voices, in which the acoustic judge can tell them apart.
+HERTZ = {"low": 150, "high": 300}
 
 
 @pytest.fixture
@@ -69,7 +71,7 @@ def test_answers_are_stored_once_heard_in_full_and_rated_apart(study, arena, tmp
             assert person.post(f"{path}/vote", choice="a_much").status_code == 409
             assert {pitch, listen(person, battle["id"], "b")} == set(HERTZ.values())
             assert not any(name in json.dumps(person.state) for name in ('"low"', '"high"'))
-            person.post(f"{path}/vote", choice="a_much" if pitch == 880 else "b_much")
+            person.post(f"{path}/vote", choice="a_much" if pitch == HERTZ["high"] else "b_much")
     assert any("妈、麻" in text for text in texts) and people[0]["earned"] == "0.20 USD"
     people[0].post("withdraw")
 
@@ -97,3 +99,7 @@ def test_answers_are_stored_once_heard_in_full_and_rated_apart(study, arena, tmp
     assert judged[0] == 0
     page = study.operator.get("/operator/judges").text
     assert "in clip battles" in page and page.index(">high") < page.index(">low")
+    with study.database.read() as db:
+        [board] = study_boards(db)
+    elo = {rating.agent: rating.elo for rating in board.model_labelled.ratings}
+    assert elo["high"] > elo["low"] + 100
