@@ -128,7 +128,7 @@ class Conversation:
         relay = self.statistics()
         self._recorder.event("ended", ending=outcome.ending, detail=outcome.detail, relay=relay)
         try:
-            await self._recorder.sync()
+            await self._recorder.sync(last=True)
         except OSError as error:
             return Outcome(Ending.SERVER_FAULT, f"The record is cut short: {error}", self._seconds)
         return outcome

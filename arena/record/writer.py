@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import threading
+import weakref
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -17,6 +18,9 @@ _Piece = TypeVar("_Piece")
 
 # Apart from the loop's own threads, so that nothing else waits behind a slow disk.
 _WRITERS = ThreadPoolExecutor(16, "recorder")
+# Where the system has this flag, a write needs no second call to reach the disk.
+_SYNCED = getattr(os, "O_DSYNC", 0)
+_APPENDING = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0) | _SYNCED
 
 
 class Recorder:
@@ -27,7 +31,7 @@ class Recorder:
         self.events = 0
         self.keeps_a_record = folder is not None
         self._folder = folder
-        self._has_folder = False
+        self._files: tuple[_File, _File] | None = None
         self._lines: list[bytes] = []
         self._audio: list[tuple[bytes, bytes]] = []
         # A thread's lock, because a cancelled `sync` leaves its thread running.
@@ -46,10 +50,10 @@ class Recorder:
         if self._folder:
             self._audio.append((caller, agent))
 
-    async def sync(self) -> None:
+    async def sync(self, last: bool = False) -> None:
         """Returns once all that was recorded before is on the disk."""
-        if self._folder:
-            await asyncio.get_running_loop().run_in_executor(_WRITERS, self._write, self._folder)
+        if folder := self._folder:
+            await asyncio.get_running_loop().run_in_executor(_WRITERS, self._write, folder, last)
 
     def _add_line(self, content: dict[str, Any]) -> None:
         if self._folder:
@@ -57,13 +61,19 @@ class Recorder:
             line = json.dumps(content, ensure_ascii=False).encode(errors="replace")
             self._lines.append(line + b"\n")
 
-    def _write(self, folder: Path) -> None:
+    def _write(self, folder: Path, last: bool) -> None:
         with self._writing:
-            if not self._has_folder:
+            if not self._files:
                 folder.mkdir(parents=True, exist_ok=True)
-                self._has_folder = True
-            _drain(self._lines, b"".join, folder, layout.EVENTS_FILE)
-            _drain(self._audio, _interleave, folder, layout.RAW_AUDIO_FILE)
+                events, audio = folder / layout.EVENTS_FILE, folder / layout.RAW_AUDIO_FILE
+                self._files = _File(events), _File(audio)
+                _keep_names(folder, folder.parent)
+            try:
+                self._files[0].drain(self._lines, b"".join)
+                self._files[1].drain(self._audio, _interleave)
+            finally:
+                if last:
+                    self._files = None  # Which closes them.
 
 
 def _interleave(frames: list[tuple[bytes, bytes]]) -> bytes:
@@ -73,20 +83,36 @@ def _interleave(frames: list[tuple[bytes, bytes]]) -> bytes:
     return both.tobytes()
 
 
-def _drain(
-    pieces: list[_Piece], join: Callable[[list[_Piece]], bytes], folder: Path, name: str
-) -> None:
-    """A failed write is taken back, so that the next one neither doubles nor tears anything."""
-    if not (count := len(pieces)):
-        return
-    with (folder / name).open("ab", buffering=0) as file:
-        start = file.tell()
+def _keep_names(*folders: Path) -> None:
+    """After a power cut, a file is only there if its folder was synced too."""
+    for folder in folders if os.name == "posix" else ():
+        descriptor = os.open(folder, os.O_RDONLY)
         try:
-            rest = memoryview(join(pieces[:count]))
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class _File:
+    """Kept open, since each call to the system makes the audio's thread give way once more."""
+
+    def __init__(self, path: Path) -> None:
+        self._descriptor = os.open(path, _APPENDING, 0o666)
+        self._size = os.fstat(self._descriptor).st_size
+        weakref.finalize(self, os.close, self._descriptor)
+
+    def drain(self, pieces: list[_Piece], join: Callable[[list[_Piece]], bytes]) -> None:
+        """A failed write is taken back, so that the next one neither doubles nor tears anything."""
+        if not (count := len(pieces)):
+            return
+        rest = memoryview(content := join(pieces[:count]))
+        try:
             while rest:
-                rest = rest[file.write(rest) :]
-            os.fsync(file.fileno())
+                rest = rest[os.write(self._descriptor, rest) :]
+            if not _SYNCED:
+                os.fsync(self._descriptor)
         except OSError:
-            file.truncate(start)
+            os.ftruncate(self._descriptor, self._size)
             raise
-    del pieces[:count]
+        self._size += len(content)
+        del pieces[:count]

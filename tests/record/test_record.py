@@ -1,4 +1,5 @@
 import os
+from types import SimpleNamespace
 
 import pytest
 
@@ -32,12 +33,13 @@ def test_compression_loses_nothing(recorder, tmp_path):
 
 
 async def test_a_failed_write_is_made_good_once(recorder, tmp_path, monkeypatch):
-    def full_disk(_):
+    def full_disk(descriptor, data, write=os.write):
+        write(descriptor, data[:9])
         raise OSError("No space left on device")
 
     recorder.event("note", text="second")
     with monkeypatch.context() as patch, pytest.raises(OSError):
-        patch.setattr(os, "fsync", full_disk)
+        patch.setattr("arena.record.writer.os", SimpleNamespace(**vars(os) | {"write": full_disk}))
         await recorder.sync()
     await recorder.sync()
     assert len(read_record(tmp_path).events) == 2
