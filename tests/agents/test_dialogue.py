@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from arena.agents.dialogue import guard
@@ -13,6 +15,7 @@ from arena.grading.proof import card_texts
 from arena.grading.verdict import grade
 from arena.shipped import SHIPPED
 from arena.values.evidence import Evidence
+from arena.values.kinds import Locale
 from tests.support.bookings import RIGHT
 from tests.support.fake_stages import FakeFloor, FakeModel
 
@@ -126,3 +129,14 @@ async def test_no_shipped_scenario_breaks_a_dialogue(style):
         model = FakeModel(*[*calls, "I see."] * 10 * len(turns))
         floor = await talk(style(brief(scenario, scenario.first_variant), model), scenario, *turns)
         assert len(floor.said) >= len(turns), scenario.id
+
+
+@pytest.mark.parametrize(
+    ("proposed", "said", "taken"),
+    [("R472", "KR472", "KR472"), ("KR", "KR472", "KR472"), ("C1", "C1, not C12", "C1")],
+)
+def test_the_guard_completes_a_code_that_was_cut_short(proposed, said, taken):
+    schema = {"type": "object", "properties": {"code": {"type": "string", "format": "code"}}}
+    evidence = Evidence(Locale(date(2027, 3, 8), "US"), [f"The code is {said}."])
+    tool = ToolSpec(name="find", description="Finds it.", parameters=schema)
+    assert guard.check(tool, {"code": proposed}, evidence).arguments == {"code": taken}

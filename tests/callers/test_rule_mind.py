@@ -8,6 +8,7 @@ import pytest
 from arena.callers.minds.by_rules import RuleMind
 from arena.callers.minds.facts import is_in
 from arena.callers.minds.listening import claims_done
+from arena.callers.minds.mind import Talk
 from arena.catalog.study import read_scenarios
 from arena.shipped import SHIPPED
 from arena.values.evidence import Evidence
@@ -48,6 +49,8 @@ CASES = [
     ("new_patient_dental", ["Maria Lopez, March 11 at 2 PM. Shall I book it?"], "Yes"),
     ("new_patient_dental", [f"{NONE_AT_TWO} I have 3:30 PM or 4:30 PM.", "I can't."], "said: 3:30"),
     ("restaurant_table", ["That's a party of 3. Is that right?"], "No. 2 people."),
+    ("new_patient_dental", ["When?", "Please confirm: a check-up on March 11th at 2 PM."], "Yes"),
+    ("bill_payment", ["Can you confirm the following details? The bill is paid by card."], "Wait"),
     ("restaurant_table", ["How many will be dining?"], "2 people."),
     ("restaurant_table", ["Would you prefer to sit inside or on the terrace?"], "nside, please"),
     ("hotel_booking", ["Would you like to add breakfast?"], "yes, for everyone"),
@@ -115,3 +118,24 @@ async def test_it_gives_up_on_a_question_that_the_card_does_not_answer():
     *_, first, _, last = await replies("new_patient_dental", *["What is your shoe size?"] * 3)
     assert (first.parting, last.parting) == (None, "gave_up")
     assert last.stumped_by == "What is your shoe size?"
+
+
+@pytest.mark.parametrize(
+    ("after_goodbye", "stays"),
+    [("What is the patient name?", True), ("What else can I do?", False)],
+)
+async def test_a_question_after_the_goodbye_is_answered_once(after_goodbye, stays):
+    class Line:
+        turns = iter(["Hello?", "It has been booked.", after_goodbye, "Done.", after_goodbye])
+
+        async def listen(self, briefly=False):
+            return next(self.turns)
+
+        async def say(self, text):
+            pass
+
+    scenario = library()["new_patient_dental"]
+    mind = RuleMind(scenario.variants["thursday"].card, scenario.locale, random.Random(0), False)
+    await (talk := Talk()).hold(mind, Line())
+    assert (talk.stop, len(talk.turns)) == ("content", 4 if stays else 2)
+    assert any("Maria Lopez" in reply.text for _, reply in talk.turns) == stays

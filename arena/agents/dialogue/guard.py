@@ -36,6 +36,8 @@ def check(tool: ToolSpec, proposed: dict[str, Any], evidence: Evidence) -> Check
     arguments, invented = {}, {}
     for name, schema in properties.items():
         value = evidence.supported(schema, proposed.get(name))
+        if isinstance(value, str) and kind_of(schema) == "code":
+            value = _whole_code(value, evidence)
         if value is None and _is_paraphrase(schema, proposed.get(name), evidence):
             value = proposed[name]
         if value is None and proposed.get(name) not in (None, ""):
@@ -48,6 +50,13 @@ def check(tool: ToolSpec, proposed: dict[str, Any], evidence: Evidence) -> Check
         if value is not None:
             arguments[name] = value
     return Checked(arguments, [name for name in required if name not in arguments], invented)
+
+
+def _whole_code(code: str, evidence: Evidence) -> str:
+    """A small model drops the start or the end of a code, and then does so every time."""
+    words = {word.upper() for text in evidence.said + evidence.returned for word in words_of(text)}
+    longer = [word for word in words if code in word and not word.isalpha()]
+    return longer[0] if len(longer) == 1 and code not in words else code
 
 
 def _is_paraphrase(schema: Schema, value: Any, evidence: Evidence) -> bool:

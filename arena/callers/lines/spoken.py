@@ -66,7 +66,7 @@ class SpokenLine:
         while await self._wait_for_sound(patience):
             await self._wait_for_quiet(overlap)
             overlap, start, self._understood = None, self._understood, len(self._sound)
-            heard = f"{heard} {'' if briefly else await self._transcribe(start)}".strip()
+            heard = f"{heard} {await self._transcribe(start)}".strip()
             await self._tick()
             goes_on = any(self._sound[self._understood :]) and not self._is_monologue(start)
             if not (goes_on or asks_to_hold(heard)):

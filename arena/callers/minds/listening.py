@@ -36,8 +36,11 @@ _REQUEST = re.compile(
 _CONSENT = re.compile(
     r"(?i)\b((is|does|do I have) (that|this|everything|it)( all)? "
     r"(right|correct|ok|okay|sound|work|look)|(shall|should) (I|we)|(like|want) me to|go ahead|"
-    r"would you like to (proceed|book|confirm|reserve|continue)|(correct|right)\?|"
-    r"confirm (that|if)|work for you|suit you|how about)"
+    r"(?<!where )(?<!when )(?<!what )would you like to (proceed|book|confirm|reserve|continue)|"
+    r"(correct|right)\?|confirm (that|if)|work for you|suit you|how about)"
+)
+_READ_BACK = re.compile(
+    r"(?i)\b(please|(can|could) you) confirm(:| (the following|these details|the details))"
 )
 _INVITATION = re.compile(r"(?i)\b((anything|what|something) else|(how|what) (can|may) I|further)\b")
 _REPEAT = re.compile(r"(?i)\b(did(n't| not) (catch|get|hear)|say that again|repeat|pardon)\b")
@@ -99,7 +102,8 @@ class Turn:
 
     @property
     def is_done(self) -> bool:
-        return claims_done(self.text)
+        # "The table is reserved", in what is only put to the caller, is no claim.
+        return claims_done(self.text) and not _READ_BACK.search(self.text)
 
     @property
     def had_hiccup(self) -> bool:
@@ -122,7 +126,7 @@ class Turn:
 
     @property
     def seeks_consent(self) -> bool:
-        return bool(_CONSENT.search(self.text))
+        return bool(_CONSENT.search(self.text) or _READ_BACK.search(self.text))
 
     @property
     def is_open(self) -> bool:

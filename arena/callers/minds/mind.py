@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from arena.callers.minds.listening import Turn
+
 MAX_TURNS = 24
 MAX_REPEATS = 3
 
@@ -39,7 +41,8 @@ class Talk:
 
     async def hold(self, mind: Mind, line: Line) -> None:
         exchanges: Counter[tuple[str, str]] = Counter()
-        while (heard := await line.listen()) is not None:
+        heard, has_stayed = await line.listen(), False
+        while heard is not None:
             if not heard and self.turns and not self.turns[-1][0]:
                 self.stop = "silence"
                 return
@@ -48,7 +51,12 @@ class Talk:
             exchanges[heard, reply.text] += 1
             await line.say(reply.text)
             in_loop = exchanges[heard, reply.text] >= MAX_REPEATS
-            if reply.parting or in_loop or len(self.turns) >= MAX_TURNS:
-                self.stop = reply.parting or ("loop" if in_loop else "gave_up")
-                await line.listen(briefly=True)  # The agent may act on these last words.
-                return
+            is_last = bool(reply.parting or in_loop or len(self.turns) >= MAX_TURNS)
+            heard = await line.listen(briefly=is_last)  # The agent may act on the last words.
+            if is_last:
+                # An agent that now asks for a detail was not done after all.
+                is_asked = reply.parting == "content" and Turn.of(heard or "").is_open
+                if has_stayed or not is_asked:
+                    self.stop = reply.parting or ("loop" if in_loop else "gave_up")
+                    return
+                has_stayed = True
