@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
 
@@ -22,6 +23,13 @@ class Frozen(BaseModel):
         optional = {name for name, field in cls.model_fields.items() if not field.is_required()}
         given = {k: v for k, v in data.items() if v is not None or k not in optional}
         return given | {"version": 1} if given.get("version") == "1" else given
+
+    def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
+        """Without cached properties, such as a hash, which the update may outdate."""
+        copy = super().model_copy(update=update, deep=deep)
+        for name in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[name]
+        return copy
 
 
 def content_hash(content: Any) -> str:

@@ -1,5 +1,7 @@
-"""How bad input is reported: file, line and cause."""
+"""How bad input is reported, by file, line and cause, and how an outage is."""
 
+import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,3 +27,16 @@ class InputError(Exception):
     @classmethod
     def at(cls, file: Path | str, line: int | None, message: str) -> "InputError":
         return cls(Problem(str(file), line, message))
+
+
+class Outage(Exception):
+    """The database or the storage cannot be used now. The same thing may work later."""
+
+
+@contextlib.contextmanager
+def needing_extra(extra: str, what: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        cause = f'needs {error.name}; in the arena\'s folder, run: pip install ".[{extra}]"'
+        raise InputError.at(what, None, cause) from error

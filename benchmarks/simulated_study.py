@@ -8,6 +8,7 @@ from arena.catalog.study import read_scenarios
 from arena.shipped import SHIPPED
 from arena.store import tables as t
 from arena.store.database import Database
+from arena.study import tallies
 from arena.study.outcomes import refresh
 
 START = 1_800_000_000 - 400 * 86_400
@@ -38,18 +39,21 @@ def summary(latency, talk, luck):
 
 
 def simulate(
-    folder: Path, agents: int, battles: int, scenarios: int = 35, impatience: float = 0.3
+    folder: Path,
+    agents: int,
+    battles: int,
+    scenarios: int = 35,
+    impatience: float = 0.3,
+    hashes=None,
 ) -> Database:
     luck, ids = random.Random(agents), random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     (database := Database(folder)).migrate()
     library = list(read_scenarios(SHIPPED).scenarios.values())
     library = library[:: len(library) // scenarios][:scenarios]
+    names = hashes or [f"simulated-agent-{n + 1}" for n in range(agents)]
     hashes = [scenario.hash for scenario in library]
-    truth = {
-        f"simulated-agent-{n + 1}": (luck.gauss(0, 0.6), luck.uniform(0.2, 0.95))
-        for n in range(agents)
-    }
+    truth = {name: (luck.gauss(0, 0.6), luck.uniform(0.2, 0.95)) for name in names}
 
     def new_id():
         return f"{ids.getrandbits(80):020x}"
@@ -133,7 +137,7 @@ def simulate(
 
     with database.write() as db:
         for name in truth:
-            db.add(t.Snapshot(hash=name, kind="agent", name=name, content={"description": ""}))
+            db.add(t.Snapshot(hash=name, kind="agent", name=name[:20], content={"description": ""}))
         for scenario in library:
             content = scenario.model_dump(mode="json")
             db.add(
@@ -160,4 +164,5 @@ def simulate(
         for table, values in rows.items():
             db.connection().execute(table.__table__.insert(), values)
         refresh(db)
+        tallies.settle(db)
     return database

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 from venv_setup import PYTHON, ROOT, install
 
@@ -18,17 +19,34 @@ _ASK_PLAYWRIGHT = (
     "with s() as p: print(p.chromium.executable_path)"
 )
 _SLOW_LANE = "browser or models"
-_NAMESPACES = (["unshare", "--net"], ["unshare", "--user", "--map-root-user", "--net"])
+_NAMESPACES = (
+    ["unshare", "--net", "--mount"],
+    ["unshare", "--user", "--map-root-user", "--net", "--mount"],
+)
+# What a deployment uses, by program and package.
+_FROM_DEBIAN = {
+    "caddy": "caddy",
+    "firefox-esr": "firefox-esr",
+    "initdb": "postgresql",
+    "nft": "nftables",
+    "sysctl": "procps",
+    "systemd-analyze": "systemd",
+    "turnserver": "coturn",
+}
+_FROM_CONDA_FORGE = {"docker-compose": "docker-compose", "minio": "minio-server"}
+_PROGRAMS = ROOT / "build" / "programs"
 
 
 def main(arguments: list[str]) -> int:
-    install("local,dev")
+    install("local,deploy,dev")
     os.chdir(ROOT)
     # Tests start hundreds of processes, and some machines forbid those to keep bytecode.
     subprocess.call([PYTHON, "-m", "compileall", "-q", "arena", "tests/support"])
     pytest = [PYTHON, "-m", "pytest", *(a for a in arguments if a != "--quick")]
     if "--quick" in arguments:
-        return subprocess.call([*pytest, "-m", "not (server or browser or models or install)"])
+        return subprocess.call(
+            [*pytest, "-m", "not (server or browser or models or install or services)"]
+        )
     if not shutil.which("ip"):
         install_debian("iproute2")
     if not (namespace := find_namespace()):
@@ -44,6 +62,10 @@ def main(arguments: list[str]) -> int:
         os.environ["ARENA_TEST_MODELS"] = "1"
     else:
         print("Skipping the tests on real models: they could not be fetched.")
+    if missing := install_services():
+        print(f"Skipping the tests of deployment: install {', '.join(missing)}.")
+    else:
+        os.environ["ARENA_TEST_SERVICES"] = "1"
     sys.stdout.flush()
     isolated = [*namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "-", *pytest]
     return subprocess.call(isolated) if arguments else run_in_two_lanes(isolated)
@@ -80,19 +102,36 @@ def find_chromium() -> str | None:
 
 
 def install_web_tools() -> bool:
-    if (ROOT / "node_modules" / "axe-core").is_dir():
+    if (ROOT / "node_modules" / "dockerfile-utils").is_dir():
         return True
     has_npm = shutil.which("npm") or install_debian("npm")
     return bool(has_npm) and succeeds(["npm", "ci", "--no-audit", "--no-fund"])
 
 
-def install_debian(package: str) -> bool:
+def install_services() -> list[str]:
+    """Gives the packages that are still missing."""
+
+    def missing(packages: dict[str, str]) -> list[str]:
+        places = [_PROGRAMS / "bin", "/usr/sbin", *Path("/usr/lib/postgresql").glob("*/bin")]
+        os.environ["PATH"] = os.pathsep.join([searched, *map(str, places)])
+        return [package for name, package in packages.items() if not shutil.which(name)]
+
+    searched = os.environ["PATH"]
+    if wanted := missing(_FROM_DEBIAN):
+        install_debian(*wanted)
+    if missing(_FROM_CONDA_FORGE) and shutil.which("micromamba"):
+        create = ["micromamba", "create", "--yes", "--prefix", str(_PROGRAMS), "-c", "conda-forge"]
+        succeeds([*create, *_FROM_CONDA_FORGE.values()])
+    return missing(_FROM_DEBIAN | _FROM_CONDA_FORGE)
+
+
+def install_debian(*packages: str) -> bool:
     """Only as root, as in a container: nobody is asked for a password."""
     if not (shutil.which("apt-get") and os.geteuid() == 0):
         return False
-    print(f"Installing {package}.", flush=True)
+    print(f"Installing {', '.join(packages)}.", flush=True)
     apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--yes", "--no-install-recommends"]
-    return succeeds([*apt, "update"]) and succeeds([*apt, "install", package])
+    return succeeds([*apt, "update"]) and succeeds([*apt, "install", *packages])
 
 
 def succeeds(command: list[str]) -> bool:

@@ -1,5 +1,4 @@
 import os
-import socket
 from pathlib import Path
 
 import pytest
@@ -9,17 +8,19 @@ from arena.catalog.new_study import WALK_IN, write_study
 from arena.catalog.study import find_scenario
 from arena.shipped import SHIPPED
 from tests.support.library import keep_only
+from tests.support.server import has_own_network
 
 pytest_plugins = ["tests.support.fixtures"]
 
 
 def pytest_runtest_setup(item):
     marks = {mark.name for mark in item.iter_markers()}
-    only_loopback = [name for _, name in socket.if_nameindex()] == ["lo"]
-    if marks & {"server", "browser", "models", "install"} and not only_loopback:
+    if marks & {"server", "browser", "models", "install", "services"} and not has_own_network():
         unavailable("WebRTC would use the machine's network; scripts/test.py makes a namespace")
     if "browser" in marks and not os.environ.get("ARENA_CHROMIUM"):
         unavailable("no Chromium; scripts/test.py finds one, or set ARENA_CHROMIUM")
+    if "services" in marks and not os.environ.get("ARENA_TEST_SERVICES"):
+        unavailable("PostgreSQL, MinIO and the like are missing; scripts/test.py installs them")
     if "models" in marks and not os.environ.get("ARENA_TEST_MODELS"):
         unavailable("the local models were not fetched; scripts/test.py does that")
 

@@ -2,13 +2,13 @@
 
 import asyncio
 import logging
-import traceback
 from collections.abc import AsyncIterator, Callable
 from typing import Any, Protocol
 
 import numpy as np
 import soxr
 
+from arena import logs
 from arena.agents import protocol as p
 from arena.agents.gain import Gain
 from arena.agents.keys import Keys
@@ -90,7 +90,7 @@ def failure_from(error: BaseException, keys: Keys) -> p.Failure:
         error = error.exceptions[0]
     if isinstance(error, p.AgentError):
         return p.Failure(error.fault, keys.hide(str(error)))
-    log.error("An adapter failed:\n%s", keys.hide("".join(traceback.format_exception(error))))
+    log.error("An adapter failed:\n%s", keys.hide(logs.without_data(error)))
     return p.Failure("arena", keys.hide(f"{type(error).__name__}: {error}"))
 
 

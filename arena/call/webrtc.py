@@ -7,11 +7,18 @@ import re
 import time
 from typing import Any
 
-import aioice.ice
-from aiortc import RTCConfiguration, RTCDataChannel, RTCPeerConnection, RTCSessionDescription
+from aiortc import (
+    RTCConfiguration,
+    RTCDataChannel,
+    RTCIceServer,
+    RTCPeerConnection,
+    RTCSessionDescription,
+)
 
+from arena.call import ice
 from arena.call.endings import Ending
 from arena.call.rtp_audio import RtpAudio, add_opus_track
+from arena.catalog.deployment import Deployment
 
 SILENT_LINK_SECONDS = 4
 CLOSE_SECONDS = 2
@@ -35,21 +42,17 @@ class BadOffer(Exception):
     pass
 
 
-def offer_loopback_too() -> None:
-    """aioice leaves out 127.0.0.1, so a machine without a network would have no address."""
-    machine_addresses = aioice.ice.get_host_addresses
-
-    def with_loopback(use_ipv4: bool, use_ipv6: bool) -> list[str]:
-        return ["127.0.0.1", *machine_addresses(use_ipv4, use_ipv6)]
-
-    aioice.ice.get_host_addresses = with_loopback
+class NoPort(Exception):
+    pass
 
 
 class WebRtcTransport:
-    def __init__(self) -> None:
+    def __init__(self, deployment: Deployment) -> None:
         self.muted = False
+        self._deployment = deployment
+        stun = None if deployment.public_address else deployment.stun_url
         # Without the empty list, aiortc would call a public STUN server.
-        self._peer = RTCPeerConnection(RTCConfiguration(iceServers=[]))
+        self._peer = RTCPeerConnection(RTCConfiguration([RTCIceServer(stun)] if stun else []))
         self._peer.on("datachannel", self._on_channel)
         self._peer.on("connectionstatechange", self._on_state)
         self._audio: RtpAudio
@@ -60,7 +63,7 @@ class WebRtcTransport:
 
     async def answer(self, offer: str) -> str:
         transceiver = await add_opus_track(self._peer)
-        offer = _checked(offer)
+        offer = _checked(offer, self._deployment)
         try:
             await self._peer.setRemoteDescription(RTCSessionDescription(offer, "offer"))
             await self._peer.setLocalDescription(await self._peer.createAnswer())
@@ -69,8 +72,10 @@ class WebRtcTransport:
         answer = self._peer.localDescription.sdp
         if transceiver.currentDirection != "sendrecv":
             raise BadOffer("The offer's audio track must send and receive Opus.")
+        if "a=candidate:" not in answer:
+            raise NoPort("No UDP port could be opened for a call; see ARENA_UDP_PORTS.")
         self._audio = RtpAudio(transceiver, answer)
-        return _asking_for_error_correction(answer)
+        return ice.with_public_address(_asking_for_error_correction(answer), self._deployment)
 
     @property
     def connected(self) -> bool:
@@ -103,6 +108,9 @@ class WebRtcTransport:
             async with asyncio.timeout(CLOSE_SECONDS):
                 if self._tell("ended"):
                     await asyncio.sleep(0.1)  # Closing would discard the message unsent.
+                # aiortc spins for ever if it is closed before its ICE monitor has begun.
+                for _ in range(3):
+                    await asyncio.sleep(0)
                 await self._peer.close()
 
     def _tell(self, kind: str) -> bool:
@@ -147,17 +155,21 @@ def browser_figures(message: dict[str, Any]) -> dict[str, int]:
     }
 
 
-def _checked(offer: str) -> str:
+def _checked(offer: str, deployment: Deployment) -> str:
     lines = offer.splitlines()
     media = sorted(line[2:].split(" ")[0] for line in lines if line.startswith("m="))
     if media not in (["audio"], ["application", "audio"]):
         raise BadOffer("The offer must hold one audio track, and at most a data channel besides.")
     if sum(line.startswith("a=candidate:") for line in lines) > MAX_CANDIDATES:
         raise BadOffer(f"The offer has more than {MAX_CANDIDATES} candidates.")
-    # A `.local` name would start a multicast query. The browser's own checks reveal its address,
-    # and aiortc waits for those only while the list of candidates is open.
-    unwanted = re.compile(r"a=candidate:.*\.local |a=end-of-candidates")
-    return "".join(f"{line}\r\n" for line in lines if not unwanted.match(line))
+    # The browser's own checks reveal its address, but aiortc waits for those only while the list of
+    # candidates is open. So the line that closes it goes too.
+    return "".join(
+        f"{line}\r\n"
+        for line in lines
+        if not re.match(r"(?i)\s*a=\s*(end-of-)?candidate", line)
+        or (line.startswith("a=candidate:") and ice.may_send_to(line[12:], deployment))
+    )
 
 
 def _asking_for_error_correction(answer: str) -> str:

@@ -1,5 +1,6 @@
 """`agents.yaml`: the agents of a study."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -29,7 +30,7 @@ class AgentEntry(_Entry):
     # The part of the entry that decides how the agent behaves.
     identity: dict[str, Any]
 
-    @property
+    @functools.cached_property
     def hash(self) -> str:
         return content_hash(self.identity)
 

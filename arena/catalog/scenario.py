@@ -1,5 +1,6 @@
 """What a scenario is made of."""
 
+import functools
 import re
 from datetime import date
 from typing import Any, Literal, Self
@@ -148,7 +149,7 @@ class Scenario(ScenarioHeader):
     def first_variant(self) -> str:
         return next(iter(self.variants))
 
-    @property
+    @functools.cached_property
     def hash(self) -> str:
         # Without defaults, a key added by a later release leaves the hash as it was.
         return content_hash(self.model_dump(mode="json", exclude_defaults=True))

@@ -12,6 +12,7 @@ from arena.cli.operating import writing
 from arena.cli.options import AsJson, print_json
 from arena.cli.serve import DEMO
 from arena.problems import InputError
+from arena.terminal import printable
 
 if TYPE_CHECKING:
     from arena.callers.agent_check import AgentReport
@@ -80,7 +81,7 @@ def calibrate(
             gains[entry.name] = found.gain_db
             said = f"{found.lufs} LUFS; `gain_db: {found.gain_db:g}` brings it to {target:g}"
         if not as_json:
-            print(f"{entry.name}: {_printable(said)}", flush=True)
+            print(f"{entry.name}: {printable(said)}", flush=True)
     if write and gains:
         write_gains(next(study.folder.glob("agents.y*ml")), gains)
     if as_json:
@@ -139,9 +140,4 @@ def _show(report: "AgentReport") -> None:
         used = ", ".join(f"{round(amount, 2):g} {unit}" for unit, amount in report.usage.items())
         lines.append(f"Usage: {used}{'' if report.cost is None else f'. Cost: {report.cost:.4f}'}")
     for line in lines + [f"Note: {note}" for note in report.notes]:
-        print(" ", _printable(line))
-
-
-def _printable(text: str) -> str:
-    """An agent's words must not steer the terminal."""
-    return "".join(c if c.isprintable() else " " for c in text)
+        print(" ", printable(line))

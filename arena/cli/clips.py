@@ -8,6 +8,7 @@ import typer
 from arena.cli.operating import database_of, say, table
 from arena.cli.options import AsJson, StudyFolder
 from arena.problems import InputError
+from arena.terminal import printable
 
 app = typer.Typer(help="Prepare battles on recorded instructions.", no_args_is_help=True)
 
@@ -65,7 +66,7 @@ def answer(
     async def run(entry: Any, waiting: list[Any]) -> None:
         async for attempt in answer_all(database, study, entry, waiting):
             attempts.append(attempt)
-            said = "".join(filter(str.isprintable, attempt.problem or "answered"))
+            said = printable(attempt.problem or "answered")
             typer.echo(f"{len(attempts)}/{total} {entry.name}, {attempt.item}: {said}", err=True)
 
     with database_of(folder) as database:

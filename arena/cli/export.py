@@ -60,7 +60,7 @@ def export(
         rows = exporting.export(
             database, out, exporting.Choices(chosen, with_expectations, records, release)
         )
-    if records and database.path.exists():
+    if records and database.exists:
         with database.write() as db:
             audit.note(db, author(), "exported the recordings")
     if as_json:
@@ -98,7 +98,7 @@ def report(
             from arena.reports.export_reader import read_export
 
             data = read_export(folder)
-        elif (database := open_results(folder, unblind)).path.exists():
+        elif (database := open_results(folder, unblind)).exists:
             with database.read() as db:
                 data = read_dataset(db)
         else:

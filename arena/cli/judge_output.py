@@ -112,7 +112,7 @@ def print_summary(summary: "Summary") -> None:
     for reason, count in summary.skipped.items():
         print(f"Skipped {count:,}: {reason}.")
     if summary.last_error:
-        print(f"The last failure: {''.join(filter(str.isprintable, summary.last_error))}")
+        print(f"The last failure: {printable(summary.last_error)}")
     if summary.waiting:
         cause = _STOPS.get(summary.stopped or "", "")
         print(f"{cause} Run this again for the {summary.waiting:,} left.".strip())

@@ -11,9 +11,11 @@ from arena.cli import (
     accounts,
     agents,
     clips,
+    doctor,
     export,
     grade,
     judge,
+    keeping,
     measure,
     participants,
     pay,
@@ -26,7 +28,7 @@ from arena.cli import (
     study,
     try_out,
 )
-from arena.problems import InputError
+from arena.problems import InputError, Outage
 
 _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "Prepare": {
@@ -45,6 +47,13 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "study": phases.app,
         "participants": participants.app,
         "accounts": accounts.app,
+    },
+    "Deploy": {
+        "doctor": doctor.doctor,
+        "worker": serve.worker,
+        "backup": keeping.backup,
+        "restore": keeping.restore,
+        "move": keeping.move,
     },
     "Analyse": {
         "report": export.report,
@@ -80,3 +89,6 @@ def main() -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except Outage as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)

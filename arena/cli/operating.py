@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena.cli.options import print_json
 from arena.problems import InputError
+from arena.terminal import printable
 
 if TYPE_CHECKING:
     from sqlmodel import Session
@@ -26,7 +27,7 @@ def open_database(folder: Path) -> "Database":
     from arena.catalog.study import require_study
     from arena.store.database import Database
 
-    if not (database := Database(folder)).path.exists():
+    if not (database := Database(folder)).exists:
         require_study(folder)
     database.migrate()
     return database
@@ -72,14 +73,13 @@ def say(as_json: bool, document: object, text: str) -> None:
 
 
 def table(rows: list[dict[str, Any]], *columns: str) -> str:
-    """People's words must not steer the terminal, so what cannot be printed is left out."""
     from datetime import UTC, datetime
 
     def cell(row: dict[str, Any], name: str) -> str:
         if name.endswith("_at"):
             return f"{datetime.fromtimestamp(row[name], UTC):%Y-%m-%d %H:%M}"
         text = "; ".join(row[name]) if isinstance(row[name], list) else row[name]
-        return "".join(c if c.isprintable() else " " for c in str("" if text is None else text))
+        return printable(str("" if text is None else text))
 
     lines = [list(columns), *([cell(row, name) for name in columns] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
@@ -92,7 +92,7 @@ def open_results(folder: Path, unblind: bool) -> "Database":
     from arena.store.database import Database
     from arena.study import phases, plan
 
-    if (database := Database(folder)).path.exists():
+    if (database := Database(folder)).exists:
         database.migrate()
         with database.read() as db:
             is_hidden = phases.rankings_are_hidden(db)

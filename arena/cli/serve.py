@@ -1,4 +1,4 @@
-"""`arena serve`."""
+"""`arena serve` and `arena worker`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,8 +15,16 @@ def serve(
     ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workers: Annotated[
+        int, typer.Option(min=1, max=64, help="How many web, media and agents' processes.")
+    ] = 1,
+    jobs: Annotated[
+        bool, typer.Option(help="Do the work after calls here, or leave it to `arena worker`.")
+    ] = True,
 ) -> None:
     """Run a study, or the demo."""
+    import time
+
     from arena.catalog.new_study import write_study
     from arena.catalog.study import load_study
     from arena.grading.proof import prove
@@ -24,4 +32,29 @@ def serve(
 
     if folder is None and not (DEMO / "study.yaml").exists():
         write_study(DEMO, demo=True)
-    run(load_study(folder or DEMO, prove), host, port)
+    read_at = time.time()
+    run(load_study(folder or DEMO, prove), read_at, host, port, workers, jobs)
+
+
+def worker(folder: Annotated[Path, typer.Argument(metavar="STUDY")]) -> None:
+    """Do the work after calls, apart from the servers."""
+    import asyncio
+    import contextlib
+    import logging
+    import signal
+
+    from arena import logs
+    from arena.catalog.environment import read_environment
+    from arena.catalog.study import load_study
+    from arena.store.database import Database
+    from arena.workers.jobs import work
+
+    study, database = load_study(folder), Database(folder)
+    database.require_shared("arena worker")
+    database.migrate()
+    logs.configure("worker", read_environment(folder))
+    logging.getLogger(__name__).warning("Taking jobs from %s", database)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(work(study, database, beside_calls=False))

@@ -18,12 +18,13 @@ from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
 from arena.catalog.visibility import read_library_if_needed
 from arena.clip_items.audio import read_instruction
-from arena.record.reader import read_record
+from arena.record.reader import compress
 from arena.record.writer import Recorder
 from arena.store.database import Database
 from arena.store.snapshots import store_agent, store_scenario
 from arena.store.tables import Call, new_id
 from arena.study import after_call, clip_battles, limits
+from arena.study.hand_over import hand_over
 from arena.study.outcomes import annotate
 from arena.study.record_header import record_header
 from arena.tools.backend import Backend
@@ -79,7 +80,7 @@ async def _answer(
     call = Call(
         id=new_id(), purpose="clip", scenario=scenario.hash, variant="default", agent=entry.hash
     )
-    briefing, folder = brief(scenario, call.variant), database.record_folder(call.id)
+    briefing, folder = brief(scenario, call.variant), database.records.folder(call.id)
     recorder = Recorder(
         folder, RELAY_RATE, **record_header(call, entry.identity, scenario, briefing)
     )
@@ -96,7 +97,7 @@ async def _answer(
     spans = None if is_outage else caller.spans()
     call.ending, call.detail, call.seconds = outcome.ending, outcome.detail, outcome.seconds
     call.ended_at = time.time()
-    read_record(folder).compress()
+    compress(folder)
     read_library_if_needed(study)
     with database.write() as db:
         store_agent(db, entry)
@@ -105,5 +106,6 @@ async def _answer(
         db.flush()
         if spans:
             annotate(db, call.id, "arena", "1", clip=spans)
+    await asyncio.to_thread(hand_over, database, call.id)
     await asyncio.to_thread(after_call.process, database, study, call.id)
     return None if spans else outcome.detail or "The call ended before the instruction."

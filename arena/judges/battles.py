@@ -14,7 +14,7 @@ from sqlmodel import Session
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion
 from arena.judges.runner import ORDERS, Skip
 from arena.judges.stored import HeldBattle, Panel, held_battles, judgement, judgements
-from arena.record.reader import UnreadableRecord, read_record
+from arena.record.reader import UnreadableRecord
 from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
@@ -77,7 +77,7 @@ class BattleJob:
 
     def _clip(self, side: str) -> Clip:
         try:
-            record = read_record(self.database.record_folder(self.battle.calls[side]))
+            record = self.database.records.read(self.battle.calls[side])
             audio = record.audio()
         except (UnreadableRecord, OSError, soundfile.SoundFileError) as error:
             raise Skip(_NO_AUDIO) from error

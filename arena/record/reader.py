@@ -1,7 +1,10 @@
 """Reads a record, also one whose end was torn by a crash."""
 
+import functools
+import io
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,8 @@ from numpy.typing import NDArray
 from arena.record import layout
 
 Event = dict[str, Any]
+# Gives the content of one of a record's files, or None if there is none.
+Files = Callable[[str], bytes | None]
 
 
 class UnreadableRecord(Exception):
@@ -21,7 +26,7 @@ class UnreadableRecord(Exception):
 
 @dataclass(frozen=True)
 class Record:
-    folder: Path
+    files: Files
     header: dict[str, Any]
     events: list[Event]
 
@@ -41,36 +46,51 @@ class Record:
 
     def audio(self) -> NDArray[np.int16]:
         """One row for each sample: the caller, then the agent."""
-        try:
-            raw = (self.folder / layout.RAW_AUDIO_FILE).read_bytes()
-        except FileNotFoundError:
-            if (self.folder / layout.AUDIO_FILE).exists():
-                return _read_flac(self.folder / layout.AUDIO_FILE)
-            raw = b""
-        return np.frombuffer(raw, "<i2", count=len(raw) // 4 * 2).reshape(-1, 2)
+        for name in layout.AUDIO_IN_READING_ORDER:
+            if (content := self.files(name)) is not None:
+                return _from_flac(content) if name == layout.AUDIO_FILE else _from_raw(content)
+        return _from_raw(b"")
 
-    def compress(self) -> None:
-        """Replaces the raw audio with FLAC, once that has been read back and found equal."""
-        raw = self.folder / layout.RAW_AUDIO_FILE
-        if not raw.exists() or not len(audio := self.audio()):
-            return
-        draft = self.folder / f"{layout.AUDIO_FILE}.part"
+    def seconds(self) -> float:
+        return len(self.audio()) / self.sample_rate
+
+
+def compress(folder: Path) -> None:
+    """Replaces the raw audio with FLAC, once that has been read back and found equal."""
+    if not len(audio := _from_raw(read_file(folder, layout.RAW_AUDIO_FILE) or b"")):
+        return
+    rate = read_record(folder).sample_rate
+    soundfile.write(flac := io.BytesIO(), audio, rate, format="FLAC", subtype="PCM_16")
+    draft = folder / f"{layout.AUDIO_FILE}.part"
+    try:
         with draft.open("wb") as file:
-            soundfile.write(file, audio, self.sample_rate, format="FLAC", subtype="PCM_16")
+            file.write(flac.getvalue())
             file.flush()
             os.fsync(file.fileno())
-        if not np.array_equal(_read_flac(draft), audio):
+        if not np.array_equal(_from_flac(draft.read_bytes()), audio):
             raise OSError(f"{draft} differs from the audio that was written to it")
-        draft.replace(self.folder / layout.AUDIO_FILE)
-        raw.unlink()
+        draft.replace(folder / layout.AUDIO_FILE)
+    finally:
+        draft.unlink(missing_ok=True)
+    (folder / layout.RAW_AUDIO_FILE).unlink(missing_ok=True)
+
+
+def read_file(folder: Path, name: str) -> bytes | None:
+    try:
+        return (folder / name).read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def read_record(folder: Path) -> Record:
-    try:
-        # What follows the last line feed is empty, or a line that a crash cut short.
-        lines = (folder / layout.EVENTS_FILE).read_bytes().split(b"\n")[:-1]
-    except FileNotFoundError as error:
-        raise UnreadableRecord("the record is missing") from error
+    return parse_record(functools.partial(read_file, folder))
+
+
+def parse_record(files: Files) -> Record:
+    if (content := files(layout.EVENTS_FILE)) is None:
+        raise UnreadableRecord("the record is missing")
+    # What follows the last line feed is empty, or a line that a crash cut short.
+    lines = content.split(b"\n")[:-1]
     entries = []
     for number, line in enumerate(lines, start=1):
         try:
@@ -81,9 +101,12 @@ def read_record(folder: Path) -> Record:
         raise UnreadableRecord("the record has no header")
     if entries[0]["version"] > layout.VERSION:
         raise UnreadableRecord("the record was written by a newer release")
-    return Record(folder, entries[0], entries[1:])
+    return Record(files, entries[0], entries[1:])
 
 
-def _read_flac(path: Path) -> NDArray[np.int16]:
-    with path.open("rb") as file:
-        return np.asarray(soundfile.read(file, dtype="int16", always_2d=True)[0])
+def _from_raw(content: bytes) -> NDArray[np.int16]:
+    return np.frombuffer(content, "<i2", count=len(content) // 4 * 2).reshape(-1, 2)
+
+
+def _from_flac(content: bytes) -> NDArray[np.int16]:
+    return np.asarray(soundfile.read(io.BytesIO(content), dtype="int16", always_2d=True)[0])

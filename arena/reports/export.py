@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import tempfile
 import time
 from collections.abc import Collection, Iterable, Iterator
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from arena.record import layout
-from arena.record.reader import UnreadableRecord, read_record
+from arena.record.reader import UnreadableRecord
 from arena.reports import dataset, table_files
 from arena.reports.checks import votes_of
 from arena.reports.dataset import Dataset
@@ -94,7 +93,7 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
 def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Table]]:
     data, calls, usage, reviews, people, answers = Dataset(), [], [], [], [], []
     measurements = []
-    if database.path.exists():
+    if database.exists:
         with database.read() as db:
             data, calls = dataset.read_dataset(db), call_rows(db)[::-1]
             usage, reviews = dataset.usage_rows(db), dataset.review_rows(db)
@@ -156,10 +155,12 @@ def _with_records(tables: dict[str, Table], release: bool) -> list[Any]:
 def _copy_records(database: Database, calls: Iterable[Any], folder: Path, whole: bool) -> None:
     for call in calls:
         try:
-            record = read_record(database.record_folder(call.id))
+            record = database.records.read(call.id)
         except UnreadableRecord:
             continue  # Its verdict says so.
-        shutil.copytree(record.folder, folder / call.id)
+        (folder / call.id).mkdir(parents=True)
+        for name, content in database.records.files(call.id).items():
+            (folder / call.id / name).write_bytes(content)
         header = {
             k: v for k, v in record.header.items() if whole or k not in ("scenario", "briefing")
         }

@@ -15,7 +15,7 @@ from arena.agents.keys import Keys
 from arena.call.endings import Ending
 from arena.catalog.review_settings import ReviewSettings
 from arena.grading.suspects import fact_flags, hang_up_flags
-from arena.record.reader import Record, read_record
+from arena.record.reader import Record
 from arena.record.speech import stretches
 from arena.review.case import Case, case_of
 from arena.review.model_reviewer import PROMPT_VERSION, propose
@@ -36,9 +36,10 @@ class Examiner:
         settings: ReviewSettings,
         environment: Mapping[str, str],
         vendors: Mapping[str, Sequence[str]] = MappingProxyType({}),
+        beside_calls: bool = True,
     ) -> None:
         """`vendors` says who is behind the `transcriber` and the `model`."""
-        self._vendors = vendors
+        self._vendors, self._beside_calls = vendors, beside_calls
         self._database, self._settings = database, settings
         self.keys = Keys(environment)
         self._transcriber: Transcriber | None = None
@@ -49,7 +50,7 @@ class Examiner:
             call = db.get_one(Call, call_id)
         # A rehearsal's caller is a program, whose words are known.
         if call.automatic_verdict in ("success", "failure") and call.purpose == "live":
-            record = read_record(self._database.record_folder(call_id))
+            record = self._database.records.read(call_id)
             self._flag(call, record)
             stage, model = self._settings.transcriber, self._settings.model
             if (
@@ -112,7 +113,8 @@ class Examiner:
 
     async def _wait_for_free_cores(self) -> None:
         """A local model would slow a local agent, and always in the second call of a battle."""
-        while self._settings.transcriber and self._settings.transcriber.use == "whisper":
+        stage = self._settings.transcriber
+        while self._beside_calls and stage and stage.use == "whisper":
             with self._database.read() as db:
                 if not leases.any_live(db):
                     return

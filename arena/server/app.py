@@ -8,13 +8,15 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from arena.problems import InputError
+from arena import logs
+from arena.problems import InputError, Outage
 from arena.server import (
     battle_routes,
     call_routes,
     clip_routes,
     entry_routes,
     leaderboard,
+    monitoring,
     pages,
     screening_routes,
 )
@@ -22,14 +24,16 @@ from arena.server.access import AnyStaff, NotSignedIn
 from arena.server.console import accounts, calls, clips, downloads, pay, people, reviews, study
 from arena.server.context import Context
 from arena.server.guards import Guards
+from arena.server.timings import Timed
 from arena.shipped import SHIPPED
 from arena.study.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
 
 _STATUS = {NotAllowed: 403, NotFound: 404, OutOfTurn: 409, Busy: 503}
+_OUTAGE = "The server cannot reach its data just now. Please try again in a moment."
 _CONSOLE = (study, calls, clips, reviews, people, pay, downloads, accounts)
 ROUTERS = (
     *(pages.router, leaderboard.router, entry_routes.router, screening_routes.router),
-    *(battle_routes.router, call_routes.router, clip_routes.router),
+    *(battle_routes.router, call_routes.router, clip_routes.router, monitoring.router),
     *(router for part in _CONSOLE for router in (part.api, part.pages)),
 )
 
@@ -38,6 +42,7 @@ def create_app(context: Context) -> FastAPI:
     app = FastAPI(title="Speech Agent Arena", version="1", openapi_url=None)
     app.state.context = context
     app.add_middleware(Guards, throttle=context.throttle)
+    app.add_middleware(Timed, timings=context.timings)
     app.mount("/static", StaticFiles(directory=SHIPPED / "web" / "static"))
     for router in ROUTERS:
         app.include_router(router)
@@ -46,9 +51,12 @@ def create_app(context: Context) -> FastAPI:
     def describe(_: AnyStaff) -> dict[str, Any]:
         return app.openapi()
 
-    @app.get("/healthz")
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
+    @app.exception_handler(Outage)
+    def on_outage(request: Request, error: Outage) -> Response:
+        logs.note_outage(error)
+        response = _error(request, 503, _OUTAGE)
+        response.headers["Retry-After"] = "5"
+        return response
 
     @app.exception_handler(Refusal)
     def on_refusal(request: Request, error: Refusal) -> Response:
@@ -71,14 +79,19 @@ def create_app(context: Context) -> FastAPI:
 
     @app.exception_handler(NotSignedIn)
     def on_not_signed_in(request: Request, error: Exception) -> Response:
-        if request.url.path.startswith("/api/"):
+        if _wants_json(request):
             return _error(request, 401, "This needs an account's token.")
         return pages.render(request, "console/sign_in.html", 401)
 
     return app
 
 
+def _wants_json(request: Request) -> bool:
+    return bool(request.scope["path"].startswith(("/api/", "/metrics")))
+
+
 def _error(request: Request, status: int, message: str) -> Response:
-    if request.url.path.startswith("/api/"):
+    message = message.encode(errors="replace").decode()  # It may quote half a surrogate pair.
+    if _wants_json(request):
         return JSONResponse({"detail": message}, status)
     return pages.render(request, "error.html", status, message=message)

@@ -9,7 +9,7 @@ import soundfile
 from fastapi import HTTPException, Request, Response
 from numpy.typing import NDArray
 
-from arena.record.reader import Record, UnreadableRecord, read_record
+from arena.record.reader import Record, UnreadableRecord
 from arena.server.context import Context
 from arena.store.tables import Call
 
@@ -22,7 +22,7 @@ def record_of(arena: Context, call_id: str) -> Record:
     if call is None or call.erased:
         raise HTTPException(404, "There is no such call, or it was erased.")
     try:
-        return read_record(arena.database.record_folder(call_id))
+        return arena.database.records.read(call_id)
     except UnreadableRecord as error:
         raise HTTPException(404, f"This call cannot be played: {error}.") from error
 

@@ -11,7 +11,6 @@ from arena.server.context import Arena
 from arena.server.entry_routes import State, state_of, void_if_stale
 from arena.store.snapshots import scenario_of
 from arena.study import assignment, battles, conduct, journey, pay
-from arena.study.assignment import adaptive_chances
 from arena.study.roster import read_roster
 
 router = APIRouter(prefix="/api", include_in_schema=False)
@@ -37,7 +36,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
     if arena.study.settings.assignment == "adaptive":
         with arena.database.read() as db:
             ready = read_roster(db).ready(arena.study)
-            chances = adaptive_chances(db, ready) if len(ready) > 1 else None
+        chances = arena.results.chances(ready) if len(ready) > 1 else None
     with arena.database.write() as db:
         journey.require(db, arena.study, participant, "battles")
         battle = battles.latest_battle(db, participant)

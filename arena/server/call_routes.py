@@ -4,23 +4,28 @@ import asyncio
 import contextlib
 import json
 import time
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
+from sqlmodel import Session
 from websockets.exceptions import WebSocketException
 
 from arena.agents.protocol import Briefing
+from arena.call import turn
 from arena.catalog.briefing import brief
 from arena.catalog.visibility import read_library_if_needed
+from arena.problems import Outage
 from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
 from arena.server.context import Arena, Context
 from arena.store.snapshots import scenario_of
+from arena.store.tables import Call
 from arena.study import (
     audit,
     battles,
     journey,
+    lanes,
     leases,
     limits,
     own_calls,
@@ -28,8 +33,9 @@ from arena.study import (
     privacy,
     waiting_line,
 )
+from arena.study.accounts import Staff
 from arena.study.refusals import Busy, OutOfTurn
-from arena.study.roster import read_roster
+from arena.study.roster import live_workers, read_roster
 from arena.workers.launch import dial
 from arena.workers.remote_link import opening
 
@@ -37,6 +43,8 @@ router = APIRouter(prefix="/api")
 
 # Long enough for the media process to start, and shorter than a lease.
 _MEDIA_SECONDS = leases.LEASE_SECONDS - 2
+# Beyond the longest call, for setting it up.
+_TURN_SPARE_SECONDS = 180
 _MAY_CONNECT: tuple[journey.Stage, ...] = ("microphone", "screening", "battles")
 
 
@@ -55,6 +63,10 @@ class OwnOffer(Offer):
 @router.post("/queue", include_in_schema=False)
 def queue(arena: Arena, participant: ParticipantId) -> dict[str, int]:
     """Asked before each connection, and again and again while the place is not 0."""
+    with arena.database.read() as db:
+        free = leases.free_lines(db, participant, arena.study.settings.capacity)
+        if place := waiting_line.place_without_writing(db, participant, free):
+            return {"place": place}
     with arena.database.write() as db:
         journey.require(db, arena.study, participant, *_MAY_CONNECT)
         battle = battles.latest_battle(db, participant)
@@ -64,29 +76,46 @@ def queue(arena: Arena, participant: ParticipantId) -> dict[str, int]:
         return {"place": waiting_line.join(db, participant, since, free)}
 
 
+@router.post("/ice-servers")
+def ice_servers(arena: Arena, visitor: VisitorId, staff: MaybeStaff) -> dict[str, Any]:
+    """For RTCPeerConnection. The credentials last for one call."""
+    if not _is_operator(visitor, staff) and visitor:
+        with arena.database.read() as db:
+            journey.require(db, arena.study, visitor, *_MAY_CONNECT)
+    seconds = arena.study.settings.time_limit_seconds + _TURN_SPARE_SECONDS
+    return {"iceServers": turn.ice_servers(arena.launch.deployment, visitor or "operator", seconds)}
+
+
+def _is_operator(visitor: str | None, staff: Staff | None) -> bool:
+    """Refuses whoever is neither that nor a participant."""
+    if not ((is_operator := bool(staff and staff.role == "operator")) or visitor):
+        raise HTTPException(401, "This needs a participant's or the operator's credentials.")
+    return is_operator
+
+
 @router.post("/echo")
 async def echo(arena: Arena, visitor: VisitorId, staff: MaybeStaff, offer: Offer) -> dict[str, str]:
     """Plays the caller's audio back, through the path that agents' calls take."""
-    if visitor is None and not (staff and staff.role == "operator"):
-        raise HTTPException(401, "This needs a participant's or the operator's credentials.")
+    _is_operator(visitor, staff)
 
-    def take_lease() -> str:
+    def take_lease() -> tuple[str, int]:
         with arena.database.write() as db:
             if visitor:
                 journey.require(db, arena.study, visitor, *_MAY_CONNECT)
             battle = battles.latest_battle(db, visitor) if visitor else None
             if battle and battles.step_of(db, battle).name == "in_call":
                 raise OutOfTurn("You are in a call.")
-            return leases.take(db, visitor, arena.study.settings.capacity).id
+            lease = leases.take(db, visitor, arena.study.settings.capacity)
+            return lease.id, lanes.place(db, lease.id, arena.launch.replica)
 
-    return await _connect(arena, await run_in_threadpool(take_lease), offer, is_echo=True)
+    return await _connect(arena, *await run_in_threadpool(take_lease), offer, is_echo=True)
 
 
 @router.post("/battles/{battle_id}/calls/{side}", include_in_schema=False)
 async def call(
     arena: Arena, participant: ParticipantId, battle_id: str, side: battles.Side, offer: Offer
 ) -> dict[str, str]:
-    def begin() -> str:
+    def begin() -> tuple[str, int]:
         # Two transactions, because refusing the call must not take back the voiding.
         with arena.database.write() as db:
             battle = battles.own_battle(db, participant, battle_id)
@@ -98,37 +127,45 @@ async def call(
             limits.require_line(db, study, call)
             call.audio_until = privacy.audio_until(study.settings.consent)
             pay.earn(db, participant, call.id, study.settings.pay, "per_call")
-            return call.id
+            return call.id, _place(db, arena, call)
 
-    return await _connect(arena, await run_in_threadpool(begin), offer, is_echo=False)
+    return await _connect(arena, *await run_in_threadpool(begin), offer, is_echo=False)
 
 
 @router.post("/calls")
 async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, str]:
     """Calls a chosen agent. The call is recorded and graded, and stays out of the results."""
 
-    def begin() -> tuple[str, str, Briefing]:
+    def begin() -> tuple[Call, int, Briefing]:
         read_library_if_needed(arena.study)
         with arena.database.write() as db:
             chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
             call = own_calls.begin(db, arena.study, *chosen)
             if offer.purpose == "test":
                 audit.note(db, staff.name, "made a test call", call.id, offer.agent)
-            return call.id, call.agent, brief(scenario_of(db, call.scenario), call.variant)
+            briefing = brief(scenario_of(db, call.scenario), call.variant)
+            return call, _place(db, arena, call), briefing
 
-    call_id, agent, briefing = await run_in_threadpool(begin)
-    await announce(arena, [agent], briefing)
-    return await _connect(arena, call_id, offer, is_echo=False) | {"call": call_id}
+    call, lane, briefing = await run_in_threadpool(begin)
+    await announce(arena, [call.agent], briefing)
+    return await _connect(arena, call.id, lane, offer, is_echo=False) | {"call": call.id}
 
 
-async def _connect(arena: Context, lease_id: str, offer: Offer, is_echo: bool) -> dict[str, str]:
+def _place(db: Session, arena: Context, call: Call) -> int:
+    lanes.require_room(db, arena.database, arena.study, arena.launch.replica)
+    return lanes.place(db, call.id, arena.launch.replica, call.agent)
+
+
+async def _connect(
+    arena: Context, lease_id: str, lane: int, offer: Offer, is_echo: bool
+) -> dict[str, str]:
     def withdraw() -> None:
         with arena.database.write() as db:
             battles.withdraw_call(db, lease_id)
 
     request = json.dumps({"lease": lease_id, "echo": is_echo, "sdp": offer.sdp})
     try:
-        reply = await asyncio.wait_for(_ask_media(arena, request), _MEDIA_SECONDS)
+        reply = await asyncio.wait_for(_ask_media(arena, lane, request), _MEDIA_SECONDS)
     except (OSError, WebSocketException) as error:
         await run_in_threadpool(withdraw)
         raise Busy("The line could not be opened. Please try again in a moment.") from error
@@ -138,10 +175,10 @@ async def _connect(arena: Context, lease_id: str, offer: Offer, is_echo: bool) -
     return {"sdp": reply["sdp"], "type": "answer"}
 
 
-async def _ask_media(arena: Context, request: str) -> dict[str, str]:
+async def _ask_media(arena: Context, lane: int, request: str) -> dict[str, str]:
     while True:
         try:
-            socket = await dial(arena.launch, arena.database, "media")
+            socket = await dial(arena.launch, arena.database, "media", lane)
         except ConnectionRefusedError:
             await asyncio.sleep(0.2)
             continue
@@ -152,7 +189,13 @@ async def _ask_media(arena: Context, request: str) -> dict[str, str]:
 
 async def announce(arena: Context, agents: list[str], briefing: Briefing) -> None:
     """Only a hint, so a failure is none."""
-    with contextlib.suppress(OSError, WebSocketException):
-        for agent in agents:
-            async with await dial(arena.launch, arena.database, "agents") as socket:
-                await socket.send(opening(agent, briefing, anticipate=True))
+
+    def find_lanes() -> list[int]:
+        with arena.database.read() as db:
+            return [worker.lane for worker in live_workers(db, "agents", arena.launch.replica)]
+
+    with contextlib.suppress(OSError, Outage, WebSocketException):
+        for lane in await run_in_threadpool(find_lanes):
+            for agent in agents:
+                async with await dial(arena.launch, arena.database, "agents", lane) as socket:
+                    await socket.send(opening(agent, briefing, anticipate=True))

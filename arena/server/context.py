@@ -3,15 +3,15 @@
 import functools
 import os
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
-from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
 from arena.server.results_cache import ResultsCache
 from arena.server.throttle import Throttle
+from arena.server.timings import Timings
 from arena.store.database import Database
 from arena.study.live_study import LiveStudy
 from arena.study.opening import opening
@@ -26,6 +26,7 @@ class Context:
     live: LiveStudy
     results: ResultsCache
     throttle: Throttle
+    timings: Timings = field(default_factory=Timings)
 
     @property
     def study(self) -> Study:
@@ -53,18 +54,17 @@ class Context:
             return str(opening(db)["id"])
 
 
-def operator_token(study: Study, database: Database) -> tuple[str, bool]:
-    """The token, and whether the arena made it up."""
-    if token := read_environment(study.folder).get("ARENA_OPERATOR_TOKEN"):
-        return token, False
+def operator_token(database: Database) -> str:
+    if token := database.deployment.operator_token:
+        return token
     path = database.folder / "operator-token"
     if not path.exists() or not path.read_text().strip():
         with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
             file.write(secrets.token_urlsafe(24))
-    return path.read_text().strip(), True
+    return path.read_text().strip()
 
 
-def _context(request: Request) -> Context:
+async def _context(request: Request) -> Context:
     context: Context = request.app.state.context
     return context
 

@@ -33,7 +33,9 @@ def leaderboard_page(
         raise HTTPException(403, refusal)
     scenarios, tags, agents = (tuple(filter(None, names)) for names in (scenario, tag, agent))
     wanted = Filter(since or None, until or None, scenarios, tags, agents)
-    results = arena.results.get(wanted)
+    if (results := arena.results.get(wanted)) is None:
+        message = "The results are being worked out. This page will load them by itself."
+        raise HTTPException(503, message, {"Refresh": "5", "Retry-After": "5"})
     return render(
         request,
         "leaderboard.html",

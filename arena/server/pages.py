@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
+from arena.problems import Outage
 from arena.server.access import MaybeStaff
 from arena.server.context import Arena, Context
 from arena.study import phases
@@ -17,9 +18,13 @@ router = APIRouter(include_in_schema=False)
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     arena: Context = request.app.state.context
     staff = getattr(request.state, "staff", None)
+    try:
+        show_leaderboard = leaderboard_refusal(arena, staff) is None
+    except Outage:  # The page may be the one that says so.
+        show_leaderboard = False
     html = templates.get_template(template).render(
         study_title=arena.study.settings.title,
-        show_leaderboard=leaderboard_refusal(arena, staff) is None,
+        show_leaderboard=show_leaderboard,
         staff=staff,
         path=request.url.path,
         **values,

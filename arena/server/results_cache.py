@@ -1,25 +1,40 @@
-"""Keeps the analysis of a study, which takes seconds once it is large."""
+"""Keeps what is worked out from all battles. For a large study, another process does that."""
 
 import functools
+import logging
+import multiprocessing
+import os
 import threading
 import time
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from fastapi import HTTPException
 from sqlmodel import Session, col, func, select
 
+from arena.catalog.agent_entry import AgentEntry
+from arena.catalog.deployment import Deployment
 from arena.grading.rulings import Agreement
 from arena.reports.analysis import Analysis, analyse
 from arena.reports.dataset import Filter, read_dataset
 from arena.review.queue import sample_agreement
 from arena.store.database import Database
 from arena.store.tables import Annotation, AuditEntry, Battle, Call, Participant
+from arena.study import tallies
+from arena.study.assignment import adaptive_chances
 
+log = logging.getLogger(__name__)
+
+# Up to this many battles, results are worked out while the visitor waits.
+SMALL_STUDY = 1000
 _MAX_KEPT = 32
 # Battles become abandoned without any change to the data.
 _MAX_AGE_SECONDS = 300
 # Slow results are reused although new votes have come, so that they take a tenth of a core at most.
-_SLOW_SECONDS, _REST_PER_SECOND_OF_WORK = 2, 10
+_REST_PER_SECOND_OF_WORK = 10
 
 
 @dataclass
@@ -37,60 +52,114 @@ class Results:
 
 @dataclass
 class _Kept:
-    results: Results
-    data: object
-    decisions: object
+    value: Any
+    marks: tuple[object, ...]
     made_at: float
     seconds: float
 
 
 class ResultsCache:
+    """Each method gives None while a large study's first result is being worked out."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._kept: dict[Filter, _Kept] = {}
+        self._kept: dict[Hashable, _Kept] = {}
         self._working = threading.Lock()
 
-    def get(self, wanted: Filter) -> Results:
-        # Waiting visitors would take the threads that participants need.
-        if not self._working.acquire(timeout=5):
-            raise HTTPException(503, "The results are being worked out. Please try again shortly.")
+    def get(self, wanted: Filter) -> Results | None:
+        found: Results | str | None = self._get(wanted, functools.partial(_results, wanted))
+        if isinstance(found, str):
+            raise HTTPException(404, f"Nothing to show: {found}")
+        return found
+
+    def chances(self, agents: Sequence[AgentEntry]) -> dict[tallies.Pair, float] | None:
+        key = tuple(agent.hash for agent in agents)
+        work = functools.partial(adaptive_chances, agents=agents)
+        found: dict[tallies.Pair, float] | None = self._get(key, work)
+        return found
+
+    def _get(self, key: Hashable, work: Callable[[Session], Any]) -> Any:
+        with self._database.read() as db:
+            marks, is_small = _marks(db), tallies.total(db, "assigned") <= SMALL_STUDY
+        kept = self._kept.get(key)
+        age = time.monotonic() - kept.made_at if kept else 0
+        if kept and kept.marks == marks and age < _MAX_AGE_SECONDS:
+            return kept.value
+        if is_small:
+            # Waiting visitors would take the threads that participants need.
+            if not self._working.acquire(timeout=5):
+                return None
+            return self._keep(key, marks, lambda: _read(self._database, work))
+        if kept and kept.marks[0] != marks[0]:
+            kept = None
+        is_rested = not kept or age > _REST_PER_SECOND_OF_WORK * kept.seconds
+        if is_rested and self._working.acquire(blocking=False):
+            threading.Thread(target=self._keep_apart, args=(key, marks, work), daemon=True).start()
+        return kept and kept.value
+
+    def _keep(self, key: Hashable, marks: tuple[object, ...], make: Callable[[], Any]) -> Any:
         try:
-            with self._database.read() as db:
-                return self._get(db, wanted)
+            began, value = time.monotonic(), make()
+            if len(self._kept) >= _MAX_KEPT:
+                del self._kept[next(iter(self._kept))]
+            self._kept.pop(key, None)
+            self._kept[key] = _Kept(value, marks, time.monotonic(), time.monotonic() - began)
+            return value
         finally:
             self._working.release()
 
-    def _get(self, db: Session, wanted: Filter) -> Results:
-        # An erasure or an exclusion is in the audit log, and must show at once.
-        decisions, data, now = (
-            db.exec(select(func.max(AuditEntry.id))).one(),
-            _marks(db),
-            time.time(),
-        )
-        if (kept := self._kept.get(wanted)) and kept.decisions == decisions:
-            rest = _REST_PER_SECOND_OF_WORK * kept.seconds * (kept.seconds > _SLOW_SECONDS)
-            if now - kept.made_at < (_MAX_AGE_SECONDS if kept.data == data else rest):
-                return kept.results
-        if len(self._kept) >= _MAX_KEPT:
-            self._kept.clear()
-        began, results = time.thread_time(), _work_out(db, wanted)
-        self._kept[wanted] = _Kept(results, data, decisions, now, time.thread_time() - began)
-        return results
+    def _keep_apart(self, key: Hashable, marks: Any, work: Callable[[Session], Any]) -> None:
+        def make() -> Any:
+            place = (self._database.folder.parent, self._database.deployment)
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                return process.submit(_read_apart, *place, work).result()
+
+        try:
+            self._keep(key, marks, make)
+        except Exception:
+            log.exception("The results could not be worked out")
+
+
+def _read(database: Database, work: Callable[[Session], Any]) -> Any:
+    with database.read() as db:
+        return work(db)
+
+
+def _read_apart(folder: Path, deployment: Deployment, work: Callable[[Session], Any]) -> Any:
+    def end_with_the_server() -> None:
+        if server := multiprocessing.parent_process():
+            server.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_the_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(19)
+    found = _read(Database(folder, deployment), work)
+    if isinstance(found, Results):
+        _ = found.charts
+    return found
 
 
 def _marks(db: Session) -> tuple[object, ...]:
-    marks = (func.max(Battle.closed_at), func.max(Annotation.id), func.max(Participant.created_at))
-    unexamined = db.exec(select(func.count()).where(col(Call.examined).is_(False))).one()
-    return (unexamined, *(db.exec(select(mark)).one() for mark in marks))
+    """The first changes with an erasure or an exclusion, after which no old result is shown."""
+    is_decision = col(AuditEntry.action).in_(("erased", "excluded"))
+    marks: list[Any] = [
+        select(func.count()).where(is_decision),
+        select(func.count()).where(~col(Call.examined)),
+        *map(select, map(func.max, (AuditEntry.id, Annotation.id))),
+        *map(select, map(func.max, (Battle.closed_at, Participant.created_at))),
+    ]
+    return tuple(db.execute(select(*(mark.scalar_subquery() for mark in marks))).one())
 
 
-def _work_out(db: Session, wanted: Filter) -> Results:
+def _results(wanted: Filter, db: Session) -> Results | str:
+    """Or what is wrong with the filter."""
     # Counting an open battle would tell its participant who is in it.
     data = read_dataset(db).without("open")
     try:
         analysis = analyse(data.filtered(wanted))
     except ValueError as error:
-        raise HTTPException(404, f"Nothing to show: {error}") from error
+        return str(error)
     choices = {
         "scenario": sorted({scenario.scenario for scenario in data.scenarios}),
         "tag": data.tags,

@@ -3,74 +3,97 @@
 import contextlib
 import ipaddress
 import logging
+import os
 import secrets
 import signal
 import socket
+from collections.abc import Iterator
 
-import uvicorn
-from filelock import FileLock, Timeout
-
+from arena import logs
+from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
-from arena.problems import InputError
-from arena.server.app import create_app
-from arena.server.context import Context, operator_token
-from arena.server.results_cache import ResultsCache
+from arena.problems import InputError, Outage
+from arena.server.context import operator_token
 from arena.server.terminal import reporting_on_agents
-from arena.server.throttle import Throttle
+from arena.server.web import WebProcess
 from arena.store.database import Database
-from arena.study import phases, plan
-from arena.study.live_study import LiveStudy
+from arena.study import hand_over, phases, replicas
 from arena.study.opening import record_opening
 from arena.workers.launch import Launch
 from arena.workers.supervisor import workers
 
+log = logging.getLogger(__name__)
 
-def run(study: Study, host: str, port: int) -> None:
-    logging.basicConfig(format="%(message)s")
+
+def run(study: Study, read_at: float, host: str, port: int, lanes: int, runs_jobs: bool) -> None:
+    if lanes > 1 and os.name != "posix":
+        raise InputError.at("--workers", None, "must be 1 on Windows")
     database = Database(study.folder)
+    if not runs_jobs:
+        database.require_shared("--no-jobs")
+    logs.configure("web", read_environment(study.folder))
     database.migrate()
-
-    def note_edit(edited: Study) -> None:
-        with database.write() as db:
-            plan.note_differences(db, edited)
-
     with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(database.folder / "serve.lock", timeout=0))
-        except Timeout as error:
-            raise InputError.at(study.folder, None, "is already being served") from error
+        stack.enter_context(database.alone())
         listener = stack.enter_context(_listen(host, port))
         address, port = listener.getsockname()[:2]
         bound = ipaddress.ip_address(address)
-        reachable_here = bound.is_loopback or bound.is_unspecified
-        launch = Launch(study=study, secret=secrets.token_hex(), on_loopback=reachable_here)
-        token, is_ours = operator_token(study, database)
-        live = LiveStudy(study, note_edit)
-        app = create_app(Context(launch, database, token, live, ResultsCache(database), Throttle()))
-        with database.write() as db:
-            record_opening(db, study)
-            phase = phases.status(db).phase
-        stack.enter_context(live.watching())
-
-        # uvicorn raises the signal again after it has stopped, and the workers must still be ended.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # A shell ignores Ctrl-C in what it starts in the background.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
         stack.enter_context(contextlib.suppress(KeyboardInterrupt))
-        stack.enter_context(workers(launch, database))
+        launch = Launch(
+            study=study,
+            read_at=read_at,
+            deployment=database.deployment,
+            replica=stack.enter_context(_as_replica(study, database)),
+            secret=secrets.token_hex(),
+            on_loopback=bound.is_loopback or bound.is_unspecified,
+            listener=listener.fileno(),
+            runs_jobs=runs_jobs,
+        )
+        web = WebProcess(launch, database)
+        stack.enter_context(workers(launch, lanes))
         shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
-        url = f"http://{shown}:{port}"
-        print(f"{study.settings.title} ({phase}), with its data in {database.folder}")
-        by_link = " (by invitation; the console makes links)" * (study.settings.access != "open")
-        print(f"  Take part: {url}/{by_link}")
-        print(f"  Operate:   {url}/operator{f'#token={token}' if is_ours else ''}", flush=True)
-        stack.enter_context(reporting_on_agents(study, database))
-        config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=3)
-        uvicorn.Server(config).run([listener])
+        _greet(study, database, f"http://{shown}:{port}")
+        stack.enter_context(reporting_on_agents(launch, database))
+        web.run([listener])
+
+
+@contextlib.contextmanager
+def _as_replica(study: Study, database: Database) -> Iterator[str]:
+    with database.write() as db:
+        name = replicas.join(db, database)
+        record_opening(db, study)
+    try:
+        yield name
+    finally:
+        try:
+            with database.write() as db:
+                replicas.leave(db, name)
+            hand_over.hand_over_all(database)
+        except Outage as error:
+            log.error("%s Keep %s, and start this server again.", error, database.folder)
+
+
+def _greet(study: Study, database: Database, url: str) -> None:
+    with database.read() as db:
+        phase = phases.status(db).phase
+    if database.deployment.log_format == "json":  # Such a log is kept, so it gets no token.
+        log.info("Serving", extra={"fields": {"url": url, "phase": phase}})
+        return
+    place = database if database.url else database.folder
+    print(f"{study.settings.title} ({phase}), with its data in {place}")
+    by_link = " (by invitation; the console makes links)" * (study.settings.access != "open")
+    token = "" if database.deployment.operator_token else f"#token={operator_token(database)}"
+    print(f"  Take part: {url}/{by_link}")
+    print(f"  Operate:   {url}/operator{token}", flush=True)
 
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         cause = f"cannot be listened on ({error.strerror}); choose another with --host or --port"
         raise InputError.at(f"{host}:{port}", None, cause) from error

@@ -1,23 +1,27 @@
 """Shows the agents' downloads and health in the terminal."""
 
 import contextlib
+import logging
 import threading
 from collections.abc import Iterator
 
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-from arena.catalog.study import Study
+from arena.problems import Outage
 from arena.store.database import Database
 from arena.study.roster import AgentStatus, Roster, read_roster
+from arena.workers.launch import Launch
+
+log = logging.getLogger(__name__)
 
 _LOOK_SECONDS = 1
 
 
 @contextlib.contextmanager
-def reporting_on_agents(study: Study, database: Database) -> Iterator[None]:
+def reporting_on_agents(launch: Launch, database: Database) -> Iterator[None]:
     stop = threading.Event()
-    thread = threading.Thread(target=_report, args=(study, database, stop))
+    thread = threading.Thread(target=_report, args=(launch, database, stop))
     thread.start()
     try:
         yield
@@ -26,18 +30,23 @@ def reporting_on_agents(study: Study, database: Database) -> Iterator[None]:
         thread.join()
 
 
-def _report(study: Study, database: Database, stop: threading.Event) -> None:
-    console = Console(markup=False, highlight=False, soft_wrap=True)
+def _report(launch: Launch, database: Database, stop: threading.Event) -> None:
+    is_json = launch.deployment.log_format == "json"
+    console = Console(markup=False, highlight=False, soft_wrap=True, quiet=is_json)
     downloads = _Downloads(console)
     shown: dict[str, AgentStatus] = {}
     while not stop.wait(_LOOK_SECONDS):
-        with database.read() as db:
-            roster = read_roster(db)
+        try:
+            with database.read() as db:
+                roster = read_roster(db, launch.replica)
+        except Outage:
+            continue
         downloads.show(roster)
-        for agent in study.enabled_agents:
+        for agent in launch.study.enabled_agents:
             if (now := roster.of(agent.hash)) != shown.get(agent.name):
                 shown[agent.name] = now
-                console.print(f"{agent.name} is {now.status}. {now.detail}".strip())
+                console.print(line := f"{agent.name} is {now.status}. {now.detail}".strip())
+                log.info("%s", line)
     downloads.bar.stop()
 
 

@@ -1,89 +1,160 @@
 """Opens a study's database, and brings it up to date."""
 
-import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import URL, Connection, Executable, create_engine, event, inspect
-from sqlalchemy.exc import DatabaseError
-from sqlmodel import Session
+from sqlalchemy import Connection, Executable, exc, inspect
+from sqlmodel import Session, select
 
-from arena.problems import InputError
+from arena.catalog.deployment import Deployment, read_deployment
+from arena.problems import InputError, Outage, needing_extra
+from arena.store import sqlite
+from arena.store.records import Records
+from arena.store.tables import Call
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 _BUSY_SECONDS = 20
+_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 
 
 class Database:
-    def __init__(self, study_folder: Path) -> None:
+    def __init__(self, study_folder: Path, deployment: Deployment | None = None) -> None:
+        self.deployment = deployment or read_deployment(study_folder)
         self.folder = study_folder / "data"
         self.path = self.folder / "arena.sqlite"
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(self.path)),
-            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-            hide_parameters=True,
-        )
-        event.listen(self.engine, "connect", _configure)
-        event.listen(self.engine, "begin", _begin)
-        self._writer = self.engine.execution_options(writes=True)
+        self.records = Records(self.folder / "records", self.deployment)
+        # Left by PostgreSQL, so that a forgotten variable does not start an empty study.
+        self._sign = self.folder / "in-postgresql"
+        self.url = None
+        if self.deployment.database_url:
+            with needing_extra("deploy", "ARENA_DATABASE_URL"):
+                from arena.store import postgres
+            self.url = postgres.parse_url(self.deployment.database_url)
+            self.engine, self._writer = postgres.open_engines(self.url, _BUSY_SECONDS)
+        else:
+            self.engine, self._writer = sqlite.open_engines(self.path, _BUSY_SECONDS)
+        # Threads wait here, in order, so that a busy process cannot crowd out the others.
+        self._turn = threading.Lock()
 
-    def record_folder(self, call_id: str) -> Path:
-        return self.folder / "records" / call_id
+    def __str__(self) -> str:
+        return str(self.url.set(query={}) if self.url else self.path)
+
+    @property
+    def exists(self) -> bool:
+        return bool(self.url) or self.path.exists() or self._sign.exists()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with Session(self.engine) as db:
+        with _noticing_outages(), Session(self.engine) as db:
             yield db
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One writer at a time, so that what was checked still holds at the commit."""
-        with Session(self._writer, expire_on_commit=False) as db, db.begin():
-            yield db
+        if not self._turn.acquire(timeout=_BUSY_SECONDS):
+            raise Outage("The database is too busy to be written.")
+        try:
+            db = Session(self._writer, expire_on_commit=False)
+            with _noticing_outages(), db, db.begin():
+                yield db
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Refuses while a server runs on this folder, and keeps one from starting."""
+        from filelock import FileLock, Timeout
+
+        try:
+            lock = FileLock(self.folder / "serve.lock").acquire(timeout=0)
+        except Timeout as error:
+            raise InputError.at(self.folder.parent, None, "is already being served") from error
+        with lock:
+            yield
+
+    def require_shared(self, what: str) -> None:
+        if not (self.url and self.records.is_shared):
+            raise InputError.at(what, None, "needs ARENA_DATABASE_URL and ARENA_STORAGE_URL")
 
     def forget_deleted(self) -> bool:
-        """Empties the write-ahead log, which keeps old copies of rows. False if it is in use.
-
-        It never waits, since every writer would wait with it.
-        """
-        with closing(sqlite3.connect(self.path, timeout=0)) as connection:
-            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        """Removes SQLite's old copies of rows. PostgreSQL's go when it vacuums."""
+        return bool(self.url) or sqlite.empty_log(self.path)
 
     def migrate(self) -> None:
+        """Also refuses settings that would leave part of the study's data behind."""
+        self.require_right_place()
+        self.upgrade()
+        if self.records.is_shared:
+            self.records.require_library()
+        if self.url:
+            self.note_postgres()
+        with self.read() as db:
+            stored = select(Call.id).where(Call.stored).limit(1)
+            if not self.records.is_shared and db.exec(stored).first():
+                cause = "has its records in a bucket; set ARENA_STORAGE_URL"
+                raise InputError.at(self.folder.parent, None, cause)
+
+    def require_right_place(self) -> None:
+        if self.url and self.path.exists():
+            cause = "is not in PostgreSQL yet; run `arena move`, or unset ARENA_DATABASE_URL"
+            raise InputError.at(self.path, None, cause)
+        if not self.url and self._sign.exists():
+            cause = "has its database in PostgreSQL; set ARENA_DATABASE_URL"
+            raise InputError.at(self.folder.parent, None, cause)
+
+    def note_postgres(self) -> None:
+        if not self._sign.exists():
+            self._sign.touch()
+
+    def upgrade(self) -> None:
+        """Under the writers' lock and in one transaction, so replicas may start together."""
         try:
             self.folder.mkdir(mode=0o700, exist_ok=True)
+            with self.engine.connect() as connection:
+                if self.is_current(connection):
+                    return
             with self._writer.begin() as connection:
-                if not _is_current(connection):
-                    self._upgrade(connection)
-        except DatabaseError as error:
-            raise InputError.at(self.path, None, f"cannot be opened: {error.orig}") from error
+                if not self.is_current(connection):
+                    _upgrade(connection)
+        except exc.DBAPIError as error:
+            raise InputError.at(str(self), None, f"cannot be opened: {_cause(error)}") from error
         except OSError as error:
             raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
 
-    def _upgrade(self, connection: Connection) -> None:
-        from alembic import command
-        from alembic.runtime.migration import MigrationContext
-        from alembic.script import ScriptDirectory
+    def is_current(self, connection: Connection) -> bool:
+        """Without Alembic, which is slow to import. Each file is named for its revision."""
+        if not inspect(connection).has_table("alembic_version"):
+            return False
+        files = Path(__file__).parent.glob("migrations/versions/*.py")
+        known = sorted(path.name.partition("_")[0] for path in files)
+        found = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        if found not in (None, *known):
+            raise InputError.at(str(self), None, "is from a newer release; upgrade arena")
+        return bool(found == known[-1])
 
-        config = migration_config(connection)
-        known = {s.revision for s in ScriptDirectory.from_config(config).walk_revisions()}
-        if not known.issuperset(MigrationContext.configure(connection).get_current_heads()):
-            raise InputError.at(self.path, None, "is from a newer release; upgrade arena")
-        command.upgrade(config, "head")
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command
+
+    command.upgrade(migration_config(connection), "head")
 
 
-def _is_current(connection: Connection) -> bool:
-    """Without Alembic, which is slow to import. A migration's file is named for its revision."""
-    if not inspect(connection).has_table("alembic_version"):
-        return False
-    latest = max(path.name for path in Path(__file__).parent.glob("migrations/versions/*.py"))
-    found = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
-    return bool(found == latest.partition("_")[0])
+@contextmanager
+def _noticing_outages() -> Iterator[None]:
+    try:
+        yield
+    except _FAILURES as error:
+        raise Outage(f"The database failed: {_cause(error)}") from error
+
+
+def _cause(error: exc.SQLAlchemyError) -> str:
+    """Later lines may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
 def plain_rows(db: Session, query: Executable) -> Sequence[Any]:
@@ -98,20 +169,3 @@ def migration_config(connection: Connection) -> "Config":
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "arena.store:migrations")
     return config
-
-
-def _configure(connection: Any, _: object) -> None:
-    for pragma in (
-        "journal_mode = WAL",
-        "synchronous = FULL",
-        "foreign_keys = ON",
-        "secure_delete = ON",
-        f"mmap_size = {2**30}",
-        "temp_store = MEMORY",
-    ):
-        connection.execute(f"PRAGMA {pragma}")
-
-
-def _begin(connection: Connection) -> None:
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

@@ -4,7 +4,7 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import JSON
+from sqlalchemy import JSON, Index
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -139,6 +139,8 @@ class Setting(SQLModel, table=True):
 
 
 class Battle(SQLModel, table=True):
+    __table_args__ = (Index("ix_battle_open", "closed_at", "pool", "created_at"),)
+
     id: str = Field(default_factory=new_id, primary_key=True)
     participant_id: str = Field(foreign_key="participant.id", index=True)
     number: int  # Counts one participant's battles.
@@ -152,11 +154,24 @@ class Battle(SQLModel, table=True):
     chance: float | None = None
     pilot: bool = False
     is_clip: bool = False
+    # How it stands in the tallies, by `study.tallies.settle`.
+    pool: str = ""
+    counted: bool = False
+
+
+class Tally(SQLModel, table=True):
+    """How many battles there are of one kind. An empty scenario or agent stands for any."""
+
+    pool: str = Field(primary_key=True)
+    scenario: str = Field(primary_key=True)
+    agent_a: str = Field(primary_key=True)
+    agent_b: str = Field(primary_key=True)
+    battles: int
 
 
 class Call(SQLModel, table=True):
     id: str = Field(default_factory=new_id, primary_key=True)
-    purpose: str
+    purpose: str = Field(index=True)
     scenario: str = Field(foreign_key="snapshot.hash")
     variant: str
     agent: str = Field(foreign_key="snapshot.hash", index=True)
@@ -172,6 +187,8 @@ class Call(SQLModel, table=True):
     # What is left of the record: `all`, `events` once the audio has expired, or `nothing`.
     kept: str = "all"
     erased: bool = False
+    # Whether the record is in the bucket. Until then, it is with the replica that held the call.
+    stored: bool = Field(default=False, index=True)
     # Derived from the annotations, by `study.outcomes.refresh`.
     verdict: str | None = None
     automatic_verdict: str | None = None
@@ -242,10 +259,16 @@ class Lease(SQLModel, table=True):
     participant_id: str | None = Field(default=None, foreign_key="participant.id")
     expires_at: float
     leave_requested: bool = False
+    replica: str = ""
+    lane: int = 0
 
 
 class Worker(SQLModel, table=True):
+    """A process of a running server, as it last reported."""
+
+    replica: str = Field(primary_key=True)
     role: str = Field(primary_key=True)
-    port: int
+    lane: int = Field(default=0, primary_key=True)
+    port: int = 0
     status: dict[str, Any] = Field(sa_type=JSON)
     seen_at: float = Field(default_factory=time.time)

@@ -11,11 +11,12 @@ from arena.catalog.study import Study
 from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.link_quality import link_quality
-from arena.record.reader import Record, UnreadableRecord, read_record
+from arena.record.reader import Record, UnreadableRecord, compress
 from arena.record.timeline import timeline
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
+from arena.study import limits
 from arena.study.outcomes import annotate
 from arena.tools.backend import ToolOutcome
 
@@ -30,7 +31,7 @@ def process(database: Database, study: Study, call_id: str) -> None:
         name = db.get_one(Snapshot, call.agent).name
     record = None
     try:
-        record = read_record(database.record_folder(call_id))
+        record = database.records.read(call_id)
     except UnreadableRecord as error:
         verdict = Verdict(verdict="unverifiable", reasons=(str(error),))
     if scenario.kind == "agentic" and call.automatic_verdict is None:
@@ -43,11 +44,13 @@ def process(database: Database, study: Study, call_id: str) -> None:
         usage = record.usage(call.seconds or 0)
         found = _findings(record) | {"usage": {"amounts": usage, "prices": prices}}
         cost = cost_of(usage, prices)
-        record.compress()
+        if not database.records.is_shared:  # Or else that was done before the upload.
+            compress(database.records.folder(call_id))
     with database.write() as db:
-        call = db.get_one(Call, call_id)
-        if not call.processed:
-            call.processed, call.cost = True, cost
+        now = db.get_one(Call, call_id)
+        if not now.processed and now.stored == call.stored:
+            now.processed = True
+            limits.charge(db, now, cost)
             annotate(db, call_id, "arena", _VERSION, **found)
 
 

@@ -6,11 +6,10 @@ complete in a seeded order, and a cell that was voided or abandoned comes up aga
 
 import itertools
 import random
-import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, select
 
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.agent_entry import AgentEntry
@@ -18,14 +17,11 @@ from arena.catalog.study import Study
 from arena.rating import Comparison, pair_chances
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Battle, Participant
-from arena.study import clip_battles, limits, phases
-from arena.study.battles import ABANDONED_AFTER_SECONDS
+from arena.study import clip_battles, limits, phases, tallies
 from arena.study.opening import opening
-from arena.study.participants import left_out
 from arena.study.refusals import Busy
 from arena.study.results import counted_votes, labels
-
-Pair = tuple[str, str]
+from arena.study.tallies import Pair
 
 _ASSIGNED = {"participant_id", "scenario", "variant", "agent_a", "agent_b", "chance", "pilot"}
 
@@ -65,20 +61,14 @@ def assign(
     """With `chances`, the pair is drawn by them. What the participant met least comes first."""
     own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
     if untried := _untried(own, agents):
-        db.add(again := Battle(**untried.model_dump(include=_ASSIGNED), number=len(own) + 1))
-        return again
-    luck = random.Random(
-        f"{opening(db)['seed']} {db.exec(select(func.count(col(Battle.id)))).one()}"
-    )
+        return tallies.add(db, Battle(**untried.model_dump(include=_ASSIGNED), number=len(own) + 1))
+    tallies.settle_overdue(db)
+    luck = random.Random(f"{opening(db)['seed']} {tallies.total(db, 'assigned')}")
     pilot = db.get_one(Participant, participant_id).pilot
-    cells = _filled_cells(db, pilot)
-    played: Counter[str] = Counter()
-    ordered: Counter[Pair] = Counter()
-    for (scenario_hash, pair), count in cells.items():
-        played[scenario_hash] += count
-        ordered[pair] += count
+    pool: tallies.Pool = "pilot" if pilot else "live"
 
     scenarios = {scenario.hash: scenario for scenario in study.scenarios}
+    played = tallies.by_scenario(db, pool, scenarios)
     met = Counter(battle.scenario for battle in own)
     first = None if own else study.settings.first_scenario
     chosen = min(
@@ -90,12 +80,14 @@ def assign(
     variant = scenario.first_variant if scenario.id == first else variant
 
     drawn = luck.choices(list(chances), list(chances.values()))[0] if chances else None
+    field = drawn or tallies.some_of([agent.hash for agent in agents], luck)
+    cells, ordered = (tallies.by_pair(db, pool, key, field) for key in (chosen, tallies.ANY))
     own_pairs = Counter(frozenset((battle.agent_a, battle.agent_b)) for battle in own)
     a, b = min(
-        itertools.permutations(drawn or [agent.hash for agent in agents], 2),
+        itertools.permutations(field, 2),
         key=lambda p: (
             own_pairs[frozenset(p)],
-            cells[chosen, (p[0], p[1])],
+            cells[p[0], p[1]],
             ordered[p[0], p[1]] + ordered[p[1], p[0]],
             # Strict alternation would tell a participant who is first from the last reveal.
             max(ordered[p[0], p[1]] - ordered[p[1], p[0]] - 1, 0),
@@ -113,8 +105,7 @@ def assign(
         chance=chances[drawn] if chances and drawn else None,
         pilot=pilot,
     )
-    db.add(battle)
-    return battle
+    return tallies.add(db, battle)
 
 
 def _untried(own: Sequence[Battle], agents: Sequence[AgentEntry]) -> Battle | None:
@@ -124,13 +115,3 @@ def _untried(own: Sequence[Battle], agents: Sequence[AgentEntry]) -> Battle | No
     if last is None or last.void_reason not in causes:
         return None
     return last if {last.agent_a, last.agent_b} <= {agent.hash for agent in agents} else None
-
-
-def _filled_cells(db: Session, pilot: bool) -> Counter[tuple[str, Pair]]:
-    cell = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
-    recent = col(Battle.created_at) > time.time() - ABANDONED_AFTER_SECONDS
-    alive = col(Battle.void_reason).is_(None) & (col(Battle.closed_at).is_not(None) | recent)
-    alive &= ~col(Battle.is_clip)
-    alive &= (col(Battle.pilot) == pilot) & col(Battle.participant_id).not_in(left_out())
-    counts = db.exec(select(*cell, func.count()).where(alive).group_by(*cell))
-    return Counter({(scenario, (a, b)): count for scenario, a, b, count in counts})

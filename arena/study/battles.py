@@ -11,14 +11,14 @@ from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
 from arena.catalog.scenario import Question
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call, ClipPart, Vote
-from arena.study import leases, pay
+from arena.study import leases, pay, tallies
+from arena.study.counting import ABANDONED_AFTER_SECONDS
 from arena.study.refusals import NotFound, OutOfTurn
 
 Side = Literal["a", "b"]
 Belief = Literal["yes", "no", "unsure"]
 Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", "b_much"]
 NOT_TOLD = "The agent did not say"
-ABANDONED_AFTER_SECONDS = 2 * 3600
 LEFT_IDLE = "it was left idle"
 SIDES: tuple[Side, ...] = ("a", "b")
 
@@ -115,12 +115,13 @@ def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: fl
         pay.fall_due(db, call_id)
     attempt = db.exec(select(Attempt).where(Attempt.call_id == call_id)).first()
     if attempt and attempt.number >= MAX_ATTEMPTS and CONSEQUENCES[ending].retry:
-        void(db.get_one(Battle, attempt.battle_id), CONSEQUENCES[ending].reason)
+        void(db, db.get_one(Battle, attempt.battle_id), CONSEQUENCES[ending].reason)
 
 
-def void(battle: Battle, reason: str) -> None:
+def void(db: Session, battle: Battle, reason: str) -> None:
     if not battle.closed_at:
         battle.closed_at, battle.void_reason = time.time(), reason
+        tallies.settle(db, Battle.id == battle.id)
 
 
 def answer(
@@ -152,13 +153,14 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
         raise OutOfTurn(f"You can vote once you have {task}.")
     db.add(Vote(battle_id=battle.id, source="participant", choice=choice, comment=comment))
     battle.closed_at = time.time()
+    tallies.settle(db, Battle.id == battle.id)
 
 
 def void_if_stale(db: Session, battle: Battle, agents: Collection[str]) -> None:
     """Voids a battle that was left, or needs an agent that was edited, switched off or failed."""
     if (step := step_of(db, battle)).name == "void":
-        void(battle, LEFT_IDLE)
+        void(db, battle, LEFT_IDLE)
     if step.name == "call" and step.side:
         to_come = SIDES[SIDES.index(step.side) :]
         if any(agent_of(battle, side) not in agents for side in to_come):
-            void(battle, "an agent was withdrawn")
+            void(db, battle, "an agent was withdrawn")

@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from arena.catalog.study import Study
 from arena.store.tables import Annotation, Battle, Call, ClipPart, Participant
+from arena.study import tallies
 from arena.study.opening import opening
 from arena.study.refusals import OutOfTurn
 from arena.study.rows import ClipBattleRow
@@ -26,12 +27,15 @@ class Answer(NamedTuple):
     spans: dict[str, Any]
 
 
-def answers(db: Session) -> dict[str, dict[str, Answer]]:
+def answers(db: Session, item: str | None = None) -> dict[str, dict[str, Answer]]:
     """By the hashes of item and agent."""
     query = select(Call.scenario, Call.agent, Call.id, Annotation.content).join(Annotation)
+    query = query.where(Call.purpose == "clip", Annotation.kind == "clip").order_by(
+        col(Annotation.id)
+    )
     found: dict[str, dict[str, Answer]] = {}
-    for item, agent, call, spans in db.exec(query.where(Annotation.kind == "clip")):
-        found.setdefault(item, {}).setdefault(agent, Answer(call, dict(spans)))
+    for hash_, agent, call, spans in db.exec(query.where(Call.scenario == item) if item else query):
+        found.setdefault(hash_, {}).setdefault(agent, Answer(call, dict(spans)))
     return found
 
 
@@ -41,29 +45,22 @@ def is_due(study: Study, own: Sequence[Battle]) -> bool:
 
 
 def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]) -> Battle | None:
-    """The item and pair that were heard least, in random order. None if no item has two answers."""
-    answered, agents = answers(db), [agent.hash for agent in study.enabled_agents]
-    items = (item.scenario.hash for item in study.clips_in_rotation)
-    cells = [
-        (item, pair)
-        for item in items
-        for pair in itertools.combinations(sorted(answered.get(item, {}).keys() & agents), 2)
-    ]
-    if not cells:
+    """The item heard least, with its pair heard least. None if no item has two answers."""
+    tallies.settle_overdue(db)
+    luck = random.Random(f"{opening(db)['seed']} clip {tallies.total(db, 'assigned')}")
+    items = [item.scenario.hash for item in study.clips_in_rotation]
+    met, played = Counter(b.scenario for b in own), tallies.by_scenario(db, "clip", items)
+    for item in sorted(items, key=lambda h: (met[h], played[h], luck.random())):
+        answered = answers(db, item).get(item, {})
+        if len(agents := [a.hash for a in study.enabled_agents if a.hash in answered]) > 1:
+            break
+    else:
         return None
-    sides = (col(Battle.scenario), col(Battle.agent_a), col(Battle.agent_b))
-    played: Counter[Any] = Counter()
-    for item, a, b, count in db.exec(
-        select(*sides, func.count()).where(Battle.is_clip).group_by(*sides)
-    ):
-        pair = (min(a, b), max(a, b))
-        played.update({item: count, pair: count, (item, pair): count})
-    luck, met = (
-        random.Random(f"{opening(db)['seed']} clip {played.total()}"),
-        Counter(b.scenario for b in own),
-    )
-    item, pair = min(
-        cells, key=lambda c: (met[c[0]], played[c], played[c[1]], played[c[0]], luck.random())
+    field = tallies.some_of(agents, luck)
+    counts = [tallies.by_pair(db, "clip", key, field) for key in (item, tallies.ANY)]
+    pair = min(
+        itertools.combinations(field, 2),
+        key=lambda p: (*(n[p] + n[p[1], p[0]] for n in counts), luck.random()),
     )
     a, b = luck.sample(pair, 2)
     battle = Battle(
@@ -76,10 +73,9 @@ def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]
         pilot=db.get_one(Participant, participant_id).pilot,
         is_clip=True,
     )
-    db.add(battle)
-    db.flush()
+    tallies.add(db, battle)
     for part, agent in zip(PARTS, (a, a, b), strict=True):
-        call, spans = answered[item][agent]
+        call, spans = answered[agent]
         start, end = spans["instruction" if part == "instruction" else "answer"]
         db.add(ClipPart(battle_id=battle.id, part=part, call_id=call, start=start, end=end))
     return battle

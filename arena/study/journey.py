@@ -7,8 +7,7 @@ from sqlmodel import Session, col, func, select
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import Study
 from arena.store.tables import Attempt, Battle, Call, Participant
-from arena.study import consent, limits, phases, screening
-from arena.study.participants import left_out
+from arena.study import consent, limits, phases, screening, tallies
 from arena.study.refusals import OutOfTurn
 
 Stage = Literal[
@@ -81,16 +80,12 @@ def require(db: Session, study: Study, participant_id: str, *stages: Stage) -> P
     return participant
 
 
-def counted_battles(db: Session) -> int:
-    voted = (col(Battle.closed_at).is_not(None), col(Battle.void_reason).is_(None))
-    counts = (~col(Battle.pilot), col(Battle.participant_id).not_in(left_out()))
-    return db.exec(select(func.count()).where(*voted, *counts)).one()
-
-
 def has_enough(db: Session, study: Study) -> bool:
     """Whether the target or the spending cap is reached."""
     target = study.settings.target_battles
-    return limits.cap_is_reached(db, study) or bool(target and counted_battles(db) >= target)
+    return limits.cap_is_reached(db, study) or bool(
+        target and tallies.total(db, "counted") >= target
+    )
 
 
 def outcome(db: Session, study: Study, participant: Participant, now: Stage) -> str | None:

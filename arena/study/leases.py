@@ -1,7 +1,7 @@
 """A live connection holds a lease. Leases enforce capacity, and expose a crashed process."""
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from sqlmodel import Session, col, select, update
 
@@ -16,11 +16,13 @@ _MAX_PER_PARTICIPANT = 2
 
 def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
     """A participant's own lines count as free, since a new one ends them."""
-    return capacity - sum(not _is_own(lease, participant_id) for lease in _live(db))
+    holders = db.exec(select(Lease.participant_id).where(Lease.expires_at > time.time()))
+    return capacity - sum(holder is None or holder != participant_id for holder in holders)
 
 
 def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
-    own = [lease for lease in _live(db) if _is_own(lease, participant_id)]
+    theirs = (Lease.participant_id == participant_id, Lease.expires_at > time.time())
+    own = db.exec(select(Lease).where(*theirs)).all() if participant_id else []
     if len(own) >= _MAX_PER_PARTICIPANT:
         raise Busy("Your last connection is still closing. Please try again in a moment.")
     if free_lines(db, participant_id, capacity) <= waiting_line.ahead_of(db, participant_id):
@@ -60,11 +62,3 @@ def expired(db: Session) -> list[str]:
 
 def any_live(db: Session) -> bool:
     return db.exec(select(Lease.id).where(Lease.expires_at > time.time())).first() is not None
-
-
-def _live(db: Session) -> Sequence[Lease]:
-    return db.exec(select(Lease).where(Lease.expires_at > time.time())).all()
-
-
-def _is_own(lease: Lease, participant_id: str | None) -> bool:
-    return participant_id is not None and lease.participant_id == participant_id

@@ -8,12 +8,14 @@ from sqlmodel import Session
 from arena.catalog.study import Study
 from arena.store.snapshots import store_agent
 from arena.store.tables import Setting
-from arena.study import audit, phases, plan
+from arena.study import audit, limits, phases, plan, tallies
 from arena.study.outcomes import store_policy
 
 
 def record_opening(db: Session, study: Study) -> None:
     store_policy(db, study.settings.review)
+    tallies.settle(db)
+    limits.add_up_costs(db)
     for agent in study.enabled_agents:
         store_agent(db, agent)
     # A seed that participants could know would tell them whom they are calling.

@@ -1,23 +1,25 @@
 """Calls whose process died."""
 
+from collections.abc import Collection
+
 from arena.call.endings import Ending
 from arena.record.reader import UnreadableRecord, read_record
 from arena.store.database import Database
 from arena.study import battles, leases
 
 
-def end_orphaned_calls(database: Database) -> None:
-    """One that got as far as recording its end keeps that."""
+def end_orphaned_calls(database: Database, only: Collection[str] | None = None) -> None:
+    """One that got as far as recording its end keeps that, if its record is on this machine."""
     with database.read() as db:
-        orphans = leases.expired(db)
+        orphans = [lease for lease in leases.expired(db) if only is None or lease in only]
     for call_id in orphans:
         ending, detail, seconds = Ending.SERVER_FAULT, "The media process stopped.", 0.0
         try:
-            record = read_record(database.record_folder(call_id))
+            record = read_record(database.records.folder(call_id))
         except UnreadableRecord:
             pass
         else:
-            seconds = len(record.audio()) / record.sample_rate
+            seconds = record.seconds()
             for event in record.of_type("ended"):
                 ending, detail = Ending(event["ending"]), event["detail"]
         with database.write() as db:

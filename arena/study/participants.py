@@ -2,17 +2,16 @@
 
 from typing import Any, Literal
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
-from arena.store.tables import Participant
-from arena.study import audit
+from arena.store.tables import Battle, Participant
+from arena.study import audit, tallies
 from arena.study.refusals import NotFound, OutOfTurn
 from arena.study.tokens import hashed, new_token
 
 Decision = Literal["approve", "suspend", "exclude", "withhold_pay", "release_pay"]
 
 _STANDINGS = {"approve": "approved", "suspend": "suspended", "exclude": "excluded"}
-_LEFT_OUT = ("suspended", "excluded", "withdrawn")
 
 
 def create(db: Session, **fields: Any) -> tuple[Participant, str]:
@@ -45,9 +44,5 @@ def decide(db: Session, author: str, participant_id: str, decision: Decision, re
         raise OutOfTurn("This participant has withdrawn, and their data is erased.")
     else:
         participant.standing = action = _STANDINGS[decision]
+        tallies.settle(db, Battle.participant_id == participant_id)
     audit.note(db, author, action, participant_id, reason.strip())
-
-
-def left_out() -> Any:
-    """A query for the ids of those whose battles do not count."""
-    return select(Participant.id).where(col(Participant.standing).in_(_LEFT_OUT))

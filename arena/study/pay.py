@@ -91,7 +91,9 @@ def make_batch(db: Session, author: str, format_: Format) -> Batch:
     )
     if (currency := db.exec(select(Earning.currency).where(*unpaid)).first()) is None:
         raise OutOfTurn(f"Nothing is owed{' to anyone from Prolific' * (format_ == 'prolific')}.")
-    db.add(batch := PayBatch(format=format_, currency=currency, author=author))
+    # Numbered here, as PostgreSQL would leave a gap for each batch that was taken back.
+    number = (db.exec(select(func.max(PayBatch.id))).one() or 0) + 1
+    db.add(batch := PayBatch(id=number, format=format_, currency=currency, author=author))
     db.flush()
     chosen = update(Earning).where(*unpaid, col(Earning.currency) == currency)
     db.exec(chosen.values(batch_id=batch.id))

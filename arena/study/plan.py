@@ -9,7 +9,7 @@ from arena.catalog.review_policy import ReviewPolicy
 from arena.catalog.study import Study
 from arena.store.tables import AuditEntry, Setting
 from arena.study import audit
-from arena.study.roster import live_worker
+from arena.study.roster import live_workers
 from arena.study.rows import ChangeRow
 
 _CHANGED = "changed the plan"
@@ -51,7 +51,7 @@ def note_differences(db: Session, study: Study) -> None:
 
 def differs_from_served(db: Session, study: Study) -> bool:
     served = db.get(Setting, "served_plan")
-    return bool(served and live_worker(db, "agents") and served.content != _plan_of(study))
+    return bool(served and live_workers(db, "agents") and served.content != _plan_of(study))
 
 
 def note_change(db: Session, author: str, text: str) -> None:

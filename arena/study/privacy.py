@@ -1,15 +1,14 @@
 """Erases a participant's data, and lets audio expire."""
 
-import shutil
 import time
 
 from sqlmodel import col, delete, select, update
 
 from arena.catalog.participation import ConsentSettings
-from arena.record import layout
+from arena.problems import Outage
 from arena.store.database import Database
 from arena.store.tables import Annotation, Attempt, Battle, Call, ScreeningTry, Vote
-from arena.study import audit, battles, leases, orphans, outcomes, participants
+from arena.study import audit, battles, leases, orphans, outcomes, participants, tallies
 
 _DAY = 86_400
 
@@ -30,7 +29,8 @@ def erase(database: Database, author: str, participant_id: str) -> bool:
         participant.screened, participant.failed_check = True, None
         leases.request_leave(db, participant_id)
         if battle := battles.latest_battle(db, participant_id):
-            battles.void(battle, "the participant withdrew")
+            battles.void(db, battle, "the participant withdrew")
+        tallies.settle(db, Battle.participant_id == participant_id)
         theirs = select(Battle.id).where(Battle.participant_id == participant_id)
         held = col(Attempt.battle_id).in_(theirs)
         calls = db.exec(select(Attempt.call_id).where(held)).all()
@@ -47,19 +47,26 @@ def erase(database: Database, author: str, participant_id: str) -> bool:
             db.exec(statement)
         outcomes.refresh(db, calls)
         audit.note(db, author, "erased", participant_id)
-    return remove_erased_records(database)
+    try:
+        return remove_erased_records(database)
+    except Outage:
+        return False
 
 
 def remove_erased_records(database: Database) -> bool:
     """Whether nothing is left. A call that still runs would write again, so it has to wait."""
-    orphans.end_orphaned_calls(database)
     with database.read() as db:
         calls = db.exec(select(Call).where(Call.erased, Call.kept != "nothing")).all()
+    orphans.end_orphaned_calls(database, [call.id for call in calls])
+    records = database.records
+    # The replica that has such a record deletes it, as soon as it runs.
+    is_elsewhere = records.is_shared and any(
+        call.seconds and not (call.stored or records.folder(call.id).exists()) for call in calls
+    )
     for call in (call for call in calls if call.ending):
-        if (folder := database.record_folder(call.id)).exists():
-            shutil.rmtree(folder)
-        _mark(database, call.id, "nothing")
-    return database.forget_deleted() and all(call.ending for call in calls)
+        records.delete(call.id)
+        _mark(database, call.id, call.stored, "nothing")
+    return database.forget_deleted() and not is_elsewhere and all(c.ending for c in calls)
 
 
 def expire_audio(database: Database, settings: ConsentSettings) -> int:
@@ -73,20 +80,19 @@ def expire_audio(database: Database, settings: ConsentSettings) -> int:
         is_old |= col(Call.started_at) < now - settings.audio_days * _DAY
     with database.read() as db:
         calls = db.exec(
-            select(Call.id).where(Call.kept == "all", Call.purpose != "clip", is_old)
+            select(Call.id, Call.stored).where(Call.kept == "all", Call.purpose != "clip", is_old)
         ).all()
-    for call_id in calls:
-        for path in database.record_folder(call_id).glob("*"):
-            if path.name != layout.EVENTS_FILE:
-                path.unlink(missing_ok=True)
-        _mark(database, call_id, "events")
+    for call_id, stored in calls:
+        database.records.delete_audio(call_id)
+        _mark(database, call_id, stored, "events")
     if calls:
         with database.write() as db:
             audit.note(db, audit.ARENA, "deleted expired audio", detail=f"{len(calls):,} calls")
     return len(calls)
 
 
-def _mark(database: Database, call_id: str, kept: str) -> None:
+def _mark(database: Database, call_id: str, was_stored: bool, kept: str) -> None:
+    """A record that has reached the bucket meanwhile is left for the next round."""
     with database.write() as db:
-        if (call := db.get_one(Call, call_id)).kept != "nothing":
+        if (call := db.get_one(Call, call_id)).kept != "nothing" and call.stored == was_stored:
             call.kept = kept

@@ -9,7 +9,7 @@ from sqlmodel import col, select
 
 from arena.catalog.scenario import Scenario
 from arena.grading.verdict import GRADER_VERSION, Verdict
-from arena.record.reader import UnreadableRecord, read_record
+from arena.record.reader import UnreadableRecord
 from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
@@ -79,6 +79,6 @@ def _conditions(scenario: Scenario, variant: str) -> Any:
 
 def _verdict(database: Database, call: Call, scenario: Scenario) -> Verdict | None:
     try:
-        return verdict_of(read_record(database.record_folder(call.id)), call, scenario)
+        return verdict_of(database.records.read(call.id), call, scenario)
     except UnreadableRecord:
         return None

@@ -1,19 +1,21 @@
-"""Which agents can take a call now, as the process that runs them last reported."""
+"""Which agents can take a call now, as the processes that run them last reported."""
 
 import time
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
 from arena.store.tables import Worker
 
-Role = Literal["media", "agents", "jobs"]
+Role = Literal["web", "media", "agents"]
 Status = Literal["preparing", "ready", "unavailable"]
 
-_SILENT_WORKER_SECONDS = 15
+SILENT_WORKER_SECONDS = 15
+_BEST_FIRST = ("ready", "preparing", "unavailable")
 
 
 class AgentStatus(BaseModel):
@@ -27,7 +29,7 @@ class Roster(BaseModel):
     total_bytes: int = 0
 
     def of(self, agent_hash: str) -> AgentStatus:
-        return self.agents.get(agent_hash, AgentStatus())
+        return self.agents.get(agent_hash) or AgentStatus()
 
     def ready(self, study: Study) -> list[AgentEntry]:
         return [agent for agent in study.enabled_agents if self.of(agent.hash).status == "ready"]
@@ -43,11 +45,20 @@ class Roster(BaseModel):
         return "preparing" if len(statuses) - statuses.count("unavailable") >= 2 else "unavailable"
 
 
-def live_worker(db: Session, role: Role) -> Worker | None:
-    worker = db.get(Worker, role)
-    return worker if worker and worker.seen_at > time.time() - _SILENT_WORKER_SECONDS else None
+def live_workers(db: Session, role: Role, replica: str | None = None) -> Sequence[Worker]:
+    query = select(Worker).where(
+        Worker.role == role, Worker.seen_at > time.time() - SILENT_WORKER_SECONDS
+    )
+    return db.exec(query if replica is None else query.where(Worker.replica == replica)).all()
 
 
-def read_roster(db: Session) -> Roster:
-    worker = live_worker(db, "agents")
-    return Roster.model_validate(worker.status) if worker else Roster()
+def read_roster(db: Session, replica: str | None = None) -> Roster:
+    """An agent is as well as it is in its best lane."""
+    rosters = [Roster.model_validate(w.status) for w in live_workers(db, "agents", replica)]
+    merged = max(rosters, key=lambda roster: roster.done_bytes, default=Roster())
+    for roster in rosters:
+        for agent, found in roster.agents.items():
+            known = merged.agents.setdefault(agent, found)
+            if _BEST_FIRST.index(found.status) < _BEST_FIRST.index(known.status):
+                merged.agents[agent] = found
+    return merged

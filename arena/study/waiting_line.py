@@ -8,6 +8,7 @@ from arena.store.tables import Waiter
 
 # A place is kept this long without a sign of life. Hidden tabs ask only once a minute.
 _PLACE_SECONDS, _TURN_SECONDS = 75, 30
+_RENEW_SECONDS = 10
 
 
 def join(db: Session, participant_id: str, since: float, free_lines: int) -> int:
@@ -19,6 +20,14 @@ def join(db: Session, participant_id: str, since: float, free_lines: int) -> int
     place = max(ahead_of(db, participant_id) + 1 - free_lines, 0)
     waiter.expires_at = time.time() + (_PLACE_SECONDS if place else _TURN_SECONDS)
     return place
+
+
+def place_without_writing(db: Session, participant_id: str, free_lines: int) -> int | None:
+    """For someone who asked lately, and still has to wait. Most questions are of this kind."""
+    waiter = db.get(Waiter, participant_id)
+    if waiter and waiter.expires_at > time.time() + _PLACE_SECONDS - _RENEW_SECONDS:
+        return max(ahead_of(db, participant_id) + 1 - free_lines, 0) or None
+    return None
 
 
 def ahead_of(db: Session, participant_id: str | None) -> int:

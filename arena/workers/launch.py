@@ -3,27 +3,27 @@
 import asyncio
 import gc
 import hmac
-import logging
+import math
 import time
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy.exc import OperationalError
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.http11 import Request, Response
 
+from arena import logs
+from arena.catalog.deployment import Deployment
 from arena.catalog.study import Study
+from arena.problems import Outage
 from arena.store.database import Database
 from arena.store.tables import Worker
-from arena.study.roster import Role, live_worker
-
-log = logging.getLogger(__name__)
+from arena.study.roster import Role, live_workers
 
 _SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
-_HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
+HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
 _COLLECT_SECONDS = 10
 
 
@@ -33,6 +33,21 @@ class Launch(BaseModel):
     study: Study
     secret: str
     on_loopback: bool
+    read_at: float = math.inf
+    deployment: Deployment = Deployment.model_validate({})
+    replica: str = ""
+    lane: int = 0
+    listener: int = -1
+    runs_jobs: bool = True
+
+
+def post(
+    launch: Launch, database: Database, role: Role, status: dict[str, Any], port: int = 0
+) -> None:
+    with database.write() as db:
+        db.merge(
+            Worker(replica=launch.replica, role=role, lane=launch.lane, port=port, status=status)
+        )
 
 
 async def keep_collecting() -> None:
@@ -47,7 +62,7 @@ async def listen(
     database: Database,
     role: Role,
     handler: Callable[[ServerConnection], Awaitable[None]],
-    status: Callable[[], dict[str, Any]] = dict,
+    status: Callable[[], dict[str, Any]],
 ) -> None:
     """Serves on a loopback port, and keeps that port and `status` posted in the database."""
 
@@ -57,30 +72,27 @@ async def listen(
             return None
         return connection.respond(HTTPStatus.FORBIDDEN, "")
 
-    def post(port: int, content: dict[str, Any]) -> None:
-        with database.write() as db:
-            db.merge(Worker(role=role, port=port, status=content))
-
     async with serve(handler, "127.0.0.1", 0, process_request=admit, **_SOCKET) as server:
         port = next(iter(server.sockets)).getsockname()[1]
         posted, posted_at = None, 0.0
         while True:
-            if (content := status()) != posted or time.time() > posted_at + _HEARTBEAT_SECONDS:
+            if (content := status()) != posted or time.time() > posted_at + HEARTBEAT_SECONDS:
                 try:
-                    await asyncio.to_thread(post, port, content)
-                except OperationalError as error:
-                    log.warning("The database cannot be written: %s", error.orig)
-                posted, posted_at = content, time.time()
+                    await asyncio.to_thread(post, launch, database, role, content, port)
+                    posted, posted_at = content, time.time()
+                except Outage as error:
+                    logs.note_outage(error)
             await asyncio.sleep(_LOOK_SECONDS)
 
 
-async def dial(launch: Launch, database: Database, role: Role) -> ClientConnection:
+async def dial(launch: Launch, database: Database, role: Role, lane: int) -> ClientConnection:
     """Raises OSError or a WebSocketException if the worker is not there."""
 
     def find() -> int:
         with database.read() as db:
-            if worker := live_worker(db, role):
-                return worker.port
+            for worker in live_workers(db, role, launch.replica):
+                if worker.lane == lane:
+                    return worker.port
         raise ConnectionRefusedError(f"the {role} process is not running")
 
     return await connect(

@@ -5,20 +5,23 @@ import gc
 import json
 import logging
 import sys
+from collections import Counter
 from typing import Any
 
-from sqlalchemy.exc import OperationalError
 from websockets.asyncio.server import ServerConnection
 
+from arena import logs
 from arena.agents.echo import EchoLink
 from arena.agents.link import Link
 from arena.agents.protocol import RELAY_RATE, Failure
+from arena.call import ice
 from arena.call.conversation import Conversation, Outcome
 from arena.call.endings import Ending
 from arena.call.pacing import Pacer, SharedMetronome
-from arena.call.webrtc import BadOffer, WebRtcTransport, offer_loopback_too
+from arena.call.webrtc import BadOffer, NoPort, WebRtcTransport
 from arena.catalog.briefing import brief
 from arena.catalog.scenario import Scenario
+from arena.problems import Outage
 from arena.record.link_quality import assess
 from arena.record.writer import Recorder
 from arena.store.database import Database
@@ -37,14 +40,15 @@ _RENEW_SECONDS = 0.5
 
 
 async def run(launch: Launch, database: Database) -> None:
-    if launch.on_loopback:
-        offer_loopback_too()
+    ice.configure(launch.deployment, launch.on_loopback)
     media = _Media(launch, database)
     gc.freeze()  # A full collection would otherwise walk every library, and stall all calls.
     sys.setswitchinterval(0.001)  # The longest that a database thread keeps the audio waiting.
     try:
         await asyncio.gather(
-            listen(launch, database, "media", media.serve), media.keep_leases(), keep_collecting()
+            listen(launch, database, "media", media.serve, media.status),
+            media.keep_leases(),
+            keep_collecting(),
         )
     finally:
         await media.end_all()
@@ -56,11 +60,18 @@ class _Media:
         self._live: dict[str, Conversation] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._pacer = Pacer()
-        self._agents = RemoteAgents(lambda: dial(launch, database, "agents"))
+        self._agents = RemoteAgents(lambda: dial(launch, database, "agents", launch.lane))
+        self._endings: Counter[str] = Counter()
+        self._frames = {"frames": 0, "late_frames": 0}
+        self._is_stopping = False
+
+    def status(self) -> dict[str, Any]:
+        return self._frames | {"endings": dict(self._endings)}
 
     async def serve(self, socket: ServerConnection) -> None:
         request = json.loads(await socket.recv())
-        transport = WebRtcTransport()
+        transport = WebRtcTransport(self._launch.deployment)
+        logs.call.set(None if request["echo"] else request["lease"])
         try:
             answer = await transport.answer(request["sdp"])
             if request["echo"]:
@@ -69,9 +80,12 @@ class _Media:
                 conversation, link = await self._call(request["lease"], transport)
         except Exception as error:
             await transport.close()
-            if not isinstance(error, BadOffer):
+            if isinstance(error, BadOffer):
+                await socket.send(json.dumps({"error": str(error)}))
+            elif isinstance(error, NoPort | Outage):
+                logs.note_outage(error)
+            else:
                 raise
-            await socket.send(json.dumps({"error": str(error)}))
             return
         self._live[request["lease"]] = conversation
         task = asyncio.create_task(self._hold(request["lease"], transport, link))
@@ -90,8 +104,8 @@ class _Media:
                 continue
             try:
                 left = await asyncio.to_thread(renew, list(live))
-            except OperationalError as error:
-                log.warning("Leases could not be renewed: %s", error.orig)
+            except Outage as error:
+                logs.note_outage(error)
                 continue
             for lease_id, conversation in live.items():
                 if lease_id not in left:
@@ -100,6 +114,7 @@ class _Media:
                     conversation.end(Ending.LEFT)
 
     async def end_all(self) -> None:
+        self._is_stopping = True
         for conversation in self._live.values():
             conversation.end(Ending.SERVER_FAULT, "The server was stopped.")
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -113,7 +128,7 @@ class _Media:
         call, scenario, agent = await asyncio.to_thread(self._look_up, call_id)
         briefing = brief(scenario, call.variant)
         header = record_header(call, agent, scenario, briefing)
-        recorder = Recorder(self._database.record_folder(call_id), RELAY_RATE, **header)
+        recorder = Recorder(self._database.records.folder(call_id), RELAY_RATE, **header)
 
         def note_lag(seconds: float) -> None:
             recorder.event("agents_lagged", milliseconds=round(1000 * seconds))
@@ -139,11 +154,30 @@ class _Media:
 
         conversation = self._live[lease_id]
         try:
-            await asyncio.to_thread(store, outcome := await conversation.run())
-            if outcome.ending == Ending.AGENT_FAILED and isinstance(link, RemoteLink):
-                link.send(Failure("agent", outcome.detail))
+            if isinstance(link, RemoteLink):
+                log.info("A call began")
+            outcome = await conversation.run()
+            if isinstance(link, RemoteLink):
+                self._count(outcome, conversation.statistics())
+                if outcome.ending == Ending.AGENT_FAILED:
+                    link.send(Failure("agent", outcome.detail))
+            await link.close()  # A provider charges for as long as it is connected.
+            while True:
+                try:
+                    return await asyncio.to_thread(store, outcome)
+                except Outage:
+                    if self._is_stopping:
+                        raise
+                await transport.close()
+                await asyncio.sleep(_RENEW_SECONDS)
         except Exception:
-            log.exception("The end of call %s was not stored; its lease will expire", lease_id)
+            log.exception("The end of a call was not stored; its lease will expire")
         finally:
             del self._live[lease_id]
             await asyncio.gather(transport.close(), link.close())
+
+    def _count(self, outcome: Outcome, figures: dict[str, int]) -> None:
+        self._endings[outcome.ending] += 1
+        self._frames = {name: count + figures[name] for name, count in self._frames.items()}
+        fields = {"ending": outcome.ending, "seconds": round(outcome.seconds, 1)}
+        log.info("A call ended", extra={"fields": fields})

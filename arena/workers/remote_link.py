@@ -1,6 +1,7 @@
 """The media process's end of its calls with the agents' process."""
 
 import asyncio
+import contextvars
 import itertools
 import json
 import time
@@ -11,6 +12,7 @@ from websockets.exceptions import WebSocketException
 
 from arena.agents import protocol as p
 from arena.agents.link import PushingLink
+from arena.problems import Outage
 from arena.workers import trunk
 
 PING_SECONDS = 0.25
@@ -38,7 +40,8 @@ class RemoteAgents:
     def call(
         self, agent_hash: str, briefing: p.Briefing, on_lag: Callable[[float], None]
     ) -> "RemoteLink":
-        self._task = self._task or asyncio.create_task(self._run())
+        # In a context of its own, as it outlasts the call that the log would name.
+        self._task = self._task or asyncio.create_task(self._run(), context=contextvars.Context())
         channel = next(self._channels)
         self._trunk.send(trunk.OPEN, channel, opening(agent_hash, briefing).encode())
         self._links[channel] = RemoteLink(self._trunk, channel, self._links, on_lag)
@@ -53,7 +56,7 @@ class RemoteAgents:
                 await self._trunk.run(socket, self._deliver)
         except* TimeoutError:
             cause = "The agents' process is stuck."
-        except* (OSError, WebSocketException):
+        except* (OSError, Outage, WebSocketException):
             pass
         finally:
             for link in self._links.values():

@@ -1,35 +1,38 @@
-"""Starts the workers, restarts one that dies, and stops them with the server."""
+"""Starts a server's other processes, restarts one that dies, and stops them with the server."""
 
 import contextlib
 import logging
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from sqlmodel import delete
-
-from arena.store.database import Database
-from arena.store.tables import Worker
+from arena import logs
+from arena.catalog.environment import read_environment
 from arena.workers.launch import Launch
 
 log = logging.getLogger(__name__)
 
-_MODULES = ("media", "agent_host", "jobs")
 _STOP_SECONDS = 5
 _MAX_PAUSE_SECONDS = 30
 _DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 @contextlib.contextmanager
-def workers(launch: Launch, database: Database) -> Iterator[None]:
-    with database.write() as db:
-        db.exec(delete(Worker))
+def workers(launch: Launch, lanes: int) -> Iterator[None]:
+    """The first lane's web process is the server itself."""
+    wanted = [("arena.workers", "jobs", 0)]
+    wanted += [("arena.workers", name, n) for n in range(lanes) for name in ("media", "agent_host")]
+    wanted += [("arena.server", "web", n) for n in range(1, lanes)]
     stop = threading.Event()
-    threads = [threading.Thread(target=_keep, args=(name, launch, stop)) for name in _MODULES]
+    threads = [
+        threading.Thread(target=_keep, args=(*module, launch.model_copy(update={"lane": n}), stop))
+        for *module, n in wanted
+    ]
     for thread in threads:
         thread.start()
     try:
@@ -40,24 +43,46 @@ def workers(launch: Launch, database: Database) -> Iterator[None]:
             thread.join()
 
 
-def _keep(module: str, launch: Launch, stop: threading.Event) -> None:
+def report_for_duty(name: str) -> Launch:
+    """What a process that was started here does first."""
+    # Some service managers signal every process, but running calls need these to the end.
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    launch: Launch = pickle.load(sys.stdin.buffer)
+    logs.configure(name, read_environment(launch.study.folder))
+    return launch
+
+
+def when_dismissed(stop: Callable[[], object]) -> None:
+    """Standard input closes when the server wants this process to end, or has died."""
+
+    def wait() -> None:
+        sys.stdin.buffer.read()
+        stop()
+        time.sleep(_STOP_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _keep(package: str, name: str, launch: Launch, stop: threading.Event) -> None:
     pause = 0.5
     while not stop.is_set():
         began = time.monotonic()
-        status = _run_once(module, launch, stop)
+        status = _run_once(package, name, launch, stop)
         if not stop.is_set():
-            pause = 0.5 if time.monotonic() - began > 60 else min(2 * pause, _MAX_PAUSE_SECONDS)
-            log.error("The %s process ended with status %s, and is restarted", module, status)
+            pause = 0.5 if time.monotonic() - began > 10 else min(2 * pause, _MAX_PAUSE_SECONDS)
+            log.error("The %s process ended with status %s, and is restarted", name, status)
             stop.wait(pause)
 
 
-def _run_once(module: str, launch: Launch, stop: threading.Event) -> int:
+def _run_once(package: str, name: str, launch: Launch, stop: threading.Event) -> int:
     child = subprocess.Popen(
         # -P keeps a folder called `arena` in the current one from being imported.
-        [sys.executable, "-P", "-m", "arena.workers", module],
+        [sys.executable, "-P", "-m", package, name],
         stdin=subprocess.PIPE,
         env=_DEFAULTS | dict(os.environ),
         start_new_session=True,  # Ctrl-C is for the server, which then stops its workers in order.
+        pass_fds=[launch.listener] if name == "web" else [],
     )
     assert child.stdin
     with contextlib.suppress(BrokenPipeError), child.stdin:

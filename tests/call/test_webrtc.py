@@ -13,6 +13,7 @@ from aiortc import AudioStreamTrack, RTCConfiguration, RTCPeerConnection, RTCSes
 from arena.call import webrtc
 from arena.call.endings import Ending
 from arena.call.frames import FRAME_BYTES, has_sound
+from arena.catalog.deployment import Deployment
 from tests.support.phone import strongest_hertz
 from tests.support.plugin.scripted_agents import tone
 
@@ -36,7 +37,7 @@ async def stock():
 
 
 async def test_audio_and_reports_pass_both_ways_and_stray_datagrams_do_no_harm(stock):
-    transport, sender = webrtc.WebRtcTransport(), stock.addTrack(Humming())
+    transport, sender = webrtc.WebRtcTransport(Deployment()), stock.addTrack(Humming())
     await stock.setLocalDescription(await stock.createOffer())
     answer = await transport.answer(stock.localDescription.sdp)
     await stock.setRemoteDescription(RTCSessionDescription(answer, "answer"))
@@ -70,7 +71,7 @@ async def test_audio_and_reports_pass_both_ways_and_stray_datagrams_do_no_harm(s
 @pytest.mark.parametrize("direction", ["sendonly", "recvonly", "inactive"])
 async def test_an_offer_whose_audio_goes_only_one_way_is_refused(stock, direction):
     stock.addTransceiver("audio", direction)
-    transport = webrtc.WebRtcTransport()
+    transport = webrtc.WebRtcTransport(Deployment())
     with pytest.raises(webrtc.BadOffer, match="send and receive"):
         await transport.answer((await stock.createOffer()).sdp)
     await transport.close()

@@ -60,7 +60,7 @@ def test_only_those_who_agreed_are_heard_and_blindly(stored, judge, hosted, aren
     assert judge("--criterion", "The agent sounds warm.")["judged"] == 2
 
     # What stays on this machine needs no vendor's name, and lost or expired audio is passed over.
-    (database.record_folder(calls[0][1]) / layout.AUDIO_FILE).unlink()
+    (database.records.folder(calls[0][1]) / layout.AUDIO_FILE).unlink()
     with database.write() as db:
         db.get_one(Call, calls[1][0]).audio_until = 1
     local = ("--judge", "acoustic", "--target", "louder", "--json")

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import pytest
 
 from arena.record.link_quality import LinkFigures, link_quality
@@ -11,7 +9,7 @@ GOOD |= {"browser_received_packets": 3000, "browser_samples": 10**6, "browser_ro
 
 
 def quality(*events, **changes):
-    return link_quality(Record(Path(), {}, [*events, {"type": "ended", "relay": GOOD | changes}]))
+    return link_quality(Record({}.get, {}, [*events, {"type": "ended", "relay": GOOD | changes}]))
 
 
 @pytest.mark.parametrize(
@@ -44,5 +42,5 @@ def test_concealed_silence_and_a_moment_of_a_short_call_spoil_nothing():
 
 
 def test_what_was_not_measured_is_not_zero():
-    found = link_quality(Record(Path(), {}, []))
+    found = link_quality(Record({}.get, {}, []))
     assert (found.figures, found.spoiled_by) == (LinkFigures(), ())

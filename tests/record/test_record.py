@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from arena.record.reader import UnreadableRecord, read_record
+from arena.record.reader import UnreadableRecord, compress, read_record
 from arena.record.writer import Recorder
 from tests.support.plugin.scripted_agents import tone
 
@@ -27,7 +27,7 @@ def test_a_torn_end_loses_only_itself(recorder, tmp_path):
 
 
 def test_compression_loses_nothing(recorder, tmp_path):
-    read_record(tmp_path).compress()
+    compress(tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["audio.flac", "events.jsonl"]
     assert read_record(tmp_path).audio()[:, 1].tobytes() == tone(440, 1)
 

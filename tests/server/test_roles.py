@@ -11,7 +11,8 @@ STAFF = "reviewer analyst operator"
 # Every route, by who may use it. A new route fails the test until it is listed here.
 ALLOWED = {
     " ".join(ROLES): """
-        GET /, GET /api/state, POST /api/resume, POST /api/leave, POST /api/participants,
+        GET /, GET /healthz, GET /readyz, GET /api/state,
+        POST /api/resume, POST /api/leave, POST /api/participants,
         POST /api/sign-in, POST /api/sign-out""",
     "participant": """
         POST /api/consent, POST /api/decline, POST /api/withdraw, POST /api/microphone-checked,
@@ -20,7 +21,7 @@ ALLOWED = {
         POST /api/battles, POST /api/battles/_/calls/_, POST /api/battles/_/answers/_,
         POST /api/battles/_/vote,
         GET /api/battles/_/clip/_, POST /api/battles/_/clip/_""",
-    "participant operator": "POST /api/echo",
+    "participant operator": "POST /api/echo, POST /api/ice-servers",
     STAFF: "GET /operator",
     "reviewer operator": """
         GET /operator/review, GET /api/reviews, GET /api/reviews/_, GET /api/reviews/_/audio,
@@ -29,7 +30,7 @@ ALLOWED = {
         GET /leaderboard, GET /api/study, GET /operator/calls, GET /operator/calls/_,
         GET /api/calls, GET /api/calls/_, GET /api/calls/_/audio, GET /operator/downloads,
         GET /api/downloads/_,
-        GET /operator/judges""",
+        GET /operator/judges, GET /metrics""",
     "operator": """
         POST /api/study/start, POST /api/study/_, GET /api/scenarios, GET /operator/scenarios,
         GET /operator/scenarios/_, POST /api/calls, GET /api/participants,
@@ -53,7 +54,7 @@ def test_every_route_against_every_role(paid):
         for roles, routes in ALLOWED.items()
         for route in routes.split(",")
     }
-    expected |= {"GET /healthz": list(ROLES), "GET /api/openapi.json": STAFF.split()}
+    expected |= {"GET /api/openapi.json": STAFF.split()}
     routes = [route for router in ROUTERS for route in router.routes]
     routes += [route for route in study.app.routes if getattr(route, "methods", None)]
     staff = {role: study.account(role) for role in STAFF.split()}

@@ -24,3 +24,5 @@ def test_a_database_from_a_newer_release_is_refused(tmp_path):
         db.exec(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(InputError, match="newer release"):
         database.migrate()
+    with database.read() as db:
+        assert db.exec(text("SELECT version_num FROM alembic_version")).all() == [("9999",)]

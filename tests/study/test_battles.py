@@ -131,7 +131,7 @@ def test_each_block_holds_every_cell_once_and_a_voided_one_comes_again(trio):
         blocks = [[new_battle(db, trio, None) for _ in range(2 * 6)] for _ in range(2)]
         assert [len(set(map(cell, block))) for block in blocks] == [12, 12]
         assert list(map(cell, blocks[0])) != list(map(cell, blocks[1]))
-        battles.void(blocks[0][3], "the provider failed")
+        battles.void(db, blocks[0][3], "the provider failed")
         assert cell(new_battle(db, trio, None)) == cell(blocks[0][3])
 
 

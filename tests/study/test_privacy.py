@@ -20,7 +20,7 @@ from tests.support.plugin.scripted_agents import tone
 
 
 def record(study, call_id, secret, process=True):
-    recorder = Recorder(study.database.record_folder(call_id), RELAY_RATE)
+    recorder = Recorder(study.database.records.folder(call_id), RELAY_RATE)
     recorder.event("transcript", speaker="caller", item="c", text=f"I am {secret}", start_ms=0)
     recorder.audio(tone(220, 1), tone(440, 1))
     recorder.event("ended", ending="hung_up", detail="")
@@ -71,7 +71,7 @@ def test_audio_expires_as_promised_even_if_the_schedule_is_lengthened(paid, aren
     assert arena("study", "expire", "study", "--json")[1] == {"calls": 0}
     monkeypatch.setattr(time, "time", lambda now=time.time(): now + 31 * 86_400)  # noqa: B008
     assert arena("study", "expire", "study", "--json")[1] == {"calls": 1}
-    files = [sorted(p.name for p in study.database.record_folder(c).iterdir()) for c in (old, new)]
+    files = [sorted(p.name for p in study.database.records.folder(c).iterdir()) for c in (old, new)]
     assert files == [["events.jsonl"], ["audio.flac", "events.jsonl"]]
     page = study.operator.get(f"/operator/calls/{old}").text
     assert "audio has expired" in page and "I am one" in page

@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import os
+import shutil
 import statistics
 from pathlib import Path
 
@@ -20,8 +21,13 @@ _FLAGS = [
     "--disable-component-update",
     "--disable-gpu",  # Its stand-in, on a machine without one, takes most of a core.
     "--disable-quic",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
 ]
+_FIREFOX_PREFERENCES = {
+    "media.navigator.streams.fake": True,
+    "media.navigator.permission.disabled": True,
+    "network.proxy.type": 0,
+}
 SPEECH = tone(220, 1.4)
 PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "color_scheme": "dark"}
 
@@ -32,11 +38,22 @@ _checked = set()
 
 
 @contextlib.contextmanager
-def chromium(loopback_flag=True):
+def chromium(loopback_flag=True, host="127.0.0.1"):
     flags = _FLAGS + ["--allow-loopback-in-peer-connection"] * loopback_flag
+    flags.append(f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}")
     with sync_playwright() as playwright:
         path = os.environ["ARENA_CHROMIUM"]
         with playwright.chromium.launch(executable_path=path, args=flags) as browser:
+            yield browser
+
+
+@contextlib.contextmanager
+def firefox():
+    """The system's own, through WebDriver BiDi."""
+    with sync_playwright() as playwright:
+        options = {"channel": "moz-firefox", "firefox_user_prefs": _FIREFOX_PREFERENCES}
+        path = shutil.which("firefox-esr") or shutil.which("firefox")
+        with playwright.firefox.launch(executable_path=path, **options) as browser:
             yield browser
 
 

@@ -60,3 +60,29 @@ def paid(tmp_path, monkeypatch):
     from tests.support.paid_study import PaidStudy
 
     return lambda **settings: PaidStudy(tmp_path / "study", monkeypatch, **settings)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.services import Postgres
+
+    with Postgres() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def storage():
+    from tests.support.services import Storage
+
+    with Storage() as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])
+def either_database(request, monkeypatch):
+    if request.param == "sqlite":
+        yield request.param
+    else:
+        with request.getfixturevalue("postgres").database() as url:
+            monkeypatch.setenv("ARENA_DATABASE_URL", url)
+            yield request.param

@@ -44,7 +44,14 @@ HTMLMediaElement.prototype.play = function () {
   return play.call(this);
 };
 
+const createOffer = RTCPeerConnection.prototype.createOffer;
+RTCPeerConnection.prototype.createOffer = function () {
+  window.caller.peers.push(this);
+  return createOffer.call(this);
+};
+
 window.caller = {
+  peers: [],
   // The strongest frequency of each 50 ms in which the page played sound.
   heard,
   opened: 0,

@@ -43,7 +43,7 @@ class PaidStudy:
         self.folder = make_study(folder, **{"agents": AGENTS} | PAID | settings)
         self.restart()
 
-        async def answer_offer(arena, request):
+        async def answer_offer(arena, lane, request):
             return {"sdp": "v=0"}
 
         monkeypatch.setattr("arena.server.call_routes._ask_media", answer_offer)
@@ -54,7 +54,9 @@ class PaidStudy:
         self.database = database = open_database(study)
         ready = {"agents": {agent.hash: {"status": "ready"} for agent in study.agents}}
         with database.write() as db:
-            db.merge(Worker(role="agents", port=0, status=ready, seen_at=time.time() + 3600))
+            db.merge(
+                Worker(replica="", role="agents", port=0, status=ready, seen_at=time.time() + 3600)
+            )
         launch = Launch(study=study, secret="", on_loopback=True)
         parts = (launch, database, TOKEN, LiveStudy(study), ResultsCache(database), Throttle())
         if hasattr(self, "app"):

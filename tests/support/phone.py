@@ -2,15 +2,16 @@
 
 import asyncio
 import contextlib
+import itertools
 
 import httpx
 import numpy as np
 
 from arena.agents.protocol import RELAY_RATE
-from arena.call import webrtc
+from arena.call import ice
 from arena.callers import phone as simulated
 
-webrtc.offer_loopback_too()
+ice.offer_loopback_too()
 
 
 def strongest_hertz(samples, rate=RELAY_RATE):
@@ -30,11 +31,24 @@ class Phone(simulated.Phone):
         assert self.ended.is_set()
 
 
+class Alternating(httpx.AsyncHTTPTransport):
+    """Sends each request to the next replica, as a proxy without sticky routing does."""
+
+    def __init__(self, urls):
+        super().__init__(trust_env=False)
+        self._ports = itertools.cycle(httpx.URL(url).port for url in urls)
+
+    async def handle_async_request(self, request):
+        request.url = request.url.copy_with(port=next(self._ports))
+        return await super().handle_async_request(request)
+
+
 class Participant:
     """Goes through the same requests as the page."""
 
-    def __init__(self, server):
-        self.client = httpx.AsyncClient(base_url=server.url, trust_env=False, timeout=30)
+    def __init__(self, *servers):
+        urls = [server.url for server in servers]
+        self.client = httpx.AsyncClient(base_url=urls[0], transport=Alternating(urls), timeout=30)
         self.battle = None
 
     async def join(self):

@@ -7,6 +7,8 @@ import json
 import os
 import re
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -16,11 +18,11 @@ from pathlib import Path
 
 import httpx
 from ruamel.yaml import YAML
+from sqlmodel import select
 
 from arena.catalog.new_study import WALK_IN, write_study
-from arena.record.reader import read_record
 from arena.store.database import Database
-from arena.store.tables import Call
+from arena.store.tables import Call, Worker
 from arena.study.results import call_rows, counted_votes
 from tests.support.bookings import book
 from tests.support.library import keep_only
@@ -60,6 +62,20 @@ def make_study(folder, agents=(DOER, TALKER), scenarios=("new_patient_dental",),
     return folder
 
 
+def has_own_network():
+    return [name for _, name in socket.if_nameindex()] == ["lo"]
+
+
+def require_own_network():
+    if not has_own_network():
+        sys.exit("WebRTC would use this machine's network. --help shows how to make a namespace.")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 def wait_for(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -85,6 +101,22 @@ class Server:
         with self.client() as client:
             return client.get("/api/state").json()["agents"]
 
+    def readiness(self):
+        with self.client() as client:
+            return client.get("/readyz").json()["causes"]
+
+    def wait_until_ready(self):
+        def is_ready():
+            assert self.process.poll() is None, self.log.read_text()
+            with contextlib.suppress(httpx.TransportError):
+                return self.readiness() == []
+
+        wait_for(is_ready, 180)
+
+    def workers(self):
+        with self.database.read() as db:
+            return db.exec(select(Worker)).all()
+
     def calls(self, battle=None):
         """In the order in which they were made."""
         with self.database.read() as db:
@@ -106,22 +138,31 @@ class Server:
             return counted_votes(db)
 
     def record(self, call):
-        return read_record(self.database.record_folder(call.id))
+        return self.database.records.read(call.id)
+
+    def children(self):
+        tasks = Path(f"/proc/{self.process.pid}/task")
+        return [int(pid) for path in tasks.glob("*/children") for pid in path.read_text().split()]
 
     def worker_pid(self, module):
-        tasks = Path(f"/proc/{self.process.pid}/task")
-        children = [pid for path in tasks.glob("*/children") for pid in path.read_text().split()]
-        return next(int(p) for p in children if module in Path(f"/proc/{p}/cmdline").read_text())
+        def find():
+            with contextlib.suppress(OSError):  # One of them is being replaced.
+                commands = {p: Path(f"/proc/{p}/cmdline").read_text() for p in self.children()}
+                return next(
+                    (p for p, text in commands.items() if text.endswith(f"\0{module}\0")), 0
+                )
+
+        return wait_for(find, 60)
 
 
 @contextlib.contextmanager
-def serving(folder, until="ready", command=None, seconds=180, **environment):
+def serving(folder, until="ready", command=None, seconds=180, port=0, **environment):
     log = folder.parent / f"{folder.name}.log"
     path = os.pathsep.join(filter(None, [str(PLUGIN), os.environ.get("PYTHONPATH")]))
     variables = {"PYTHONPATH": path, "ARENA_OPERATOR_TOKEN": TOKEN, "HF_HUB_OFFLINE": "1"}
     with log.open("w") as output:
         process = subprocess.Popen(
-            [*(command or [ARENA, "serve", folder]), "--port", "0"],
+            [*(command or [ARENA, "serve", folder]), "--port", str(port)],
             cwd=folder.parent,
             env=os.environ | variables | environment,
             stdout=output,
@@ -134,12 +175,12 @@ def serving(folder, until="ready", command=None, seconds=180, **environment):
         return re.search(r"Take part: (\S+)/", log.read_text())
 
     try:
-        server.url = wait_for(address, seconds)[1]
+        server.url = f"http://127.0.0.1:{port}" if port else wait_for(address, seconds)[1]
         if until:
             wait_for(lambda: server.agents()["status"] != "preparing", seconds)
             assert server.agents()["status"] == until, log.read_text()
         yield server
     finally:
-        process.terminate()
+        process.send_signal(signal.SIGINT)
         process.wait(30)
         print(log.read_text())

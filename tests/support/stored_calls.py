@@ -37,7 +37,7 @@ async def store_battle(study, database, a=(), b=(), speech=None, seconds=30):
         battles.vote(db, battle, "a_much", "A remark that reviewers must not see.")
     for call_id, calls in zip(ids, (a, b), strict=True):
         recorder, backend = (
-            Recorder(database.record_folder(call_id), RELAY_RATE),
+            Recorder(database.records.folder(call_id), RELAY_RATE),
             Backend(scenario, "thursday"),
         )
         speech = speech or tone(220, 2)

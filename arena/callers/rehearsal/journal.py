@@ -12,6 +12,7 @@ from arena.callers.rehearsal.plan import Trial
 from arena.callers.rehearsal.result import Result
 from arena.problems import InputError
 from arena.record.timeline import Moment
+from arena.terminal import printable
 
 
 def default_folder(study: Path, resume: bool) -> Path:
@@ -63,11 +64,6 @@ def write_whole(path: Path, text: str) -> None:
         draft.replace(path)
     except OSError as error:
         raise InputError.at(path, None, f"cannot be written: {error.strerror}") from error
-
-
-def printable(text: str) -> str:
-    """An agent's words must not steer a terminal, or break a line or an XML file."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def transcript(result: Result) -> str:

@@ -12,7 +12,7 @@ from arena.study.results import call_rows
 def human_tasks(study: Study, trials: Sequence[Trial]) -> list[rating.Task]:
     """Only calls that count, with the version of each agent that is being rehearsed."""
     database = Database(study.folder)
-    if not database.path.exists():
+    if not database.exists:
         return []
     database.migrate()
     names = {trial.agent.hash: trial.agent.name for trial in trials}

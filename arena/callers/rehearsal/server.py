@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from arena.call.webrtc import offer_loopback_too
+from arena.call.ice import offer_loopback_too
 from arena.problems import InputError
 
 _TOKEN = "ARENA_OPERATOR_TOKEN"
@@ -76,7 +76,7 @@ async def _serving(study: Path, token: str, log: Path) -> AsyncIterator[str]:
     with log.open("w") as output:
         process = await asyncio.create_subprocess_exec(
             *(*_COMMAND, str(study), "--port", "0"),
-            env=os.environ | {_TOKEN: token},
+            env=os.environ | {_TOKEN: token, "ARENA_LOG_FORMAT": "text"},
             stdout=output,
             stderr=output,
         )

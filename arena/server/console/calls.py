@@ -8,7 +8,7 @@ from sqlmodel import select
 
 from arena.acoustics.summary import figures
 from arena.call.endings import Ending
-from arena.record.reader import UnreadableRecord, read_record
+from arena.record.reader import UnreadableRecord
 from arena.record.timeline import Moment, timeline
 from arena.server.access import Analyst
 from arena.server.audio import record_of, wav_response, waveform
@@ -48,7 +48,7 @@ def call_details(arena: Arena, _: Analyst, call_id: str) -> dict[str, Any]:
     try:
         if stored.erased:
             raise UnreadableRecord("the participant's data was erased")
-        moments = timeline(read_record(arena.database.record_folder(call_id)))
+        moments = timeline(arena.database.records.read(call_id))
     except UnreadableRecord as error:
         moments = [Moment("note", 0, f"No replay: {error}.")]
     return {
@@ -85,7 +85,7 @@ def call_page(arena: Arena, staff: Analyst, request: Request, call_id: str) -> H
     details, wave = call_details(arena, staff, call_id), None
     if details["kept"] == "all":
         try:
-            record = read_record(arena.database.record_folder(call_id))
+            record = arena.database.records.read(call_id)
             wave = waveform(record.audio(), record.sample_rate)
         except UnreadableRecord:
             pass  # The timeline says why.

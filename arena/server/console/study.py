@@ -27,9 +27,9 @@ class Start(BaseModel):
 @api.get("/study")
 def study_status(arena: Arena, _: Analyst) -> dict[str, Any]:
     """The phase, live calls, agents' health, spend, and progress toward the wanted precision."""
-    analysis = arena.results.get(Filter()).analysis
+    results = arena.results.get(Filter())
     with arena.database.read() as db:
-        reached = precision(analysis, arena.study.settings.wanted_precision)
+        reached = results and precision(results.analysis, arena.study.settings.wanted_precision)
         return overview(db, arena.study) | {"precision": reached}
 
 

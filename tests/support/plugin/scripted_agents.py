@@ -1,5 +1,8 @@
 """An agent for tests, which the server finds as a provider when this folder is on its path."""
 
+import uuid
+from pathlib import Path
+
 import numpy as np
 
 from arena.agents import protocol as p
@@ -92,3 +95,28 @@ class Clerk(Scripted):
         line.send(p.Transcript("agent", f"turn-{turn}", self.settings.says))
         line.send(p.AgentAudio(f"turn-{turn}", tone(440, self.settings.seconds, self.output_rate)))
         line.send(p.AudioEnd(f"turn-{turn}"))
+
+
+class WitnessScript(Script):
+    ledger: str
+
+
+class Witness(Scripted):
+    """Calls a tool five times a second, and notes each result. A file takes its provider down."""
+
+    settings_type = WitnessScript
+
+    async def converse(self, line):
+        ledger, frames = Path(self.settings.ledger), 0
+        line.send(p.Ready())
+        async for message in line:
+            if isinstance(message, p.Start):
+                self._say(line, "greeting", line.briefing.greeting)
+            elif isinstance(message, p.ToolResult):
+                with ledger.open("a") as file:
+                    file.write(f"{message.call_id}\n")
+            elif isinstance(message, p.CallerAudio) and (frames := frames + 1) % 10 == 0:
+                if ledger.with_suffix(".down").exists():
+                    raise p.AgentError("provider", "The provider is down.")
+                if frames < 500:  # More would count as a loop.
+                    line.send(p.ToolCall(uuid.uuid4().hex, "find_slots", {"date": "2027-03-11"}))

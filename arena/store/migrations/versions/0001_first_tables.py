@@ -82,12 +82,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("hash", name=op.f("pk_snapshot")),
     )
     op.create_table(
+        "tally",
+        sa.Column("pool", sa.String(), nullable=False),
+        sa.Column("scenario", sa.String(), nullable=False),
+        sa.Column("agent_a", sa.String(), nullable=False),
+        sa.Column("agent_b", sa.String(), nullable=False),
+        sa.Column("battles", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("pool", "scenario", "agent_a", "agent_b", name=op.f("pk_tally")),
+    )
+    op.create_table(
         "worker",
+        sa.Column("replica", sa.String(), nullable=False),
         sa.Column("role", sa.String(), nullable=False),
+        sa.Column("lane", sa.Integer(), nullable=False),
         sa.Column("port", sa.Integer(), nullable=False),
         sa.Column("status", sa.JSON(), nullable=False),
         sa.Column("seen_at", sa.Float(), nullable=False),
-        sa.PrimaryKeyConstraint("role", name=op.f("pk_worker")),
+        sa.PrimaryKeyConstraint("replica", "role", "lane", name=op.f("pk_worker")),
     )
     op.create_table(
         "battle",
@@ -104,6 +115,8 @@ def upgrade() -> None:
         sa.Column("chance", sa.Float(), nullable=True),
         sa.Column("pilot", sa.Boolean(), nullable=False),
         sa.Column("is_clip", sa.Boolean(), nullable=False),
+        sa.Column("pool", sa.String(), nullable=False),
+        sa.Column("counted", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["agent_a"], ["snapshot.hash"], name=op.f("fk_battle_agent_a")),
         sa.ForeignKeyConstraint(["agent_b"], ["snapshot.hash"], name=op.f("fk_battle_agent_b")),
         sa.ForeignKeyConstraint(
@@ -112,6 +125,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["scenario"], ["snapshot.hash"], name=op.f("fk_battle_scenario")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_battle")),
     )
+    op.create_index("ix_battle_open", "battle", ["closed_at", "pool", "created_at"], unique=False)
     op.create_index(op.f("ix_battle_participant_id"), "battle", ["participant_id"], unique=False)
     op.create_table(
         "call",
@@ -131,6 +145,7 @@ def upgrade() -> None:
         sa.Column("audio_until", sa.Float(), nullable=True),
         sa.Column("kept", sa.String(), nullable=False),
         sa.Column("erased", sa.Boolean(), nullable=False),
+        sa.Column("stored", sa.Boolean(), nullable=False),
         sa.Column("verdict", sa.String(), nullable=True),
         sa.Column("automatic_verdict", sa.String(), nullable=True),
         sa.Column("decided_by", sa.String(), nullable=True),
@@ -147,7 +162,9 @@ def upgrade() -> None:
     op.create_index(op.f("ix_call_examined"), "call", ["examined"], unique=False)
     op.create_index(op.f("ix_call_needs_reviewer"), "call", ["needs_reviewer"], unique=False)
     op.create_index(op.f("ix_call_processed"), "call", ["processed"], unique=False)
+    op.create_index(op.f("ix_call_purpose"), "call", ["purpose"], unique=False)
     op.create_index(op.f("ix_call_started_at"), "call", ["started_at"], unique=False)
+    op.create_index(op.f("ix_call_stored"), "call", ["stored"], unique=False)
     op.create_table(
         "consent",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -184,6 +201,8 @@ def upgrade() -> None:
         sa.Column("participant_id", sa.String(), nullable=True),
         sa.Column("expires_at", sa.Float(), nullable=False),
         sa.Column("leave_requested", sa.Boolean(), nullable=False),
+        sa.Column("replica", sa.String(), nullable=False),
+        sa.Column("lane", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["participant_id"], ["participant.id"], name=op.f("fk_lease_participant_id")
         ),

@@ -72,7 +72,9 @@ export class Connection {
       // Before the offer: without the permission, browsers hide their addresses behind mDNS.
       this.microphone = await openMicrophone();
       this.#meters.sent.watch(context, this.microphone);
-      const peer = this.#createPeer(context, this.microphone);
+      /** @type {RTCConfiguration} */
+      const configuration = await post("/api/ice-servers");
+      const peer = this.#createPeer(context, this.microphone, configuration);
       await peer.setLocalDescription(await peer.createOffer());
       await gathered(peer);
       /** @type {RTCSessionDescriptionInit} */
@@ -131,9 +133,10 @@ export class Connection {
   /**
    * @param {AudioContext} context
    * @param {MediaStream} microphone
+   * @param {RTCConfiguration} configuration
    */
-  #createPeer(context, microphone) {
-    const peer = new RTCPeerConnection({ iceServers: [] });
+  #createPeer(context, microphone, configuration) {
+    const peer = new RTCPeerConnection(configuration);
     const control = peer.createDataChannel("control");
     const untilClosed = { signal: this.#closed.signal };
     for (const track of microphone.getTracks()) {

@@ -1,0 +1,30 @@
+"""`arena doctor`."""
+
+import typer
+
+from arena.cli.options import AsJson, StudyFolder, print_json
+from arena.terminal import printable
+
+
+def doctor(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Check HTTPS, ports, TURN, database, storage, disk and keys."""
+    import asyncio
+
+    from arena.catalog.study import load_study
+    from arena.doctor import network, resources
+    from arena.store.database import Database
+
+    study, database = load_study(folder), Database(folder)
+    findings = [
+        *asyncio.run(network.check(study, database)),
+        *resources.check(study, database),
+    ]
+    passed = all(finding.status != "failed" for finding in findings)
+    if as_json:
+        print_json({"passed": passed, "findings": [finding._asdict() for finding in findings]})
+    else:
+        for finding in findings:
+            print(f"{finding.status:8} {finding.check:9} {printable(finding.text)}")
+            if finding.advice:
+                print(f"{'':18} {finding.advice}")
+    raise typer.Exit(not passed)

@@ -1,0 +1,67 @@
+"""`arena backup`, `arena restore` and `arena move`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arena.cli.operating import open_database, say
+from arena.cli.options import AsJson, StudyFolder
+from arena.problems import InputError
+
+
+def backup(
+    folder: StudyFolder,
+    out: Annotated[Path, typer.Option(metavar="FILE.zip", help="A file that is not there yet.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a study with all its data to one file, also while it runs."""
+    from arena.study.backup import back_up
+
+    if out.exists():
+        raise InputError.at(out, None, "is there already; name a new file")
+    try:
+        made = back_up(open_database(folder), out)
+    except OSError as error:
+        raise InputError.at(out, None, f"cannot be written: {error.strerror}") from error
+    say(as_json, made | {"backup": str(out)}, f"Wrote {out}, with {_contents(made)}.")
+    if missing := made["missing"]:
+        advice = "A replica that is down may have them; manifest.json lists them"
+        print(f"It lacks the records of {len(missing):,} ended calls. {advice}.", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="BACKUP", help="Made by `arena backup`.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="New, or a study without data.")],
+    as_json: AsJson = False,
+) -> None:
+    """Make a study from a backup."""
+    from arena.study.restore import restore as restore_study
+
+    found = restore_study(file, folder)
+    advice = "Erase again whoever has withdrawn since the backup was made."
+    say(as_json, found | {"study": str(folder)}, f"Restored {_contents(found)}. {advice}")
+
+
+def move(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Move a study's data to PostgreSQL and to a bucket."""
+    from arena.catalog.study import require_study
+    from arena.store.database import Database
+    from arena.study import moving
+
+    require_study(folder)
+    database = Database(folder)
+    if not (database.url or database.records.is_shared):
+        cause = "has nowhere to move to; set ARENA_DATABASE_URL, ARENA_STORAGE_URL or both"
+        raise InputError.at(folder, None, cause)
+    rows, records, old_file = moving.move(database)
+    text = f"Moved {rows:,} rows and {records:,} records."
+    if old_file:
+        text += f" Delete {old_file} once all is well, since no erasure reaches it."
+    say(as_json, {"rows": rows, "records": records}, text)
+
+
+def _contents(manifest: dict[str, Any]) -> str:
+    return f"{manifest['rows'].get('vote', 0):,} votes and {manifest['records']:,} records"

@@ -1,0 +1,1 @@
+"""Checks of a deployment. None of them calls a provider."""

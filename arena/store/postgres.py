@@ -1,0 +1,62 @@
+"""PostgreSQL, held to SQLite's rules: one writer at a time, and a snapshot for each reader."""
+
+from typing import Any
+
+from psycopg.types.string import StrDumperUnknown
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from arena.problems import InputError
+from arena.store.json_text import to_json
+
+_WRITERS_LOCK = int.from_bytes(b"arena")
+# A replica that freezes or is cut off in the middle of a write must not stop the others for good.
+_IDLE_WRITER_SECONDS = 60
+# Without these, a database that vanishes would hold each thread for a quarter of an hour.
+_CONNECTION = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "10000"}
+
+
+def parse_url(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise InputError.at("ARENA_DATABASE_URL", None, "is no valid address") from None
+    return url.set(drivername="postgresql", query=_CONNECTION | dict(url.query))
+
+
+def open_engines(url: URL, patience: int) -> tuple[Engine, Engine]:
+    """For reading, and for writing."""
+
+    def begin(connection: Connection) -> None:
+        if connection.get_execution_options().get("writes"):
+            connection.exec_driver_sql(
+                f"SELECT set_config('lock_timeout', '{patience}s', true), set_config("
+                f"'idle_in_transaction_session_timeout', '{_IDLE_WRITER_SECONDS}s', true), "
+                f"pg_advisory_xact_lock({_WRITERS_LOCK})"
+            )
+
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        isolation_level="REPEATABLE READ",
+        pool_pre_ping=True,
+        pool_size=10,
+        pool_timeout=patience,
+        hide_parameters=True,
+        json_serializer=to_json,
+        client_encoding="utf8",
+    )
+    event.listen(engine, "connect", _configure)
+    event.listen(engine, "begin", begin)
+    # A writer has to see what was committed while it waited for the lock.
+    return engine, engine.execution_options(writes=True, isolation_level="READ COMMITTED")
+
+
+class _Text(StrDumperUnknown):
+    """PostgreSQL cannot hold the character NUL, which must not cost anyone their vote."""
+
+    def dump(self, obj: str) -> Any:
+        return super().dump(obj.replace("\0", "\ufffd"))
+
+
+def _configure(connection: Any, _: object) -> None:
+    connection.adapters.register_dumper(str, _Text)

@@ -1,0 +1,86 @@
+"""The work that follows a call. Its row says what is still due, so no crash can lose any."""
+
+import asyncio
+import logging
+from typing import Any, Literal
+
+from sqlmodel import col, select
+
+from arena import logs
+from arena.agents.errors import AgentError
+from arena.catalog.environment import read_environment
+from arena.catalog.study import Study
+from arena.catalog.vendors import review_vendors
+from arena.problems import Outage
+from arena.review.examiner import Examiner
+from arena.store.database import Database
+from arena.store.tables import Call
+from arena.study import after_call, privacy
+
+log = logging.getLogger(__name__)
+
+Job = Literal["process", "examine"]
+JOBS: tuple[Job, ...] = ("process", "examine")
+LOOK_SECONDS = 0.5
+
+_FIRST_PAUSE_SECONDS, _OUTAGE_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 2, 30, 1800
+
+
+def pause_after(failures: int, error: BaseException) -> int:
+    """A job is never given up."""
+    longest = _OUTAGE_PAUSE_SECONDS if isinstance(error, Outage) else _MAX_PAUSE_SECONDS
+    return min(_FIRST_PAUSE_SECONDS << min(failures, 20), longest)
+
+
+class AfterCalls:
+    def __init__(self, study: Study, database: Database, beside_calls: bool) -> None:
+        self._study, self._database = study, database
+        vendors = {stage: review_vendors(study, stage) for stage in ("transcriber", "model")}
+        environment = read_environment(study.folder)
+        self._examiner = Examiner(
+            database, study.settings.review, environment, vendors, beside_calls
+        )
+
+    async def due(self, job: Job, *conditions: Any) -> list[str]:
+        """The oldest first."""
+        if job == "examine":
+            is_due = ~col(Call.examined) & col(Call.processed)
+        else:
+            is_due = ~col(Call.processed) & col(Call.ending).is_not(None)
+            if self._database.records.is_shared:  # A call that never began may have no record.
+                is_due &= col(Call.stored) | (col(Call.seconds) == 0)
+
+        def look() -> list[str]:
+            with self._database.read() as db:
+                found = db.exec(select(Call.started_at, Call.id).where(is_due, *conditions))
+                return [call_id for _, call_id in sorted(found)]
+
+        return await asyncio.to_thread(look)
+
+    async def do(self, job: Job, call_id: str) -> None:
+        """Does nothing if that is no longer due. Raises if it has to be tried again."""
+        named = logs.call.set(call_id)
+        try:
+            if not await self.due(job, Call.id == call_id):
+                return
+            if job == "examine":
+                await self._examiner.examine(call_id)
+            else:
+                await asyncio.to_thread(after_call.process, self._database, self._study, call_id)
+            log.info("A job is done", extra={"fields": {"job": job}})
+        except Exception as error:
+            cause = str(error) if isinstance(error, AgentError) else logs.without_data(error)
+            cause = self._examiner.keys.hide(cause)
+            log.error("Could not %s the call, and will try again. %s", job, cause)
+            raise
+        finally:
+            logs.call.reset(named)
+
+    async def keep_promises(self) -> None:
+        """Deletes what was erased or has expired."""
+        try:
+            await asyncio.to_thread(privacy.remove_erased_records, self._database)
+            consent = self._study.settings.consent
+            await asyncio.to_thread(privacy.expire_audio, self._database, consent)
+        except (OSError, Outage) as error:
+            log.error("Records could not be deleted, and will be tried again. %s", error)
