@@ -29,11 +29,16 @@ _FROM_DEBIAN = {
     "firefox-esr": "firefox-esr",
     "initdb": "postgresql",
     "nft": "nftables",
+    "pulseaudio": "pulseaudio",
     "sysctl": "procps",
     "systemd-analyze": "systemd",
     "turnserver": "coturn",
 }
-_FROM_CONDA_FORGE = {"docker-compose": "docker-compose", "minio": "minio-server"}
+_FROM_CONDA_FORGE = {
+    "docker-compose": "docker-compose",
+    "geckodriver": "geckodriver",
+    "minio": "minio-server",
+}
 _PROGRAMS = ROOT / "build" / "programs"
 
 

@@ -111,7 +111,11 @@ class WebRtcTransport:
                 # aiortc spins for ever if it is closed before its ICE monitor has begun.
                 for _ in range(3):
                     await asyncio.sleep(0)
-                await self._peer.close()
+                try:
+                    await self._peer.close()
+                except AttributeError:  # A bad offer left the audio without a transport.
+                    if self._peer.sctp and self._peer.sctp.transport:
+                        await self._peer.sctp.transport.transport.stop()
 
     def _tell(self, kind: str) -> bool:
         if not (self.connected and self._channel and self._channel.readyState == "open"):

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.table import Table
 
+from arena.terminal import printable
+
 if TYPE_CHECKING:
     from arena.judges.audit import Audit
     from arena.judges.board import Board

@@ -14,7 +14,8 @@ from aioice import stun, turn
 
 from arena.call.turn import credentials
 from arena.shipped import SHIPPED
-from tests.support.browser import SPEECH, Visitor, chromium, firefox
+from tests.support.browser import SPEECH, Visitor, chromium
+from tests.support.firefox import firefox
 from tests.support.networks import HOME, PRIVATE, PUBLIC, Internet
 from tests.support.server import ARENA, PLUGIN, Server, make_study, wait_for
 from tests.support.services import Postgres, Storage, listens, running, set_variables
@@ -23,6 +24,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.services]
 
 URL = f"https://{PUBLIC}"
 SECRETS = {"ARENA_OPERATOR_TOKEN": "a" * 48, "ARENA_TURN_SECRET": "b" * 48}
+_STATE = "fetch('/api/state').then((answer) => answer.json())"
 _PATH_IN_USE = """async () => {
   const all = await caller.peers.at(-1).getStats();
   const pair = [...all.values()].find((s) => s.type === "candidate-pair" && s.nominated);
@@ -100,14 +102,6 @@ def stack(tmp_path_factory):
         yield Stack(network, server, environment, root / "caddy/pki/authorities/local/root.crt")
 
 
-@contextlib.contextmanager
-def at_home(stack, launch):
-    with contextlib.ExitStack() as started:
-        with stack.network.home:
-            browser = started.enter_context(launch)
-        yield browser
-
-
 def path_of_a_call(visitor, side):
     visitor.start_call(side)
     visitor.hears()
@@ -121,12 +115,11 @@ def path_of_a_call(visitor, side):
     return local
 
 
-def outcomes(stack, visitor):
-    battle = visitor.page.evaluate("fetch('/api/state').then((r) => r.json())")["battle"]["id"]
+def outcomes(stack, state):
+    battle = state["battle"]["id"]
     with stack.network.cloud:
         calls = stack.server.graded_calls(battle)
         assert battle in [vote.battle for vote in stack.server.votes()]
-    assert visitor.errors == []
     return {call.agent: (call.ending, call.verdict) for call in calls}
 
 
@@ -134,26 +127,39 @@ HELD = {"zebrafinch": ("hung_up", "success"), "quokka": ("hung_up", "failure")}
 
 
 def test_a_browser_behind_nat_calls_directly_and_through_turn_when_udp_is_blocked(stack):
-    with at_home(stack, chromium(host=PUBLIC)) as browser:
+    with stack.network.home, chromium(host=PUBLIC) as browser:
         visitor = Visitor(browser, stack.server, ignore_https_errors=True)
         visitor.arrive()
         direct = path_of_a_call(visitor, "A")
         assert (direct["address"], direct.get("relayProtocol")) == (HOME, None)
         with stack.network.blocking_udp():
             assert path_of_a_call(visitor, "B")["relayProtocol"] == "tcp"
-        visitor.vote("A is much better")
-        assert outcomes(stack, visitor) == HELD
+        visitor.vote("A much better")
+        assert (outcomes(stack, visitor.page.evaluate(_STATE)), visitor.errors) == (HELD, [])
         assert [cookie["secure"] for cookie in visitor.context.cookies()] == [True]
 
 
-def test_firefox_completes_a_battle(stack):
-    with at_home(stack, firefox()) as browser:
-        visitor = Visitor(browser, stack.server, microphone=False, ignore_https_errors=True)
-        visitor.arrive()
-        heard = sorted(visitor.hold_call(side) for side in "AB")
-        assert heard == pytest.approx([440, 880], abs=15)
-        visitor.vote("A is much better")
-        assert outcomes(stack, visitor) == HELD
+def test_firefox_completes_a_battle(stack, monkeypatch, tmp_path):
+    monkeypatch.setenv("no_proxy", "*")
+    with stack.network.home, firefox(URL, tmp_path) as page:
+        page.press("Get started")
+        page.press("Test microphone")
+        page.press("I can hear myself")
+        heard = []
+        for side in "AB":
+            page.press(f"Start call {side}")
+            page.hears()
+            page.screenshot("firefox")
+            page.say(SPEECH)
+            heard.append(page.hears())
+            page.press("Hang up")
+            page.press("Yes")
+        page.press("A much better")
+        page.press("Submit vote")
+        page.reaches("voted")
+        state = page.driver.execute_script(f"return {_STATE}")
+    assert sorted(heard) == pytest.approx([440, 880], abs=15)
+    assert outcomes(stack, state) == HELD
 
 
 def test_the_doctor_passes_it_and_names_what_is_broken(stack):

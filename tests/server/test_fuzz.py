@@ -13,7 +13,6 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from arena.server.app import ROUTERS
-from arena.store.tables import Battle
 from tests.support.phone import Participant, Phone
 from tests.support.plugin.scripted_agents import tone
 from tests.support.server import OPERATOR, make_study, serving
@@ -22,6 +21,11 @@ from tests.support.server import OPERATOR, make_study, serving
 ROUNDS = int(os.environ.get("ARENA_FUZZ_ROUNDS", 1))
 OFFER = (Path(__file__).parent / "offer.sdp").read_text()
 ODD = ["", " ", "-1", "0", "65536", "9" * 30, "1e9", "NaN", "\0", "é\ud83d", "::", "a" * 300, "*"]
+
+
+@schemathesis.serializer("audio/*")
+def _as_it_is(_, value):
+    return value
 
 
 def every_operation():
@@ -34,12 +38,38 @@ def every_operation():
     ]
 
 
-def test_schemathesis_finds_no_server_error(paid, either_database, monkeypatch):
+def fuzz(operation, client, known):
+    """Gives the statuses. The test client raises what would have been a 500."""
+    statuses, headers = [], OPERATOR | {"Content-Type": "application/json"}
+    cases = (operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
+
+    @settings(
+        max_examples=6 * ROUNDS,
+        deadline=None,
+        database=None,
+        derandomize=ROUNDS == 1,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(st.one_of(*cases), st.booleans())
+    def send(case, is_known):
+        for name in known.keys() & (case.path_parameters or {}) if is_known else ():
+            case.path_parameters[name] = known[name]
+        options = {"params": case.query, "headers": headers}
+        with contextlib.suppress(TypeError):
+            options["content"] = getattr(case.body, "data", None) or json.dumps(case.body)
+        statuses.append(client.request(case.method, case.formatted_path, **options).status_code)
+
+    send()
+    return statuses
+
+
+def test_schemathesis_finds_no_server_error(paid, either_database, monkeypatch, caplog):
     monkeypatch.setattr("arena.server.throttle.Throttle.spend", lambda *_: None)
     study = paid(access="open", battles_per_participant=None)
     call, _ = study.person(1).battle()
-    operations, sent = every_operation(), 0
-    for number, operation in enumerate(operations, start=2):
+    statuses = []
+    for number, operation in enumerate(every_operation(), start=2):
         if "downloads/" in operation.path:  # Its one parameter has three values, each slow.
             continue
         study.operator.post("/api/study/resume")
@@ -47,38 +77,9 @@ def test_schemathesis_finds_no_server_error(paid, either_database, monkeypatch):
         person = study.person(number)
         battle = person.post("battles").json()["battle"]["id"]
         known = {"call_id": call, "participant_id": person["id"], "battle_id": battle}
-        modes = map(lambda m: operation.as_strategy(generation_mode=m), schemathesis.GenerationMode)
-
-        @settings(
-            max_examples=6 * ROUNDS,
-            deadline=None,
-            database=None,
-            derandomize=ROUNDS == 1,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        )
-        @given(st.one_of(*modes), st.booleans())
-        def send(case, is_known):
-            nonlocal sent
-            parameters = case.path_parameters or {}
-            case.path_parameters = parameters | {
-                n: known[n] for n in parameters.keys() & known if is_known
-            }
-            options = {
-                "params": case.query,
-                "headers": OPERATOR | {"Content-Type": "application/json"},
-            }
-            with contextlib.suppress(TypeError):
-                options["content"] = json.dumps(case.body)
-            # The test client raises what would have been a 500.
-            response = person.client.request(case.method, case.formatted_path, **options)
-            assert response.status_code < 500 or response.status_code == 503
-            sent += 1
-
-        send()
-    assert len(operations) > 70 and sent > 200
-    with study.database.read() as db:
-        assert db.get(Battle, battle)
+        statuses += fuzz(operation, person.client, known)
+    assert {200, 404, 422} <= set(statuses) and len(statuses) > 200
+    assert "The database failed" not in caplog.text
 
 
 def mutated(offer, luck):

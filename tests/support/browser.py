@@ -3,7 +3,6 @@
 import base64
 import contextlib
 import os
-import shutil
 import statistics
 from pathlib import Path
 
@@ -23,11 +22,6 @@ _FLAGS = [
     "--disable-quic",
     "--no-proxy-server",
 ]
-_FIREFOX_PREFERENCES = {
-    "media.navigator.streams.fake": True,
-    "media.navigator.permission.disabled": True,
-    "network.proxy.type": 0,
-}
 SPEECH = tone(220, 1.4)
 PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "color_scheme": "dark"}
 
@@ -44,16 +38,6 @@ def chromium(loopback_flag=True, host="127.0.0.1"):
     with sync_playwright() as playwright:
         path = os.environ["ARENA_CHROMIUM"]
         with playwright.chromium.launch(executable_path=path, args=flags) as browser:
-            yield browser
-
-
-@contextlib.contextmanager
-def firefox():
-    """The system's own, through WebDriver BiDi."""
-    with sync_playwright() as playwright:
-        options = {"channel": "moz-firefox", "firefox_user_prefs": _FIREFOX_PREFERENCES}
-        path = shutil.which("firefox-esr") or shutil.which("firefox")
-        with playwright.firefox.launch(executable_path=path, **options) as browser:
             yield browser
 
 

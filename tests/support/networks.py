@@ -37,17 +37,19 @@ class Host:
     """What this thread starts or opens inside `with host:` belongs to the host."""
 
     def __init__(self):
-        self._outside = os.open(_OWN, os.O_RDONLY)
+        self._outside = [os.open(_OWN, os.O_RDONLY)]
         assert _libc.unshare(_NETWORK) == 0
         self.descriptor = os.open(_OWN, os.O_RDONLY)
         self.__exit__()
         self.run("ip link set lo up")
 
     def __enter__(self):
+        self._outside.append(os.open(_OWN, os.O_RDONLY))
         assert _libc.setns(self.descriptor, _NETWORK) == 0
 
     def __exit__(self, *_):
-        assert _libc.setns(self._outside, _NETWORK) == 0
+        assert _libc.setns(self._outside[-1], _NETWORK) == 0
+        os.close(self._outside.pop())
 
     def run(self, *lines, **options):
         with self:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from arena.acoustics.summary import shown
-from arena.callers.rehearsal.journal import printable
 from arena.callers.rehearsal.summary import Standing, Summary
 from arena.rating import SuccessRate
+from arena.terminal import printable
 
 _SHOWN_K = 8
 _SHOWN_FIGURES = {

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from arena.callers.rehearsal.journal import printable, transcript
+from arena.callers.rehearsal.journal import transcript
 from arena.callers.rehearsal.result import Result
+from arena.terminal import printable
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
