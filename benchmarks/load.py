@@ -21,6 +21,8 @@ import numpy as np
 import uvloop
 from sqlmodel import select
 
+from arena.call.ice import offer_loopback_too
+from arena.callers.phone import Phone
 from arena.catalog.study import load_study
 from arena.shipped import SHIPPED
 from arena.store.database import Database
@@ -28,7 +30,6 @@ from arena.store.tables import Call
 from arena.study.moving import move
 from benchmarks.simulated_study import simulate
 from tests.support.cluster import Cluster
-from tests.support.phone import Phone
 from tests.support.plugin.scripted_agents import tone
 from tests.support.server import (
     OPERATOR,
@@ -107,19 +108,31 @@ async def take_part(client: Client, files: list[str], seen: dict) -> None:
     battle = f"battles/{(await client.post('/api/battles')).json()['battle']['id']}"
     await asyncio.sleep(random.uniform(*THINK_SECONDS))
     for side in "ab":
-        while place := (await client.post("/api/queue")).json()["place"]:
-            seen["places"].append(place)
+        while (state := await call(client, f"/api/{battle}/calls/{side}", seen))["step"] == "call":
             await asyncio.sleep(QUEUE_SECONDS)
-        await client.post("/api/ice-servers")
-        async with contextlib.aclosing(Phone()) as phone:
-            assert (await phone.dial(client, f"/api/{battle}/calls/{side}")).is_success
+        if state["step"] == "void":
+            seen["void"].append(battle)
+            return
+        learned = state["question"] and state["question"]["choices"][0]
+        await press(f"{battle}/answers/{side}", completed="yes", learned=learned)
+    await press(f"{battle}/vote", choice="a_much")
+
+
+async def call(client: Client, path: str, seen: dict) -> dict:
+    while place := (await client.post("/api/queue")).json()["place"]:
+        seen["places"].append(place)
+        await asyncio.sleep(QUEUE_SECONDS)
+    await client.post("/api/ice-servers")
+    async with contextlib.aclosing(Phone()) as phone:
+        if (await phone.dial(client, path)).is_success:
             phone.queue(tone(220, 1.5))
             await asyncio.sleep(CALL_SECONDS)
             await phone.hang_up()
-        while (await client.request("GET", "/api/state")).json()["battle"]["step"] == "in_call":
-            await asyncio.sleep(0.4)
-        await press(f"{battle}/answers/{side}", completed="yes")
-    await press(f"{battle}/vote", choice="a_much")
+    while True:
+        battle = (await client.request("GET", "/api/state")).json()["battle"]
+        if battle["step"] != "in_call":
+            return battle
+        await asyncio.sleep(0.4)
 
 
 async def operate(client: Client) -> None:
@@ -157,6 +170,7 @@ async def arrive(port: int, people: int) -> dict:
     return {
         "first_leaderboard_seconds": round(first_board),
         "seconds": round(time.monotonic() - began),
+        "void_battles": len(seen["void"]),
         "longest_queue": max(seen["places"], default=0),
     }
 
@@ -180,6 +194,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="A folder for the simulated study, to use again")
     options = parser.parse_args()
     require_own_network()
+    offer_loopback_too()
     with contextlib.ExitStack() as stack:
         root = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if not (made := options.keep or root / "made").exists():

@@ -1,7 +1,7 @@
 # Build from the repository's root: docker build -f deploy/Dockerfile .
 FROM python:3.11-slim-bookworm AS build
-# "deploy,local" adds the runtimes of the local models.
-ARG EXTRAS=deploy
+# "deploy" alone is enough if neither an agent nor the review's transcriber is local.
+ARG EXTRAS=deploy,local
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/arena \

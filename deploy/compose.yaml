@@ -14,15 +14,17 @@ x-arena: &arena
     context: ..
     dockerfile: deploy/Dockerfile
     args:
-      EXTRAS: ${EXTRAS:-deploy}
+      EXTRAS: ${EXTRAS:-deploy,local}
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   # Longer than the study's time_limit_seconds, so that running calls can end.
   stop_grace_period: 6m
+  # Which also keeps these up until the last call has ended.
   depends_on:
-    postgres:
-      condition: service_healthy
+    postgres: {condition: service_healthy}
+    caddy: {condition: service_started}
+    coturn: {condition: service_started}
   env_file: .env
   environment:
     ARENA_DATABASE_URL: postgresql://arena:${POSTGRES_PASSWORD:?}@127.0.0.1/arena

@@ -6,6 +6,7 @@ connection with its sockets and its chosen pair of addresses.
 """
 
 import functools
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,8 @@ from aiortc.rtp import is_rtcp
 Receiver = Callable[[bytes], None]
 
 _RTP_COMPONENT = 1
+# For all but audio. The page sends 500 bytes a second, and aiortc would buffer any amount.
+CONTROL_BYTES, CONTROL_BYTES_PER_SECOND = 100_000, 5_000
 
 
 class SrtpWire:
@@ -26,6 +29,7 @@ class SrtpWire:
         ice: Any = self._dtls.transport._connection
         self._pairs = ice._nominated
         self._source: bytes | None = None
+        self._began, self._control_bytes = time.monotonic(), 0
         for socket in ice._protocols:
             socket.datagram_received = functools.partial(self._receive, socket.datagram_received)
 
@@ -41,7 +45,8 @@ class SrtpWire:
         if not data:
             return
         if not 128 <= data[0] < 192:  # RFC 7983: the rest is STUN or DTLS.
-            pass_on(data, sender)
+            if self._is_within_budget(len(data), sender):
+                pass_on(data, sender)
             return
         session, is_control = self._dtls._rx_srtp, is_rtcp(data)
         source = data[4:8] if is_control else data[8:12]
@@ -57,6 +62,15 @@ class SrtpWire:
         else:
             self._source = source
             self._on_rtp(packet)
+
+    def _is_within_budget(self, size: int, sender: Any) -> bool:
+        """Only the caller's datagrams count, so that no stranger can use the budget up."""
+        if not (pair := self._pairs.get(_RTP_COMPONENT)) or sender[:2] != pair.remote_addr:
+            return True
+        budget = CONTROL_BYTES + CONTROL_BYTES_PER_SECOND * (time.monotonic() - self._began)
+        if is_within := self._control_bytes + size <= budget:
+            self._control_bytes += size
+        return is_within
 
 
 async def set_aside(transceiver: RTCRtpTransceiver) -> None:

@@ -1,5 +1,6 @@
 """Whether the database, the storage, the disk and the keys are fit for a study."""
 
+import importlib.util
 import secrets
 import shutil
 import tempfile
@@ -15,13 +16,14 @@ from arena.catalog.study import Study
 from arena.doctor.finding import Finding
 from arena.problems import InputError, Outage
 from arena.store.database import Database
-from arena.study import lanes
+from arena.study import lanes, replicas
 from arena.study.roster import live_workers
 
 _MAX_SKEW_SECONDS = 2
 _CALLS_PER_LANE = 20
 _COMFORTABLE_BYTES = 5 * 10**9
 _SHORTEST_TOKEN = 20
+_LOCAL_STAGES = ("whisper", "llama_cpp", "piper")
 
 
 def check(study: Study, database: Database) -> Iterator[Finding]:
@@ -29,6 +31,7 @@ def check(study: Study, database: Database) -> Iterator[Finding]:
     yield _storage(database)
     yield _disk(study, database)
     yield from _keys(study, database)
+    yield from _models(study)
 
 
 def _database(study: Study, database: Database) -> Iterator[Finding]:
@@ -43,6 +46,7 @@ def _database(study: Study, database: Database) -> Iterator[Finding]:
             clock = db.scalar(sa.text("SELECT clock_timestamp()")) if database.url else None
             skew = abs(clock.timestamp() - time.time()) if clock else 0
             running = len(live_workers(db, "media")) if is_current else 0
+            servers = [web.status for web in live_workers(db, "web")] if is_current else []
     except InputError as error:
         yield Finding("database", "failed", str(error))
         return
@@ -56,6 +60,9 @@ def _database(study: Study, database: Database) -> Iterator[Finding]:
     if skew > _MAX_SKEW_SECONDS:
         text = f"This machine's clock is {skew:.0f} s off the database's."
         yield Finding("database", "failed", text, "Run NTP on both, or calls will be cut off.")
+    if others := {s["host"] for s in servers if s["settings"] != replicas.fingerprint(study)}:
+        text = f"Other settings or agents than these are served from {', '.join(sorted(others))}."
+        yield Finding("replicas", "warning", text, "Give all the same files, and restart them.")
     if running and (capacity := study.settings.capacity) > _CALLS_PER_LANE * running:
         text = f"The capacity is {capacity}, for {running} media processes."
         advice = f"Have a core and a worker for each {_CALLS_PER_LANE} calls, or lower `capacity`."
@@ -121,3 +128,16 @@ def _keys(study: Study, database: Database) -> Iterator[Finding]:
     if 0 < len(database.deployment.operator_token or "") < _SHORTEST_TOKEN:
         advice = "Make one with: openssl rand -hex 24"
         yield Finding("keys", "warning", "ARENA_OPERATOR_TOKEN is short.", advice)
+
+
+def _models(study: Study) -> Iterator[Finding]:
+    uses = {"review.transcriber": study.settings.review.model_dump(include={"transcriber"})}
+    uses |= {agent.name: agent.settings for agent in study.enabled_agents}
+    local = [
+        name
+        for name, stages in uses.items()
+        if any(isinstance(s, dict) and s.get("use") in _LOCAL_STAGES for s in stages.values())
+    ]
+    if local and not importlib.util.find_spec("ctranslate2"):
+        text = f"The local models' runtimes are missing, for {', '.join(local)}."
+        yield Finding("models", "failed", text, 'Run: pip install ".[local]"')

@@ -46,6 +46,10 @@ class Record:
 
     def audio(self) -> NDArray[np.int16]:
         """One row for each sample: the caller, then the agent."""
+        return self._audio
+
+    @functools.cached_property
+    def _audio(self) -> NDArray[np.int16]:
         for name in layout.AUDIO_IN_READING_ORDER:
             if (content := self.files(name)) is not None:
                 return _from_flac(content) if name == layout.AUDIO_FILE else _from_raw(content)

@@ -50,7 +50,9 @@ class Examiner:
             call = db.get_one(Call, call_id)
         # A rehearsal's caller is a program, whose words are known.
         if call.automatic_verdict in ("success", "failure") and call.purpose == "live":
-            record = self._database.records.read(call_id)
+            # A slow bucket must not hold up the loop, or the job would be taken for dead.
+            record = await asyncio.to_thread(self._database.records.read, call_id)
+            await asyncio.to_thread(record.audio)
             self._flag(call, record)
             stage, model = self._settings.transcriber, self._settings.model
             if (

@@ -65,14 +65,14 @@ def _visitor(arena: Arena, request: Request) -> str | None:
     with arena.database.read() as db:
         participant = participants.recognise(db, cookie)
     if participant:
-        arena.throttle.spend(PER_PARTICIPANT, participant.id)
-    return participant.id if participant else None
+        arena.throttle.spend(PER_PARTICIPANT, participant)
+    return participant
 
 
 VisitorId = Annotated[str | None, Depends(_visitor)]
 
 
-def _participant(visitor: VisitorId) -> str:
+async def _participant(visitor: VisitorId) -> str:
     if visitor is None:
         raise HTTPException(401, "We do not know you yet. Please reload the page.")
     return visitor

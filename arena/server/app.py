@@ -5,7 +5,6 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from arena import logs
@@ -24,6 +23,7 @@ from arena.server.access import AnyStaff, NotSignedIn
 from arena.server.console import accounts, calls, clips, downloads, pay, people, reviews, study
 from arena.server.context import Context
 from arena.server.guards import Guards
+from arena.server.static import StaticFiles
 from arena.server.timings import Timed
 from arena.shipped import SHIPPED
 from arena.study.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
@@ -41,9 +41,9 @@ ROUTERS = (
 def create_app(context: Context) -> FastAPI:
     app = FastAPI(title="Speech Agent Arena", version="1", openapi_url=None)
     app.state.context = context
+    app.add_middleware(StaticFiles, folder=SHIPPED / "web" / "static")
     app.add_middleware(Guards, throttle=context.throttle)
     app.add_middleware(Timed, timings=context.timings)
-    app.mount("/static", StaticFiles(directory=SHIPPED / "web" / "static"))
     for router in ROUTERS:
         app.include_router(router)
 

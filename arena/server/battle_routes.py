@@ -28,9 +28,12 @@ class Ballot(BaseModel):
 
 @router.post("/battles")
 def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks) -> State:
-    with arena.database.write() as db:  # Apart, since a refusal must not take these back.
-        void_if_stale(db, arena, participant)
-        conduct.watch(db, arena.study.settings.watch, participant)
+    with arena.database.read() as db:
+        is_first = battles.latest_battle(db, participant) is None
+    if not is_first:
+        with arena.database.write() as db:  # Apart, since a refusal must not take these back.
+            void_if_stale(db, arena, participant)
+            conduct.watch(db, arena.study.settings.watch, participant)
     read_library_if_needed(arena.study)
     chances = None
     if arena.study.settings.assignment == "adaptive":

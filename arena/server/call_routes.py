@@ -65,14 +65,16 @@ def queue(arena: Arena, participant: ParticipantId) -> dict[str, int]:
     """Asked before each connection, and again and again while the place is not 0."""
     with arena.database.read() as db:
         free = leases.free_lines(db, participant, arena.study.settings.capacity)
-        if place := waiting_line.place_without_writing(db, participant, free):
+        if place := waiting_line.keep_place(db, participant, free, renew=False):
             return {"place": place}
     with arena.database.write() as db:
+        free = leases.free_lines(db, participant, arena.study.settings.capacity)
+        if place := waiting_line.keep_place(db, participant, free, renew=True):
+            return {"place": place}
         journey.require(db, arena.study, participant, *_MAY_CONNECT)
         battle = battles.latest_battle(db, participant)
         # Whoever is in the middle of a battle goes first, while they still remember call A.
         since = battle.created_at if battle and not battle.closed_at else time.time()
-        free = leases.free_lines(db, participant, arena.study.settings.capacity)
         return {"place": waiting_line.join(db, participant, since, free)}
 
 

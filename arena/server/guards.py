@@ -1,5 +1,7 @@
 """What is checked on every request, and added to every response."""
 
+import re
+
 from fastapi import HTTPException, Request
 from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
@@ -11,11 +13,10 @@ from arena.server.throttle import PER_ADDRESS, Throttle, address_of
 from arena.study import invitee_list
 
 MAX_BODY_BYTES = 64_000
-# By how their paths end.
 _UPLOADS = {
-    "/recording": MAX_RECORDING_BYTES,
-    "/invitations/from-file": invitee_list.MAX_BYTES,
-    "/audio": MAX_AUDIO_BYTES,
+    re.compile(r"/api/screening/[^/]+/recording"): MAX_RECORDING_BYTES,
+    re.compile(r"/api/invitations/from-file"): invitee_list.MAX_BYTES,
+    re.compile(r"/api/clips/[^/]+/audio"): MAX_AUDIO_BYTES,
 }
 
 _HEADERS = {
@@ -62,7 +63,9 @@ class Guards:
         self._throttle.spend(PER_ADDRESS, address_of(request))
         if "transfer-encoding" in headers:
             raise HTTPException(411, "Send the request with a Content-Length.")
-        most = next((size for end, size in _UPLOADS.items() if path.endswith(end)), MAX_BODY_BYTES)
+        most = next((n for route, n in _UPLOADS.items() if route.fullmatch(path)), MAX_BODY_BYTES)
+        if "json" in headers.get("content-type", "").lower():  # It is parsed before any sign-in.
+            most = MAX_BODY_BYTES
         if int(headers.get("content-length", 0)) > most:
             raise HTTPException(413, f"The request is over {most:,} bytes.")
         if request.method not in ("GET", "HEAD") and _is_from_elsewhere(request):

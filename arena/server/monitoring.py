@@ -70,7 +70,7 @@ class _Found:
 
 def _of_study(db: Session, arena: Context) -> Iterator[Metric]:
     ended = select(func.count()).where(col(Call.ending).is_not(None))
-    unstored = ended.where(~col(Call.stored), col(Call.seconds) > 0)
+    unstored = ended.where(~col(Call.stored), ~col(Call.erased), col(Call.seconds) > 0)
     for name, text, value in (
         ("connections", "Calls and echoes", db.exec(select(func.count(col(Lease.id)))).one()),
         ("capacity", "The most at one time", arena.study.settings.capacity),

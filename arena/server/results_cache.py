@@ -1,5 +1,6 @@
 """Keeps what is worked out from all battles. For a large study, another process does that."""
 
+import contextlib
 import functools
 import logging
 import multiprocessing
@@ -35,6 +36,7 @@ _MAX_KEPT = 32
 _MAX_AGE_SECONDS = 300
 # Slow results are reused although new votes have come, so that they take a tenth of a core at most.
 _REST_PER_SECOND_OF_WORK = 10
+_REST_AFTER_FAILURE_SECONDS = 30
 
 
 @dataclass
@@ -62,12 +64,11 @@ class ResultsCache:
     """Each method gives None while a large study's first result is being worked out."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
-        self._kept: dict[Hashable, _Kept] = {}
-        self._working = threading.Lock()
+        # Apart, so that visitors' filters cannot push out what assignment needs.
+        self._boards, self._chances = _Cache(database), _Cache(database)
 
     def get(self, wanted: Filter) -> Results | None:
-        found: Results | str | None = self._get(wanted, functools.partial(_results, wanted))
+        found: Results | str | None = self._boards.get(wanted, functools.partial(_results, wanted))
         if isinstance(found, str):
             raise HTTPException(404, f"Nothing to show: {found}")
         return found
@@ -75,10 +76,17 @@ class ResultsCache:
     def chances(self, agents: Sequence[AgentEntry]) -> dict[tallies.Pair, float] | None:
         key = tuple(agent.hash for agent in agents)
         work = functools.partial(adaptive_chances, agents=agents)
-        found: dict[tallies.Pair, float] | None = self._get(key, work)
+        found: dict[tallies.Pair, float] | None = self._chances.get(key, work)
         return found
 
-    def _get(self, key: Hashable, work: Callable[[Session], Any]) -> Any:
+
+class _Cache:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._kept: dict[Hashable, _Kept] = {}
+        self._working = threading.Lock()
+
+    def get(self, key: Hashable, work: Callable[[Session], Any]) -> Any:
         with self._database.read() as db:
             marks, is_small = _marks(db), tallies.total(db, "assigned") <= SMALL_STUDY
         kept = self._kept.get(key)
@@ -111,13 +119,16 @@ class ResultsCache:
     def _keep_apart(self, key: Hashable, marks: Any, work: Callable[[Session], Any]) -> None:
         def make() -> Any:
             place = (self._database.folder.parent, self._database.deployment)
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                return process.submit(_read_apart, *place, work).result()
+            try:
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                    return process.submit(_read_apart, *place, work).result()
+            except Exception:
+                log.exception("The results could not be worked out")
+                time.sleep(_REST_AFTER_FAILURE_SECONDS)
+                raise
 
-        try:
+        with contextlib.suppress(Exception):
             self._keep(key, marks, make)
-        except Exception:
-            log.exception("The results could not be worked out")
 
 
 def _read(database: Database, work: Callable[[Session], Any]) -> Any:

@@ -46,7 +46,7 @@ def run(study: Study, read_at: float, host: str, port: int, lanes: int, runs_job
             study=study,
             read_at=read_at,
             deployment=database.deployment,
-            replica=stack.enter_context(_as_replica(study, database)),
+            replica=stack.enter_context(_as_replica(study, database, port)),
             secret=secrets.token_hex(),
             on_loopback=bound.is_loopback or bound.is_unspecified,
             listener=listener.fileno(),
@@ -61,9 +61,9 @@ def run(study: Study, read_at: float, host: str, port: int, lanes: int, runs_job
 
 
 @contextlib.contextmanager
-def _as_replica(study: Study, database: Database) -> Iterator[str]:
+def _as_replica(study: Study, database: Database, port: int) -> Iterator[str]:
     with database.write() as db:
-        name = replicas.join(db, database)
+        name = replicas.join(db, database, study, port)
         record_opening(db, study)
     try:
         yield name

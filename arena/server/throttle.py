@@ -2,34 +2,38 @@
 
 import math
 import time
+from collections import Counter
+from dataclasses import dataclass
 
 from fastapi import HTTPException, Request
-from limits import RateLimitItem, RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
+
+
+@dataclass(frozen=True, eq=False)
+class Limit:
+    per_minute: int
+
 
 # A laboratory or an office puts many participants behind one address.
-PER_ADDRESS = RateLimitItemPerMinute(12_000)
-PER_PARTICIPANT = RateLimitItemPerMinute(1200)
-WRONG_TOKENS = RateLimitItemPerMinute(20)
+PER_ADDRESS, PER_PARTICIPANT, WRONG_TOKENS = Limit(12_000), Limit(1200), Limit(20)
 
 
 class Throttle:
+    """All counts start again each minute, so none is kept for a visitor who has gone."""
+
     def __init__(self) -> None:
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._counts: Counter[tuple[Limit, str]] = Counter()
+        self._until = 0.0
 
-    def spend(self, limit: RateLimitItem, who: str) -> None:
-        if not self._limiter.hit(limit, who):
-            raise self._refusal(limit, who)
+    def spend(self, limit: Limit, who: str) -> None:
+        self.require_left(limit, who)
+        self._counts[limit, who] += 1
 
-    def require_left(self, limit: RateLimitItem, who: str) -> None:
-        if not self._limiter.test(limit, who):
-            raise self._refusal(limit, who)
-
-    def _refusal(self, limit: RateLimitItem, who: str) -> HTTPException:
-        wait = math.ceil(self._limiter.get_window_stats(limit, who).reset_time - time.time())
-        message = f"Too many tries: the limit is {limit.amount:,} a minute. Please wait a moment."
-        return HTTPException(429, message, {"Retry-After": str(max(wait, 1))})
+    def require_left(self, limit: Limit, who: str) -> None:
+        if (now := time.monotonic()) >= self._until:
+            self._counts, self._until = Counter(), now + 60
+        if self._counts[limit, who] >= (most := limit.per_minute):
+            message = f"Too many tries: the limit is {most:,} a minute. Please wait a moment."
+            raise HTTPException(429, message, {"Retry-After": str(math.ceil(self._until - now))})
 
 
 def address_of(request: Request) -> str:

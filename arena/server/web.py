@@ -69,11 +69,11 @@ class WebProcess(uvicorn.Server):
         reporting.cancel()
 
     async def _report(self) -> None:
-        due = 0.0
+        due, settings = 0.0, replicas.fingerprint(self._launch.study)
         while True:
             if self._drain_until or time.monotonic() > due:
                 due = time.monotonic() + HEARTBEAT_SECONDS
-                status = replicas.status(self._database) | {
+                status = replicas.status(self._database, settings) | {
                     "requests": self._context.timings.copy(),
                     "draining": self._drain_until is not None,
                 }

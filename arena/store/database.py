@@ -1,25 +1,38 @@
 """Opens a study's database, and brings it up to date."""
 
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Executable, exc, inspect
+from sqlalchemy import Connection, Executable, bindparam, event, exc, inspect
 from sqlmodel import Session, select
 
 from arena.catalog.deployment import Deployment, read_deployment
 from arena.problems import InputError, Outage, needing_extra
 from arena.store import sqlite
 from arena.store.records import Records
-from arena.store.tables import Call
+from arena.store.tables import Call, Participant, Setting
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 _BUSY_SECONDS = 20
 _FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
+
+# For queries that most requests make. Those are built once, which takes longer than running them.
+WHO: Any = bindparam("who")
+NOW: Any = bindparam("now", callable_=lambda: time.time())
+
+
+@event.listens_for(Setting, "load")
+@event.listens_for(Participant, "load")
+def _keep_loaded(row: object, context: Any) -> None:
+    """A session forgets a row that nobody holds, and would fetch these several times a request."""
+    if context:
+        context.session.info.setdefault("loaded", []).append(row)
 
 
 class Database:

@@ -74,15 +74,18 @@ class Records:
             shutil.rmtree(folder, ignore_errors=True)
 
     def delete_audio(self, call_id: str) -> None:
-        for path in self.folder(call_id).glob("*"):
-            if path.name != layout.EVENTS_FILE:
-                path.unlink(missing_ok=True)
-        for name in (layout.AUDIO_FILE, layout.RAW_AUDIO_FILE) * self.is_shared:
-            self.bucket.delete(f"{call_id}/{name}")
+        self._delete(call_id, but=layout.EVENTS_FILE)
 
     def delete(self, call_id: str) -> None:
+        self._delete(call_id, but=None)
+        # Last, since a folder is what makes this replica try again after a failure.
         with contextlib.suppress(FileNotFoundError):
             shutil.rmtree(self.folder(call_id))
-        self.delete_audio(call_id)
-        if self.is_shared:
-            self.bucket.delete(f"{call_id}/{layout.EVENTS_FILE}")
+
+    def _delete(self, call_id: str, but: str | None) -> None:
+        for path in self.folder(call_id).glob("*"):
+            if path.name != but and path.is_file():
+                path.unlink(missing_ok=True)
+        for name in {layout.EVENTS_FILE, *layout.AUDIO_IN_READING_ORDER} - {but}:
+            if self.is_shared:
+                self.bucket.delete(f"{call_id}/{name}")

@@ -1,5 +1,6 @@
 """What is derived from a call's record once the call has ended."""
 
+import contextlib
 from typing import Any
 
 from arena.acoustics.measure import measure
@@ -11,7 +12,7 @@ from arena.catalog.study import Study
 from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.link_quality import link_quality
-from arena.record.reader import Record, UnreadableRecord, compress
+from arena.record.reader import Record, UnreadableRecord, compress, read_record
 from arena.record.timeline import timeline
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
@@ -21,6 +22,7 @@ from arena.study.outcomes import annotate
 from arena.tools.backend import ToolOutcome
 
 _VERSION = "1"
+_GRADED = ("success", "failure", "deviation")
 
 
 def process(database: Database, study: Study, call_id: str) -> None:
@@ -34,16 +36,17 @@ def process(database: Database, study: Study, call_id: str) -> None:
         record = database.records.read(call_id)
     except UnreadableRecord as error:
         verdict = Verdict(verdict="unverifiable", reasons=(str(error),))
-    if scenario.kind == "agentic" and call.automatic_verdict is None:
+    # A record that was missing may have come back with its replica.
+    if scenario.kind == "agentic" and call.automatic_verdict in (None, "unverifiable"):
         verdict = verdict_of(record, call, scenario) if record else verdict
         with database.write() as db:
-            annotate(db, call_id, "arena", GRADER_VERSION, verdict=verdict.model_dump(mode="json"))
-    found, cost = {}, None
+            if db.get_one(Call, call_id).automatic_verdict not in (verdict.verdict, *_GRADED):
+                content = verdict.model_dump(mode="json")
+                annotate(db, call_id, "arena", GRADER_VERSION, verdict=content)
+    found, cost = {}, call.cost
     if record:
-        prices = next((agent.prices for agent in study.agents if agent.name == name), {})
-        usage = record.usage(call.seconds or 0)
-        found = _findings(record) | {"usage": {"amounts": usage, "prices": prices}}
-        cost = cost_of(usage, prices)
+        usage = _usage(record, call, study, name)
+        found, cost = _findings(record) | {"usage": usage}, cost_of(*usage.values())
         if not database.records.is_shared:  # Or else that was done before the upload.
             compress(database.records.folder(call_id))
     with database.write() as db:
@@ -52,6 +55,21 @@ def process(database: Database, study: Study, call_id: str) -> None:
             now.processed = True
             limits.charge(db, now, cost)
             annotate(db, call_id, "arena", _VERSION, **found)
+
+
+def charge_early(database: Database, study: Study, call_id: str) -> None:
+    """By the replica that has the record, so that the cap holds while the storage is down."""
+    with contextlib.suppress(UnreadableRecord):
+        record = read_record(database.records.folder(call_id))
+        with database.write() as db:
+            if not (call := db.get_one(Call, call_id)).processed:
+                usage = _usage(record, call, study, db.get_one(Snapshot, call.agent).name)
+                limits.charge(db, call, cost_of(*usage.values()))
+
+
+def _usage(record: Record, call: Call, study: Study, agent_name: str) -> dict[str, Any]:
+    prices = next((agent.prices for agent in study.agents if agent.name == agent_name), {})
+    return {"amounts": record.usage(call.seconds or 0), "prices": prices}
 
 
 def _findings(record: Record) -> dict[str, dict[str, Any]]:

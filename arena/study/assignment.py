@@ -83,17 +83,18 @@ def assign(
     field = drawn or tallies.some_of([agent.hash for agent in agents], luck)
     cells, ordered = (tallies.by_pair(db, pool, key, field) for key in (chosen, tallies.ANY))
     own_pairs = Counter(frozenset((battle.agent_a, battle.agent_b)) for battle in own)
-    a, b = min(
-        itertools.permutations(field, 2),
-        key=lambda p: (
-            own_pairs[frozenset(p)],
-            cells[p[0], p[1]],
-            ordered[p[0], p[1]] + ordered[p[1], p[0]],
-            # Strict alternation would tell a participant who is first from the last reveal.
-            max(ordered[p[0], p[1]] - ordered[p[1], p[0]] - 1, 0),
-            luck.random(),
-        ),
-    )
+    pairs = list(itertools.permutations(field, 2))
+    # Rule by rule, since the first two leave few of the pairs.
+    for rule in (
+        lambda a, b: own_pairs.get(frozenset((a, b)), 0),
+        lambda a, b: cells.get((a, b), 0),
+        lambda a, b: ordered[a, b] + ordered[b, a],
+        # Strict alternation would tell a participant who is first from the last reveal.
+        lambda a, b: max(ordered[a, b] - ordered[b, a] - 1, 0),
+    ):
+        least = min(marks := list(itertools.starmap(rule, pairs)))
+        pairs = [pair for pair, mark in zip(pairs, marks, strict=True) if mark == least]
+    a, b = luck.choice(pairs)
 
     battle = Battle(
         participant_id=participant_id,

@@ -5,10 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
 from arena.catalog.scenario import Question
+from arena.store.database import WHO
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call, ClipPart, Vote
 from arena.study import leases, pay, tallies
@@ -21,6 +22,12 @@ Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", 
 NOT_TOLD = "The agent did not say"
 LEFT_IDLE = "it was left idle"
 SIDES: tuple[Side, ...] = ("a", "b")
+_LATEST = (
+    select(Battle).where(Battle.participant_id == WHO).order_by(col(Battle.number).desc()).limit(1)
+)
+_ATTEMPTS = (
+    select(Attempt, Call).join(Call).where(Attempt.battle_id == WHO).order_by(col(Attempt.number))
+)
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,7 @@ class Step:
 
 
 def latest_battle(db: Session, participant_id: str) -> Battle | None:
-    query = select(Battle).where(Battle.participant_id == participant_id)
-    return db.exec(query.order_by(col(Battle.number).desc())).first()
+    return db.exec(_LATEST, params={"who": participant_id}).first()
 
 
 def own_battle(db: Session, participant_id: str, battle_id: str) -> Battle:
@@ -47,22 +53,27 @@ def agent_of(battle: Battle, side: Side) -> str:
 
 
 def last_attempt(db: Session, battle: Battle, side: Side) -> tuple[Attempt, Call] | None:
-    query = select(Attempt, Call).join(Call).where(Attempt.battle_id == battle.id)
-    return db.exec(query.where(Attempt.side == side).order_by(col(Attempt.number).desc())).first()
+    return last_attempts(db, battle).get(side)
+
+
+def last_attempts(db: Session, battle: Battle) -> dict[str, tuple[Attempt, Call]]:
+    found = db.exec(_ATTEMPTS, params={"who": battle.id})
+    return {attempt.side: (attempt, call) for attempt, call in found}
 
 
 def step_of(db: Session, battle: Battle) -> Step:
     if battle.closed_at:
         return Step("void" if battle.void_reason else "voted")
-    started = select(func.max(Call.started_at)).join(Attempt).where(Attempt.battle_id == battle.id)
+    attempts = last_attempts(db, battle)
+    active_at = max((call.started_at for _, call in attempts.values()), default=battle.created_at)
     # From then on it is in the results, where its participant could see who is in it.
-    if time.time() - (db.exec(started).one() or battle.created_at) > ABANDONED_AFTER_SECONDS:
+    if time.time() - active_at > ABANDONED_AFTER_SECONDS:
         return Step("void")
     if battle.is_clip:
         unheard = select(ClipPart).where(ClipPart.battle_id == battle.id, ~col(ClipPart.heard))
         return Step("listen" if db.exec(unheard).first() else "vote")
     for side in SIDES:
-        if (last := last_attempt(db, battle, side)) is None:
+        if (last := attempts.get(side)) is None:
             return Step("call", side)
         attempt, call = last
         if call.ending is None:

@@ -7,8 +7,11 @@ from sqlmodel import Session, col, select
 from arena.catalog.study import Study
 from arena.catalog.vendors import vendors
 from arena.frozen import content_hash
+from arena.store.database import WHO
 from arena.store.tables import Consent, Participant, Snapshot
 from arena.study.refusals import OutOfTurn
+
+_LATEST = select(Consent).where(Consent.participant_id == WHO).order_by(col(Consent.id).desc())
 
 
 def form(study: Study) -> dict[str, Any]:
@@ -40,8 +43,7 @@ def form(study: Study) -> dict[str, Any]:
 
 
 def latest(db: Session, participant_id: str) -> Consent | None:
-    query = select(Consent).where(Consent.participant_id == participant_id)
-    return db.exec(query.order_by(col(Consent.id).desc())).first()
+    return db.exec(_LATEST, params={"who": participant_id}).first()
 
 
 def is_needed(db: Session, study: Study, participant_id: str) -> bool:

@@ -11,6 +11,9 @@ from arena.store.tables import Battle, Participant
 ABANDONED_AFTER_SECONDS = 2 * 3600
 
 _LEFT_OUT = ("suspended", "excluded", "withdrawn")
+_ABANDONED_BEFORE: Any = sa.bindparam(
+    "abandoned", callable_=lambda: time.time() - ABANDONED_AFTER_SECONDS
+)
 
 
 def left_out() -> Any:
@@ -24,5 +27,5 @@ def is_counted() -> sa.ColumnElement[bool]:
 
 
 def is_overdue() -> sa.ColumnElement[bool]:
-    is_old = col(Battle.created_at) <= time.time() - ABANDONED_AFTER_SECONDS
+    is_old: sa.ColumnElement[bool] = col(Battle.created_at) <= _ABANDONED_BEFORE
     return col(Battle.closed_at).is_(None) & is_old

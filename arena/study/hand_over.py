@@ -41,9 +41,9 @@ def hand_over(database: Database, call_id: str) -> None:
                 seconds = seconds or records.read(call_id).seconds()
         with database.write() as db:
             call = db.get_one(Call, call_id)
-            if seconds and not call.seconds:
-                # Another replica ended it after a crash, and knew neither its length nor its cost.
-                call.seconds, call.processed = seconds, False
+            if seconds and not (call.measured or call.erased):
+                # Another replica may have ended and processed it without the record.
+                call.seconds, call.processed, call.examined = seconds, False, False
             call.stored = True
         # It may have been erased, or have expired, when only this replica could reach it.
         if call.erased:

@@ -6,6 +6,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import Study
+from arena.store.database import WHO
 from arena.store.tables import Attempt, Battle, Call, Participant
 from arena.study import consent, limits, phases, screening, tallies
 from arena.study.refusals import OutOfTurn
@@ -30,6 +31,9 @@ _NOT_YET = {
     "screening": "Please finish the checks first.",
     "battles": "You are already past that step.",
 }
+_PROGRESS = select(
+    func.count(), func.count(col(Battle.closed_at)), func.count(col(Battle.void_reason))
+).where(Battle.participant_id == WHO)
 
 
 class Progress(NamedTuple):
@@ -39,10 +43,7 @@ class Progress(NamedTuple):
 
 
 def progress(db: Session, participant_id: str) -> Progress:
-    counts = select(
-        func.count(), func.count(col(Battle.closed_at)), func.count(col(Battle.void_reason))
-    )
-    started, closed, void = db.exec(counts.where(Battle.participant_id == participant_id)).one()
+    started, closed, void = db.exec(_PROGRESS, params={"who": participant_id}).one()
     return Progress(started, closed, closed - void)
 
 

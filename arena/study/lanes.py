@@ -26,8 +26,8 @@ def is_draining(db: Session, replica: str) -> bool:
 
 
 def calls_on(db: Session, replica: str) -> int:
-    live = select(func.count()).select_from(Lease).join(Call, col(Lease.id) == Call.id)
-    return db.exec(live.where(Lease.replica == replica)).one()
+    held = select(Lease.id).where(Lease.replica == replica)
+    return db.exec(select(func.count()).where(col(Call.id).in_(held))).one()
 
 
 def bytes_needed(study: Study, calls: int) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from sqlmodel import Session, col, select, update
 
+from arena.store.database import NOW
 from arena.store.tables import Lease, new_id
 from arena.study import waiting_line
 from arena.study.refusals import ALL_LINES_BUSY, Busy
@@ -12,11 +13,12 @@ from arena.study.refusals import ALL_LINES_BUSY, Busy
 LEASE_SECONDS = 10
 # A microphone check may still be closing when the next connection opens.
 _MAX_PER_PARTICIPANT = 2
+_HOLDERS = select(Lease.participant_id).where(Lease.expires_at > NOW)
 
 
 def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
     """A participant's own lines count as free, since a new one ends them."""
-    holders = db.exec(select(Lease.participant_id).where(Lease.expires_at > time.time()))
+    holders = db.exec(_HOLDERS)
     return capacity - sum(holder is None or holder != participant_id for holder in holders)
 
 

@@ -44,6 +44,6 @@ def require_line(db: Session, study: Study, call: Call) -> None:
     entry = next(
         (agent for agent in read_roster(db).ready(study) if agent.hash == call.agent), None
     )
-    live = Counter(db.exec(select(Call.agent).join(Lease, col(Lease.id) == Call.id)))
+    live = Counter(db.exec(select(Call.agent).where(col(Call.id).in_(select(Lease.id)))))
     if entry is None or live[call.agent] > (entry.max_concurrent_calls or live[call.agent]):
         raise Busy(ALL_LINES_BUSY)

@@ -1,11 +1,14 @@
 """Calls whose process died."""
 
+import time
 from collections.abc import Collection
 
 from arena.call.endings import Ending
 from arena.record.reader import UnreadableRecord, read_record
 from arena.store.database import Database
 from arena.study import battles, leases
+
+_STALL_SECONDS = 2
 
 
 def end_orphaned_calls(database: Database, only: Collection[str] | None = None) -> None:
@@ -22,6 +25,8 @@ def end_orphaned_calls(database: Database, only: Collection[str] | None = None) 
             seconds = record.seconds()
             for event in record.of_type("ended"):
                 ending, detail = Ending(event["ending"]), event["detail"]
+        asked_at = time.monotonic()
         with database.write() as db:
-            if call_id in leases.expired(db):
+            # After a stall, the renewals of live calls are still waiting behind this write.
+            if time.monotonic() - asked_at < _STALL_SECONDS and call_id in leases.expired(db):
                 battles.end_call(db, call_id, ending, detail, seconds)

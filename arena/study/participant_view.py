@@ -84,9 +84,9 @@ def _completion(
 def _battle(db: Session, study: Study, battle: Battle) -> dict[str, Any]:
     step = battles.step_of(db, battle)
     scenario = scenario_of(db, battle.scenario)
-    attempts = {side: battles.last_attempt(db, battle, side) for side in battles.SIDES}
-    vote = db.get(Vote, battle.id)
-    reveal = vote is not None and study.settings.reveal_agents
+    attempts = dict.fromkeys(battles.SIDES) | battles.last_attempts(db, battle)
+    is_revealed = study.settings.reveal_agents and step.name == "voted"
+    vote = db.get(Vote, battle.id) if is_revealed else None
     return {
         "id": battle.id,
         "step": step.name,
@@ -99,7 +99,7 @@ def _battle(db: Session, study: Study, battle: Battle) -> dict[str, Any]:
         | {"heard": len(clip_battles.heard(db, battle))},
         "question": _question(battle, scenario) if step.name == "question" else None,
         "answers": {side: last and last[0].believed_completed for side, last in attempts.items()},
-        "reveal": _reveal(db, battle, scenario) if reveal else None,
+        "reveal": _reveal(db, battle, scenario) if vote else None,
     }
 
 

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from sqlmodel import Session, select
 
+from arena.store.database import WHO
 from arena.store.tables import Battle, Participant
 from arena.study import audit, tallies
 from arena.study.refusals import NotFound, OutOfTurn
@@ -12,6 +13,7 @@ from arena.study.tokens import hashed, new_token
 Decision = Literal["approve", "suspend", "exclude", "withhold_pay", "release_pay"]
 
 _STANDINGS = {"approve": "approved", "suspend": "suspended", "exclude": "excluded"}
+_BY_TOKEN = select(Participant.id).where(Participant.token_hash == WHO)
 
 
 def create(db: Session, **fields: Any) -> tuple[Participant, str]:
@@ -22,8 +24,9 @@ def create(db: Session, **fields: Any) -> tuple[Participant, str]:
     return participant, token
 
 
-def recognise(db: Session, token: str) -> Participant | None:
-    return db.exec(select(Participant).where(Participant.token_hash == hashed(token))).first()
+def recognise(db: Session, token: str) -> str | None:
+    """Gives their id."""
+    return db.connection().scalar(_BY_TOKEN, {"who": hashed(token)})
 
 
 def find(db: Session, participant_id: str) -> Participant:

@@ -4,6 +4,7 @@ import time
 
 from sqlmodel import col, delete, select, update
 
+from arena.call.endings import Ending
 from arena.catalog.participation import ConsentSettings
 from arena.problems import Outage
 from arena.store.database import Database
@@ -61,7 +62,9 @@ def remove_erased_records(database: Database) -> bool:
     records = database.records
     # The replica that has such a record deletes it, as soon as it runs.
     is_elsewhere = records.is_shared and any(
-        call.seconds and not (call.stored or records.folder(call.id).exists()) for call in calls
+        (call.seconds or call.ending == Ending.SERVER_FAULT)
+        and not (call.stored or records.folder(call.id).exists())
+        for call in calls
     )
     for call in (call for call in calls if call.ending):
         records.delete(call.id)

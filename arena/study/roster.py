@@ -1,6 +1,5 @@
 """Which agents can take a call now, as the processes that run them last reported."""
 
-import time
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,6 +8,7 @@ from sqlmodel import Session, select
 
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
+from arena.store.database import NOW, WHO
 from arena.store.tables import Worker
 
 Role = Literal["web", "media", "agents"]
@@ -16,6 +16,7 @@ Status = Literal["preparing", "ready", "unavailable"]
 
 SILENT_WORKER_SECONDS = 15
 _BEST_FIRST = ("ready", "preparing", "unavailable")
+_LIVE = select(Worker).where(Worker.role == WHO, Worker.seen_at + SILENT_WORKER_SECONDS > NOW)
 
 
 class AgentStatus(BaseModel):
@@ -35,8 +36,9 @@ class Roster(BaseModel):
         return [agent for agent in study.enabled_agents if self.of(agent.hash).status == "ready"]
 
     def expected(self, study: Study) -> set[str]:
-        """The hashes of the agents that are ready, or on their way."""
-        return {a.hash for a in study.enabled_agents if self.of(a.hash).status != "unavailable"}
+        """The hashes of the agents that are ready or on their way, on any replica."""
+        known = {agent.hash for agent in study.enabled_agents} | self.agents.keys()
+        return {agent for agent in known if self.of(agent).status != "unavailable"}
 
     def overall(self, study: Study) -> Status:
         statuses = [self.of(agent.hash).status for agent in study.enabled_agents]
@@ -46,17 +48,15 @@ class Roster(BaseModel):
 
 
 def live_workers(db: Session, role: Role, replica: str | None = None) -> Sequence[Worker]:
-    query = select(Worker).where(
-        Worker.role == role, Worker.seen_at > time.time() - SILENT_WORKER_SECONDS
-    )
-    return db.exec(query if replica is None else query.where(Worker.replica == replica)).all()
+    found = db.exec(_LIVE, params={"who": role})
+    return [worker for worker in found if replica in (None, worker.replica)]
 
 
 def read_roster(db: Session, replica: str | None = None) -> Roster:
     """An agent is as well as it is in its best lane."""
     rosters = [Roster.model_validate(w.status) for w in live_workers(db, "agents", replica)]
     merged = max(rosters, key=lambda roster: roster.done_bytes, default=Roster())
-    for roster in rosters:
+    for roster in rosters if len(rosters) > 1 else ():
         for agent, found in roster.agents.items():
             known = merged.agents.setdefault(agent, found)
             if _BEST_FIRST.index(found.status) < _BEST_FIRST.index(known.status):

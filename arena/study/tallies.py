@@ -4,6 +4,7 @@ Each battle notes how it is counted. `settle` compares that with what it should 
 many does no harm, and one that was forgotten is made up for at the next start.
 """
 
+import functools
 import random
 from collections import Counter
 from collections.abc import Collection
@@ -12,6 +13,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
+from arena.store.database import WHO, plain_rows
 from arena.store.tables import Battle, Tally
 from arena.study.counting import is_counted, is_overdue, left_out
 
@@ -22,6 +24,8 @@ Pair = tuple[str, str]
 ANY = ""
 _MAX_FIELD = 32
 _POOLS = ("live", "pilot", "clip")
+_TOTAL = select(Tally.battles).where(Tally.pool == WHO)
+_OVERDUE = select(Battle.id).where(col(Battle.pool).in_(_POOLS), is_overdue()).limit(1)
 _ADD = sa.text(
     "INSERT INTO tally (pool, scenario, agent_a, agent_b, battles) VALUES (:p, :s, :a, :b, :n) "
     "ON CONFLICT (pool, scenario, agent_a, agent_b) "
@@ -35,8 +39,8 @@ def add(db: Session, battle: Battle) -> Battle:
     return battle
 
 
-def settle(db: Session, *conditions: Any) -> None:
-    """To be called for the battles that were changed, or whose participant's standing was."""
+@functools.cache
+def _unsettled() -> Any:
     is_lost = col(Battle.void_reason).is_not(None) | is_overdue()
     pool = sa.case(
         (is_lost | col(Battle.participant_id).in_(left_out()), "none"),
@@ -44,14 +48,17 @@ def settle(db: Session, *conditions: Any) -> None:
         (col(Battle.pilot), "pilot"),
         else_="live",
     )
-    counts = is_counted()
     columns = (Battle.id, Battle.scenario, Battle.agent_a, Battle.agent_b, Battle.pool)
-    query = sa.select(*map(col, columns), col(Battle.counted), pool, counts)
-    differs = (col(Battle.pool) != pool) | (col(Battle.counted) != counts)
+    query = sa.select(*map(col, columns), col(Battle.counted), pool, counts := is_counted())
+    return query.where((col(Battle.pool) != pool) | (col(Battle.counted) != counts))
+
+
+def settle(db: Session, *conditions: Any) -> None:
+    """To be called for the battles that were changed, or whose participant's standing was."""
     changes: Counter[tuple[str, str, str, str]] = Counter()
     notes = []
     for battle, scenario, a, b, was_in, counted, is_in, now_counts in db.execute(
-        query.where(*conditions, differs)
+        _unsettled().where(*conditions)
     ):
         notes.append({"id": battle, "pool": is_in, "counted": now_counts})
         changes["assigned", ANY, ANY, ANY] += was_in == ""
@@ -67,11 +74,12 @@ def settle(db: Session, *conditions: Any) -> None:
 
 
 def settle_overdue(db: Session) -> None:
-    settle(db, col(Battle.pool).in_(_POOLS), is_overdue())
+    if db.exec(_OVERDUE).first():
+        settle(db, col(Battle.pool).in_(_POOLS), is_overdue())
 
 
 def total(db: Session, name: Total) -> int:
-    return db.exec(select(Tally.battles).where(Tally.pool == name)).first() or 0
+    return db.exec(_TOTAL, params={"who": name}).first() or 0
 
 
 def by_scenario(db: Session, pool: Pool, scenarios: Collection[str]) -> Counter[str]:
@@ -84,7 +92,7 @@ def by_pair(db: Session, pool: Pool, scenario: str, agents: Collection[str]) -> 
     query = select(Tally.agent_a, Tally.agent_b, Tally.battles).where(
         Tally.pool == pool, Tally.scenario == scenario, col(Tally.agent_a).in_(agents)
     )
-    return Counter({(a, b): battles for a, b, battles in db.connection().execute(query)})
+    return Counter({(a, b): battles for a, b, battles in plain_rows(db, query)})
 
 
 def some_of(agents: list[str], luck: random.Random) -> list[str]:

@@ -2,13 +2,18 @@
 
 import time
 
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, delete, func, select
 
+from arena.store.database import NOW, WHO
 from arena.store.tables import Waiter
 
 # A place is kept this long without a sign of life. Hidden tabs ask only once a minute.
 _PLACE_SECONDS, _TURN_SECONDS = 75, 30
 _RENEW_SECONDS = 10
+_OTHER = aliased(Waiter)
+_AHEAD = select(func.count()).where(_OTHER.expires_at > NOW, _OTHER.since < Waiter.since)
+_PLACE = select(Waiter.expires_at, _AHEAD.scalar_subquery()).where(Waiter.participant_id == WHO)
 
 
 def join(db: Session, participant_id: str, since: float, free_lines: int) -> int:
@@ -22,20 +27,25 @@ def join(db: Session, participant_id: str, since: float, free_lines: int) -> int
     return place
 
 
-def place_without_writing(db: Session, participant_id: str, free_lines: int) -> int | None:
-    """For someone who asked lately, and still has to wait. Most questions are of this kind."""
-    waiter = db.get(Waiter, participant_id)
-    if waiter and waiter.expires_at > time.time() + _PLACE_SECONDS - _RENEW_SECONDS:
-        return max(ahead_of(db, participant_id) + 1 - free_lines, 0) or None
-    return None
+def keep_place(db: Session, participant_id: str, free_lines: int, renew: bool) -> int | None:
+    """The short way, for someone in the queue who still has to wait. Most questions are such.
+
+    Without `renew` it only reads, and answers only for those who were renewed lately.
+    """
+    expires_at, ahead = db.exec(_PLACE, params={"who": participant_id}).first() or (0, 0)
+    least = 0 if renew else _PLACE_SECONDS - _RENEW_SECONDS
+    if ahead < free_lines or expires_at < time.time() + least:
+        return None
+    if renew:
+        db.get_one(Waiter, participant_id).expires_at = time.time() + _PLACE_SECONDS
+    return int(ahead + 1 - free_lines)
 
 
 def ahead_of(db: Session, participant_id: str | None) -> int:
     """All who wait, for someone who has not joined them."""
-    query = select(func.count()).where(Waiter.expires_at > time.time())
-    if own := db.get(Waiter, participant_id) if participant_id else None:
-        query = query.where(Waiter.since < own.since)
-    return db.exec(query).one()
+    if own := db.exec(_PLACE, params={"who": participant_id}).first():
+        return int(own[1])
+    return db.exec(select(func.count()).where(Waiter.expires_at > time.time())).one()
 
 
 def leave(db: Session, participant_id: str | None) -> None:

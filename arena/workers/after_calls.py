@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from typing import Any, Literal
 
 from sqlmodel import col, select
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 Job = Literal["process", "examine"]
 JOBS: tuple[Job, ...] = ("process", "examine")
 LOOK_SECONDS = 0.5
+# How long a record may stay on a replica that is down, before its call is graded without it.
+LOST_AFTER_SECONDS = 24 * 3600
 
 _FIRST_PAUSE_SECONDS, _OUTAGE_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 2, 30, 1800
 
@@ -47,8 +50,10 @@ class AfterCalls:
             is_due = ~col(Call.examined) & col(Call.processed)
         else:
             is_due = ~col(Call.processed) & col(Call.ending).is_not(None)
-            if self._database.records.is_shared:  # A call that never began may have no record.
-                is_due &= col(Call.stored) | (col(Call.seconds) == 0)
+            if self._database.records.is_shared:
+                is_lost = col(Call.ended_at) < time.time() - LOST_AFTER_SECONDS
+                has_no_record = (col(Call.seconds) == 0) | col(Call.erased) | is_lost
+                is_due &= col(Call.stored) | has_no_record
 
         def look() -> list[str]:
             with self._database.read() as db:

@@ -1,6 +1,7 @@
 """The server's process for all that happens after a call."""
 
 import asyncio
+import functools
 import os
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from arena import logs
 from arena.catalog.study import Study
 from arena.problems import Outage, needing_extra
 from arena.store.database import Database
-from arena.study import hand_over, leases, orphans
+from arena.study import after_call, hand_over, leases, orphans
 from arena.workers import local_queue
 from arena.workers.after_calls import LOOK_SECONDS, AfterCalls
 from arena.workers.launch import Launch
@@ -25,7 +26,7 @@ async def run(launch: Launch, database: Database) -> None:
         os.nice(15)  # Transcribing must slow no live call.
     await asyncio.gather(
         _repeat(_Reaper(database).look),
-        _repeat(lambda: _hand_over_some(database)),
+        _repeat(functools.partial(_hand_over_some, launch.study, database, set())),
         *([work(launch.study, database, beside_calls=True)] if launch.runs_jobs else []),
     )
 
@@ -49,8 +50,13 @@ async def _repeat(step: Callable[[], None]) -> None:
         await asyncio.sleep(LOOK_SECONDS)
 
 
-def _hand_over_some(database: Database) -> None:
-    for call_id in hand_over.waiting(database)[:_AT_A_TIME]:
+def _hand_over_some(study: Study, database: Database, charged: set[str]) -> None:
+    waiting = hand_over.waiting(database)
+    charged.intersection_update(waiting)
+    for call_id in [call for call in waiting if call not in charged][:_AT_A_TIME]:
+        after_call.charge_early(database, study, call_id)
+        charged.add(call_id)
+    for call_id in waiting[:_AT_A_TIME]:
         hand_over.hand_over(database, call_id)
 
 
@@ -65,7 +71,7 @@ class _Reaper:
             found = {lease: known.get(lease, time.monotonic()) for lease in leases.expired(db)}
         if dead := [c for c, since in found.items() if time.monotonic() - since > self._doubt(c)]:
             orphans.end_orphaned_calls(self._database, dead)
-        self._expired_since = found
+        self._expired_since = {lease: at for lease, at in found.items() if lease not in dead}
 
     def _doubt(self, call_id: str) -> float:
         records = self._database.records

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from arena.server.app import ROUTERS
+from arena.server.throttle import Limit
 from tests.support.paid_study import Person
 from tests.support.server import TOKEN
 
@@ -128,7 +129,7 @@ def test_another_site_cannot_post(paid, headers, status):
 
 def test_limits_of_rate_and_size(paid, monkeypatch):
     study = paid()
-    monkeypatch.setattr("arena.server.access.PER_PARTICIPANT.amount", 10)
+    monkeypatch.setattr("arena.server.access.PER_PARTICIPANT", Limit(10))
     person = Person(study)
     person.client.cookies = study.person(1).client.cookies
     assert [person.client.get("/api/state").status_code for _ in range(10)][::9] == [200, 429]

@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from arena.call.ice import offer_loopback_too
+from arena.catalog.deployment import read_deployment
 from arena.problems import InputError
 
 _TOKEN = "ARENA_OPERATOR_TOKEN"
@@ -73,6 +74,9 @@ def _token_for(address: str, study: Path, environment: Mapping[str, str]) -> str
 
 @contextlib.asynccontextmanager
 async def _serving(study: Path, token: str, log: Path) -> AsyncIterator[str]:
+    if read_deployment(study).database_url:
+        # It would become a replica, and impose this folder's settings on the others.
+        raise InputError.at(study, None, "is on PostgreSQL; start its server, and give --server")
     with log.open("w") as output:
         process = await asyncio.create_subprocess_exec(
             *(*_COMMAND, str(study), "--port", "0"),
