@@ -235,11 +235,11 @@ class Vote(SQLModel, table=True):
 class Annotation(SQLModel, table=True):
     """Append-only. Of a call's annotations of one kind, the latest stands."""
 
-    __table_args__ = (Index("ix_annotation_call_id", "call_id", "kind"),)
+    __table_args__ = (Index("ix_annotation_kind", "kind", "call_id"),)
 
     id: int | None = Field(default=None, primary_key=True)
-    call_id: str = Field(foreign_key="call.id")
-    kind: str = Field(index=True)
+    call_id: str = Field(foreign_key="call.id", index=True)
+    kind: str
     author: str
     version: str
     content: dict[str, Any] = Field(sa_type=JSON)

@@ -7,9 +7,10 @@ import pytest
 from sqlmodel import SQLModel
 
 from arena.catalog.study import load_study
+from arena.problems import Outage
 from arena.store.database import Database
 from arena.store.tables import Call
-from arena.study import after_call, audit, hand_over, privacy
+from arena.study import after_call, audit, hand_over, limits, privacy
 from arena.study.results import call_rows
 from tests.support.bookings import book
 from tests.support.server import make_study
@@ -103,7 +104,7 @@ def test_storage_that_fails_gives_no_verdict(stored, storage, arena):
     set_variables(study.folder, variables := storage.bucket())
     assert arena("move", "study")[0] == 0
     set_variables(study.folder, variables | {"ARENA_STORAGE_URL": "s3://no-such-bucket"})
-    with pytest.raises(Exception, match="NoSuchBucket"):
+    with pytest.raises(Outage, match="NoSuchBucket"):
         after_call.process(Database(study.folder), study, call)
     status, _, error = arena("backup", "study", "--out", "b.zip")
     assert (status, "NoSuchBucket" in error, list(study.folder.parent.glob("*zip*"))) == (
@@ -146,3 +147,48 @@ def test_a_bad_backup_is_refused_and_leaves_no_study(stored, arena, tmp_path):
         status, _, error = arena("restore", "bad.zip", "new")
         assert (status, error.startswith("bad.zip: "), cause in error) == (2, True, True), error
     assert arena("restore", "b.zip", "new")[0] == 0
+
+
+@pytest.mark.services
+def test_an_erasure_during_the_upload_is_finished_after_a_failure(stored, storage, monkeypatch):
+    study, (call, _) = stored
+    database = Database(set_variables(study.folder, variables := storage.bucket()))
+    records, upload = database.records, database.records.upload
+
+    def fail(_):
+        raise Outage("The storage is down.")
+
+    def upload_and_erase(call_id):
+        upload(call_id)
+        with database.write() as db:
+            db.get_one(Call, call_id).sqlmodel_update({"erased": True, "kept": "nothing"})
+        patch.setattr(records.bucket, "delete", fail)
+
+    with monkeypatch.context() as patch, pytest.raises(Outage):
+        patch.setattr(records, "upload", upload_and_erase)
+        hand_over.hand_over(database, call)
+    hand_over.hand_over_all(database)
+    assert [call in key for key in storage.keys(variables)] == [False, False]
+
+
+def test_a_record_that_comes_back_is_graded_and_charged_once(stored):
+    study, (call, _) = stored
+    agents = [agent.model_copy(update={"prices": {"minutes": 4}}) for agent in study.agents]
+    study, database = study.model_copy(update={"agents": agents}), Database(study.folder)
+
+    def process_again():
+        with database.write() as db:
+            db.get_one(Call, call).processed = False
+        after_call.charge_early(database, study, call)
+        with database.read() as db:
+            early = limits.spent(db)
+        after_call.process(database, study, call)
+        with database.read() as db:
+            return db.get_one(Call, call).verdict, early, limits.spent(db)
+
+    with database.write() as db:
+        db.get_one(Call, call).automatic_verdict = None
+    database.records.root.rename(away := database.folder / "away")
+    assert process_again() == ("unverifiable", 0, 0)
+    away.rename(database.records.root)
+    assert process_again() == process_again() == ("success", 2, 2)

@@ -86,3 +86,14 @@ def test_no_worker_outlives_the_server(tmp_path, how):
         server.process.send_signal(how)
         wait_for(lambda: not any(map(running, workers)))
     assert "Traceback" not in server.log.read_text()
+
+
+async def test_a_flood_on_the_data_channel_is_dropped_and_the_audio_goes_on(server):
+    person = await Participant(server).join()
+    async with person.call("a") as phone:
+        for _ in range(20):
+            phone._control.send("x" * 60_000)
+        await phone.hear_reply()
+        await phone.say(tone(220, 1.4))
+        assert await phone.hear_reply()
+        assert phone._control.bufferedAmount > 10**6

@@ -3,7 +3,7 @@ import pytest
 from arena.study.results import battle_rows
 from benchmarks.simulated_study import simulate
 from tests.support.phone import Participant
-from tests.support.server import OPERATOR, make_study, serving
+from tests.support.server import OPERATOR, make_study, serving, wait_for
 
 pytestmark = pytest.mark.server
 
@@ -31,3 +31,17 @@ async def test_a_standing_leaderboard_filters_and_gives_no_open_battle_away(tmp_
         typo = public.get("/leaderboard?agent=<b>")
         assert (typo.status_code, "<b>" in typo.text) == (404, False)
         assert public.get("/leaderboard?since=soon").status_code == 422
+
+
+def test_a_large_studys_results_are_worked_out_apart(paid, monkeypatch):
+    monkeypatch.setattr("arena.server.results_cache.SMALL_STUDY", 0)
+    study = paid()
+    (person := study.person(1)).battle()
+    waiting = study.operator.get("/leaderboard")
+    assert (waiting.status_code, waiting.headers["refresh"]) == (503, "5")
+    assert "Being worked out" in study.operator.get("/operator").text
+    wait_for(lambda: study.operator.get("/leaderboard").is_success, 90)
+    study.person(2).battle()
+    assert study.operator.get("/leaderboard").is_success
+    person.post("withdraw")
+    assert study.operator.get("/leaderboard").status_code == 503

@@ -142,3 +142,26 @@ def test_limits_of_rate_and_size(paid, monkeypatch):
     assert {guess.status_code for guess in guesses} == {401}
     assert (right.status_code, int(right.headers["Retry-After"]) <= 60) == (429, True)
     assert study.operator.get("/api/study").status_code == 200
+
+
+def test_only_true_uploads_may_be_large(paid):
+    client, large = paid().client(), b"[" + b"0," * 50_000 + b"0]"
+    for path, kind, status in (
+        ("/api/battles/x/answers/audio", "audio/wav", 413),
+        ("/api/clips/x/audio", "application/json", 413),
+        ("/api/clips/x/audio", "audio/wav", 401),
+    ):
+        assert (
+            client.post(path, content=large, headers={"Content-Type": kind}).status_code == status
+        )
+
+
+def test_a_browser_keeps_the_scripts_until_they_change(paid):
+    client = paid().client()
+    first = client.get("/static/js/api.js")
+    again = client.get("/static/js/api.js", headers={"If-None-Match": first.headers["etag"]})
+    assert (first.headers["content-type"].split(";")[0], again.status_code) == (
+        "text/javascript",
+        304,
+    )
+    assert client.get("/static/%2e%2e/templates/base.html").status_code == 404

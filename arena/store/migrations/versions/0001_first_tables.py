@@ -265,8 +265,8 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["call_id"], ["call.id"], name=op.f("fk_annotation_call_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_annotation")),
     )
-    op.create_index("ix_annotation_call_id", "annotation", ["call_id", "kind"], unique=False)
-    op.create_index(op.f("ix_annotation_kind"), "annotation", ["kind"], unique=False)
+    op.create_index(op.f("ix_annotation_call_id"), "annotation", ["call_id"], unique=False)
+    op.create_index("ix_annotation_kind", "annotation", ["kind", "call_id"], unique=False)
     op.create_table(
         "attempt",
         sa.Column("battle_id", sa.String(), nullable=False),
