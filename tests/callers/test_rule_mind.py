@@ -139,3 +139,16 @@ async def test_a_question_after_the_goodbye_is_answered_once(after_goodbye, stay
     await (talk := Talk()).hold(mind, Line())
     assert (talk.stop, len(talk.turns)) == ("content", 4 if stays else 2)
     assert any("Maria Lopez" in reply.text for _, reply in talk.turns) == stays
+
+
+@pytest.mark.parametrize(
+    ("scenario", "heard", "wanted"),
+    [
+        ("car_service", ["Love is the plate."], "The license plate is K, L"),
+        ("contact_update", ["one moment. Watch the email."], "The new e-mail is emma"),
+        ("contact_update", ["Let me check your card number."], "Okay, go ahead."),
+        ("bill_payment", ["Balance 86.4, overdue zero due date April 23. How much?"], "86.4"),
+    ],
+)
+async def test_it_makes_sense_of_what_it_mishears(scenario, heard, wanted):
+    assert (await replies(scenario, *heard, aloud=True))[-1].text.startswith(wanted)

@@ -51,6 +51,7 @@ class SpokenLine:
 
     async def say(self, text: str) -> None:
         pieces = []
+        text = re.sub(r"^(\w+)\. ", r"\1, ", text)  # Some voices garble a sentence of one word.
         for sentence in split_sentences(text):
             pieces += [await self._voice.speak(sentence), SILENCE * _frames(_SENTENCE_GAP_SECONDS)]
         if pieces and self._chance.random() < self._condition.hesitations:
@@ -134,4 +135,5 @@ class SpokenLine:
             part = sound[int(max(first - 0.2, 0) * RELAY_RATE) : int((last + 0.2) * RELAY_RATE)]
             speech = soxr.resample(part.astype(np.float32) / 32768, RELAY_RATE, LISTEN_RATE)
             texts.append(await self._ears.transcribe(speech))
-        return " ".join(texts)
+        # A pause ends a sentence, also where the transcript has no full stop.
+        return " ".join(text + "." * text[-1].isalnum() for text in texts if text)

@@ -19,6 +19,7 @@ from arena.values.kinds import Kind, Locale
 _MAX_CORRECTIONS = 2
 _MAX_NUDGES = 3
 _MAX_STUMPED = 2
+_MAX_QUESTION_WORDS = 7
 _IDENTIFYING = ("name", "code", "phone")
 _WORKED_OUT: dict[Kind, str] = {"money": r"amount|how much", "date": r"\b(date|day|when)\b"}
 
@@ -42,13 +43,23 @@ class RuleMind:
         self._tries: Counter[str] = Counter()
         # All that the agent has told, and the part that it read back or reported as done.
         self._told = self._settled = ""
-        self._last = ""
+        self._last, self._aloud = "", aloud
         self._was_done = only_asks
 
     async def reply(self, heard: str) -> Reply:
-        reply = self._reply(Turn.of(heard))
+        reply = self._reply(self._as_meant(Turn.of(heard)))
         self._last = reply.text if heard else self._last
         return reply
+
+    def _as_meant(self, turn: Turn) -> Turn:
+        """ "What is the plate?" may be heard as "Love is the plate.", which still names a fact."""
+        if not (self._aloud and turn.text) or turn.question or turn.is_done or turn.refuses:
+            return turn
+        *told, last = split_sentences(turn.text)
+        is_bare = len(last.split()) <= _MAX_QUESTION_WORDS and not re.search(r"\d|@", last)
+        if is_bare and not asks_to_hold(last) and facts.asked_for(last, self._wants.facts):
+            return Turn(turn.text, last, " ".join(told))
+        return turn
 
     def _reply(self, turn: Turn) -> Reply:
         if not self._last:

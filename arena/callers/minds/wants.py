@@ -144,7 +144,7 @@ class Wants:
         described = stems(" ".join(texts))
         for cues in (described, {stems(v).pop() for k, v in _CALLED.items() if k in described}):
             for clause in offers.clauses_of(heard):
-                values = self._reader.mentions(schema, clause)
+                values = list(filter(None, self._reader.mentions(schema, clause)))  # Nobody pays 0.
                 if values and cues & stems(re.sub(r"(?i)account|number", "", clause)):
                     return self._wording.value(Fact(label=kind, kind=kind, value=str(values[0])))
         return None
