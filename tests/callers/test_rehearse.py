@@ -147,7 +147,7 @@ def test_a_language_model_plays_the_caller_from_the_card_alone(rehearse, endpoin
     ("agent", "says", "fault"),
     [
         ("wrong-digit", ["My number is 415-555-0135.", "Bye. [DONE]"], "wrong_value"),
-        ("asker", ["A check-up, please.", "Bye. [DONE]"], "early_hang_up"),
+        ("asker", ["A check-up, please.", "Bye. [DONE]", "Bye. [DONE]"], "early_hang_up"),
     ],
 )
 def test_the_callers_own_faults_are_kept_apart(rehearse, endpoints, agent, says, fault):

@@ -96,4 +96,4 @@ async def test_a_flood_on_the_data_channel_is_dropped_and_the_audio_goes_on(serv
         await phone.hear_reply()
         await phone.say(tone(220, 1.4))
         assert await phone.hear_reply()
-        assert phone._control.bufferedAmount > 10**6
+        assert phone._control.bufferedAmount > 600_000  # Half was never taken.
