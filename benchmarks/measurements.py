@@ -12,8 +12,10 @@ from pathlib import Path
 import numpy as np
 import soxr
 
+from arena.acoustics.frames import Frames
 from arena.acoustics.measure import measure
-from arena.acoustics.syllables import syllable_times
+from arena.acoustics.speech import find_speech
+from arena.acoustics.syllables import nuclei
 from benchmarks.measurements_voices import SENTENCES, VOICES, synthetic_clips
 from tests.support import recordings as made
 from tests.support.recordings import RATE
@@ -155,7 +157,8 @@ def main():
     if options.only in (None, "syllables"):
         print(f"\nVoice | Syllables found, of {sum(SENTENCES[split].values())}")
         for name, clips in voices.items():
-            print(name, "|", sum(len(syllable_times(clip.samples, RATE)) for clip in clips))
+            framed = [Frames.of(clip.samples, RATE) for clip in clips]
+            print(name, "|", sum(len(nuclei(frames, find_speech(frames))) for frames in framed))
 
 
 if __name__ == "__main__":

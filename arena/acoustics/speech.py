@@ -14,7 +14,6 @@ from arena.acoustics.frames import VOWEL_BANDS, Frames
 from arena.acoustics.noise import noise_power
 from arena.acoustics.samples import (
     FRAME_RATE,
-    Audio,
     Floats,
     Mask,
     Stretch,
@@ -34,14 +33,9 @@ _CUT_OFF_DB, _CUT_OFF_FALL_DB = 10, 25
 
 @dataclass(frozen=True)
 class Speech:
-    stretches: list[Stretch]
+    stretches: list[Stretch]  # From first sound to last. A pause of 0.25 s or more ends one.
     level_db: float | None  # Of the stronger vowels.
     voiced: Mask
-
-
-def speech_stretches(mono: Audio, rate: int) -> list[Stretch]:
-    """From first sound to last sound. A pause of 0.25 s or more ends a stretch."""
-    return find_speech(Frames.of(mono, rate)).stretches
 
 
 def find_speech(frames: Frames, leak: Floats | None = None) -> Speech:

@@ -17,12 +17,6 @@ _CLOSEST_FRAMES = 8
 _CONTEXT_FRAMES = 101
 
 
-def syllable_times(mono: Audio, rate: int) -> list[float]:
-    """In seconds."""
-    frames = Frames.of(mono, rate)
-    return nuclei(frames, find_speech(frames))
-
-
 def speaking_rate(mono: Audio, rate: int) -> float | None:
     """Syllables a second, with pauses left out. None without speech."""
     frames = Frames.of(mono, rate)

@@ -11,9 +11,7 @@ from arena.agents import protocol as p
 from arena.agents.link import Link, PushingLink
 from arena.call.endings import Ending
 from arena.call.frames import FRAME_SAMPLES, FRAME_SECONDS, SILENCE, has_sound
-from arena.call.pacing import Clock as Clock
-from arena.call.pacing import LoopClock as LoopClock
-from arena.call.pacing import Metronome, OwnMetronome
+from arena.call.pacing import Clock, LoopClock, Metronome, OwnMetronome
 from arena.call.playback import Playback
 from arena.record.writer import Recorder
 from arena.tools.backend import Backend, ToolOutcome

@@ -13,7 +13,7 @@ from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
 from numpy.typing import NDArray
 
 from arena.call import webrtc
-from arena.call.frames import FRAME_BYTES, FRAME_SECONDS, has_sound
+from arena.call.frames import FRAME_BYTES, FRAME_SECONDS
 from arena.call.rtp_audio import RtpAudio, add_opus_track
 
 START_SECONDS = 20
@@ -78,17 +78,6 @@ class Phone:
         self.queue(pcm)
         while self._unsent:
             await asyncio.sleep(FRAME_SECONDS)
-
-    async def hear_reply(self, quiet: float = 0.3, patience: float = 15) -> bool:
-        """Waits for sound and then for quiet. False if no sound came."""
-        first, deadline = len(self.heard), time.monotonic() + patience
-        while not any(map(has_sound, self.heard[first:])):
-            if time.monotonic() > deadline or self.ended.is_set():
-                return False
-            await asyncio.sleep(0.1)
-        while any(map(has_sound, self.heard[-int(quiet / FRAME_SECONDS) :])):
-            await asyncio.sleep(0.1)
-        return True
 
     def go_silent(self) -> None:
         """Stops sending packets, as when the network is gone."""

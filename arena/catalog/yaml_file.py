@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
@@ -72,10 +72,13 @@ def read_yaml(path: Path) -> YamlFile:
 
 
 def _parse(file: YamlFile) -> YamlFile:
-    path = file.path
+    path, parser = file.path, YAML(typ="safe", pure=True)
+    parser.max_depth = MAX_DEPTH + 1  # It counts the innermost value as a level.
     try:
-        _refuse_deep_nesting(file)
-        root = YAML(typ="safe", pure=True).compose(file.text)
+        root = parser.compose(file.text)
+    except MaxDepthExceededError as error:
+        line = error.problem_mark.line + 1
+        raise InputError.at(path, line, f"is nested more than {MAX_DEPTH} deep") from error
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         cause = ", ".join(filter(None, (error.context, error.problem)))
@@ -103,16 +106,6 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
     return (
         f"did you mean `{by_lower[close[0]]}`?" if close else f"known: {', '.join(known) or 'none'}"
     )
-
-
-def _refuse_deep_nesting(file: YamlFile) -> None:
-    """Counts depth on the event stream, because building the tree recurses."""
-    depth = 0
-    for event in YAML(typ="safe", pure=True).parse(file.text):
-        depth += isinstance(event, CollectionStartEvent) - isinstance(event, CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            line = event.start_mark.line + 1
-            raise InputError.at(file.path, line, f"is nested more than {MAX_DEPTH} deep")
 
 
 def _plain(file: YamlFile, node: Node, place: Place) -> Any:

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.operating import author, public_url, say, table, writing
+from arena.cli.database import author, public_url, writing
 from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, say
 
 app = typer.Typer(help="Give people access to the console.", no_args_is_help=True)
 
@@ -41,7 +42,7 @@ def list_accounts(folder: StudyFolder, as_json: AsJson = False) -> None:
 
     with writing(folder) as db:
         rows = [account.model_dump(exclude={"token_hash"}) for account in accounts.accounts(db)]
-    say(as_json, {"rows": rows}, table(rows, "name", "role", "created_at"))
+    say(as_json, {"rows": rows}, listing(rows, "name", "role", "created_at"))
 
 
 @app.command()

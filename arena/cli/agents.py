@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.operating import writing
-from arena.cli.options import AsJson, print_json
+from arena.cli.database import writing
+from arena.cli.options import AsJson
+from arena.cli.output import print_json
 from arena.cli.serve import DEMO
 from arena.problems import InputError
 from arena.terminal import printable
@@ -26,7 +27,9 @@ _CLOSE_ENOUGH_DB = 0.5
 
 AgentName = Annotated[
     str | None,
-    typer.Argument(metavar="[AGENT]", help="It may be switched off. Default: all that are on."),
+    typer.Argument(
+        metavar="AGENT", help="Even one that is switched off, or a study. Default: all that are on."
+    ),
 ]
 StudyOption = Annotated[
     Path | None,
@@ -122,6 +125,8 @@ def _choose(name: str | None, folder: Path | None) -> tuple["Study", list["Agent
     from arena.catalog.study import is_study, load_study
     from arena.catalog.yaml_file import suggestion
 
+    if name and not folder and is_study(Path(name)):  # Other commands take the study here.
+        return _choose(None, Path(name))
     in_demo = not is_study(Path()) and DEMO.is_dir()
     study = load_study(folder or (DEMO if in_demo else Path()))
     if name is None:

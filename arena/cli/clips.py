@@ -5,27 +5,30 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.operating import database_of, say, table
+from arena.cli.database import database_of
 from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, say
 from arena.problems import InputError
 from arena.terminal import printable
 
 app = typer.Typer(help="Prepare battles on recorded instructions.", no_args_is_help=True)
 
-Names = Annotated[list[str] | None, typer.Option(help="Only these. May be repeated.")]
+Names = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Only these. May be repeated.")
+]
 
 
 @app.command("list")
 def list_clips(folder: StudyFolder, as_json: AsJson = False) -> None:
     """Show which items have audio and answers."""
     from arena.catalog.study import load_study
-    from arena.clip_items.listing import listing
+    from arena.clip_items.overview import overview
 
     study = load_study(folder)
     with database_of(folder) as database, database.read() as db:
-        rows = listing(db, study)
+        rows = overview(db, study)
     columns = ("id", "level", "domain", "language", "audio", "answers", "in_rotation")
-    say(as_json, {"rows": rows}, table(rows, *columns))
+    say(as_json, {"rows": rows}, listing(rows, *columns))
 
 
 @app.command("import")

@@ -2,7 +2,8 @@
 
 import typer
 
-from arena.cli.options import AsJson, StudyFolder, print_json
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import print_json
 from arena.terminal import printable
 
 

@@ -11,13 +11,16 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.operating import author, open_results
-from arena.cli.options import AsJson, StudyFolder, Unblind, print_json
+from arena.cli.database import author, open_results
+from arena.cli.options import AsJson, StudyFolder, Unblind
+from arena.cli.output import print_json
 from arena.problems import InputError
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, included.")]
-Names = Annotated[list[str] | None, typer.Option(help="Only these. May be repeated.")]
+Names = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Only these. May be repeated.")
+]
 
 _BYTES_WORTH_A_CORE = 2_000_000
 
@@ -46,7 +49,7 @@ def export(
     unblind: Unblind = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a study's data as tidy tables, with a data dictionary."""
+    """Write a study's data as tidy tables. One of them is a data dictionary."""
     from arena.reports import export as exporting
     from arena.study import audit
 
@@ -84,11 +87,12 @@ def report(
     unblind: Unblind = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write the analyst's report as one HTML file, and its charts as SVG and PNG."""
+    """Write the report and its charts. They are HTML, SVG and PNG."""
     from arena.reports.painter import Painter
 
     stored = (*folder.glob("data/arena.sqlite"), *folder.glob("calls.*"))
-    painter = Painter(any(path.stat().st_size > _BYTES_WORTH_A_CORE for path in stored))
+    is_large = any(path.stat().st_size > _BYTES_WORTH_A_CORE for path in stored)
+    painter = Painter(is_large or (folder / "data/in-postgresql").exists())
     gc.disable()  # The collector would pass over all rows again and again, and find nothing.
     try:
         from arena.reports.dataset import Dataset, Filter, read_dataset

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import AsJson, ScenarioId, ScenarioStudy, print_json
+from arena.cli.options import AsJson, ScenarioId, ScenarioStudy
+from arena.cli.output import print_json
 from arena.problems import InputError
 
 

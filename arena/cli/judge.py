@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli import judge_output as output
-from arena.cli.operating import open_database, open_results
-from arena.cli.options import AsJson, StudyFolder, Unblind, print_json
-from arena.problems import InputError
+from arena.cli.database import open_database, open_results
+from arena.cli.options import AsJson, StudyFolder, Unblind
+from arena.cli.output import print_json
+from arena.problems import InputError, needing_extra
 
 if TYPE_CHECKING:
     from arena.judges.protocol import Judge
@@ -78,11 +79,8 @@ def probes(
             raise InputError.at(f"--dimension {name}", None, cause)
     if (out / "manifest.csv").exists():
         raise InputError.at(out, None, "has a manifest.csv already; choose another folder")
-    try:
+    with needing_extra("local", "arena judge probes"):
         from arena.judges.probes.folder import write_probes
-    except ImportError as error:
-        cause = f'needs {error.name}; run `pip install ".[local]"`'
-        raise InputError.at("arena judge probes", None, cause) from error
     wanted = list(design(dict.fromkeys(dimension or DIMENSIONS), pairs, voice or VOICES, seed))
     try:
         manifest = write_probes(track(wanted, "Speaking", disable=not sys.stdout.isatty()), out)

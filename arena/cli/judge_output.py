@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
-from rich.table import Table
-
+from arena.cli import output
 from arena.terminal import printable
 
 if TYPE_CHECKING:
@@ -22,29 +20,19 @@ _STOPS = {
 }
 
 
-def _console() -> Console:
-    return Console(markup=False, emoji=False, highlight=False)
-
-
-def _table(*headings: str) -> Table:
-    table = Table(box=None, pad_edge=False)
-    table.add_column(headings[0], overflow="fold")
-    for heading in headings[1:]:
-        table.add_column(heading, justify="right", no_wrap=True)
-    return table
-
-
 def print_audit(audit: "Audit", card: Path | None) -> None:
-    console, overall = _console(), audit.overall
+    console, overall = output.console(), audit.overall
     console.print(
         f"Pairs: {overall.pairs:,}. Unanswered: {overall.unanswered:,}."
         + f" Unlabelled: {audit.unlabelled:,}." * bool(audit.unlabelled)
     )
-    checks = _table("Check", "Figure (95% interval)", "Result")
+    checks = output.table_of_figures("Check", "Figure (95% interval)", "Result")
     for check in audit.checks:
         checks.add_row(check.demand.question, check.result, check.status)
     shown = ("accuracy", "non_tie_accuracy", "tie_accuracy", "consistency")
-    slices = _table("Pairs", "Count", "Accuracy", "With a winner", "On ties", "Consistency")
+    slices = output.table_of_figures(
+        "Pairs", "Count", "Accuracy", "With a winner", "On ties", "Consistency"
+    )
     transcripts = {f"{name} transcript": f for name, f in audit.by_transcript.items()}
     for name, figures in (("all", overall), *audit.by_dimension.items(), *transcripts.items()):
         found = map(figures.estimates.get, shown)
@@ -57,16 +45,16 @@ def print_audit(audit: "Audit", card: Path | None) -> None:
 
 
 def print_boards(boards: Sequence["Board"], page: Path | None) -> None:
-    console = _console()
+    console = output.console()
     for board in boards:
-        own = _table("Agent", "Elo", "Battles")
+        own = output.table_of_figures("Agent", "Elo", "Battles")
         for rating in board.model_labelled.ratings:
             own.add_row(
                 _name(rating, board.model_labelled.ratings), _elo(rating), f"{rating.votes:,}"
             )
         console.print(f"What {board.judge} prefers (model-labelled). {board.criterion}", own, "")
         if board.beside_people:
-            both = _table("Agent", "Assisted", "People alone", "Votes")
+            both = output.table_of_figures("Agent", "Assisted", "People alone", "Votes")
             for rating, alone in board.beside_people:
                 name = _name(rating, board.assisted.ratings)
                 both.add_row(name, _elo(rating), _elo(alone), f"{rating.votes:,}")
@@ -122,6 +110,7 @@ def print_summary(summary: "Summary") -> None:
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[["Summary"], None]]:
+    from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)

@@ -4,22 +4,24 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from arena.cli import (
     accounts,
     agents,
+    backups,
     clips,
     doctor,
     export,
     grade,
+    init_and_check,
     judge,
-    keeping,
     measure,
     participants,
     pay,
-    phases,
     plan,
     rate,
     regrade,
@@ -32,8 +34,8 @@ from arena.problems import InputError, Outage
 
 _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "Prepare": {
-        "init": study.init,
-        "check": study.check,
+        "init": init_and_check.init,
+        "check": init_and_check.check,
         "try": try_out.try_out,
         "grade": grade.grade,
         "plan": plan.plan,
@@ -44,16 +46,16 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "Run": {
         "serve": serve.serve,
         "pay": pay.pay,
-        "study": phases.app,
+        "study": study.app,
         "participants": participants.app,
         "accounts": accounts.app,
     },
     "Deploy": {
         "doctor": doctor.doctor,
         "worker": serve.worker,
-        "backup": keeping.backup,
-        "restore": keeping.restore,
-        "move": keeping.move,
+        "backup": backups.backup,
+        "restore": backups.restore,
+        "move": backups.move,
     },
     "Analyse": {
         "report": export.report,
@@ -65,18 +67,50 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     },
 }
 
+
+class _Contents(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for heading, names in _CONTENTS.items():
+            with formatter.section(heading):
+                lines = [
+                    (f"{name:12}", self.commands[name].get_short_help_str(99)) for name in names
+                ]
+                formatter.write_dl(lines)
+
+
 app = typer.Typer(
+    cls=_Contents,
     help="Blind, live voice battles between speech agents.",
+    epilog="`arena serve` runs the demo. `arena COMMAND --help` says more.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for heading, commands in _CONTENTS.items():
+for commands in _CONTENTS.values():
     for name, command in commands.items():
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=heading)
+            app.add_typer(command, name=name)
         else:
-            app.command(name, rich_help_panel=heading)(command)
+            app.command(name)(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"arena {version('speech-agent-arena')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

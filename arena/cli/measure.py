@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from arena.cli.options import AsJson, print_json
+from arena.cli.options import AsJson
+from arena.cli.output import print_json
 
 if TYPE_CHECKING:
     from arena.acoustics.results import Event, Measurements
@@ -24,7 +25,7 @@ def measure(
     ],
     as_json: AsJson = False,
 ) -> None:
-    """Measure latency, turn-taking, voice and audio faults in a recorded call."""
+    """Measure latency, turn-taking, voice and faults in a recording."""
     from arena.acoustics import summary
     from arena.acoustics.audio_file import measure_file
 

@@ -1,7 +1,5 @@
 """Arguments that several commands share."""
 
-import json
-from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -16,13 +14,3 @@ Unblind = Annotated[
     bool, typer.Option("--unblind", help="Look although rankings are hidden. The report says so.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-
-
-def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False, default=_money))
-
-
-def _money(value: object) -> str:
-    if not isinstance(value, Decimal):
-        raise TypeError(f"{type(value).__name__} has no form in JSON")
-    return str(value)

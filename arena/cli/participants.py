@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.operating import author, database_of, public_url, say, table, write_new, writing
+from arena.cli.database import author, database_of, public_url, writing
 from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, say, write_new
 from arena.problems import InputError
 
 app = typer.Typer(help="Invite, list, exclude and erase participants.", no_args_is_help=True)
@@ -61,13 +62,13 @@ def list_participants(
 ) -> None:
     """Show everyone's recruiting id, progress, earnings and signals."""
     from arena.catalog.study import load_study
-    from arena.study import people
+    from arena.study import participant_list
 
     study = load_study(folder)
     with database_of(folder) as database, database.read() as db:
-        rows = people.listing(db, study, search)
+        rows = participant_list.listing(db, study, search)
     columns = ("id", "recruiting_id", "stage", "standing", "votes", "earned", "signals")
-    say(as_json, {"rows": rows}, table(rows, *columns))
+    say(as_json, {"rows": rows}, listing(rows, *columns))
 
 
 def _decision(name: Any) -> Callable[..., None]:

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.operating import author, database_of, say, table, write_new, writing
+from arena.cli.database import author, database_of, writing
 from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, say, write_new
 from arena.problems import InputError
 
 
@@ -43,6 +44,6 @@ def pay(
             audit.note(db, author(), "downloaded a pay batch", str(batch))
         now = paying.summary(db)
     lines = [f"Wrote batch {batch} to {out}. Pay it once.\n"] * bool(batch)
-    lines += ["Owed:", table(now["owed"], *paying.Owed._fields)]
-    lines += ["\nBatches:", table(now["batches"], *paying.Batch._fields)]
+    lines += ["Owed:", listing(now["owed"], *paying.Owed._fields)]
+    lines += ["\nBatches:", listing(now["batches"], *paying.Batch._fields)]
     say(as_json, now | {"batch": batch}, "\n".join(lines))

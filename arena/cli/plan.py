@@ -4,12 +4,14 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.table import Table
 
-from arena.cli.options import AsJson, print_json
+from arena.cli import output
+from arena.cli.options import AsJson
+from arena.cli.output import print_json
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from arena.rating.planning import Budget, Design, Plan
 
 
@@ -54,7 +56,7 @@ def plan(
     ties: Annotated[float, _number("Share of votes between equal agents that tie.", 0, 0.6)] = 0.2,
     as_json: AsJson = False,
 ) -> None:
-    """Say how many battles, hours and how much money a wanted precision takes."""
+    """Work out the battles, hours and money that a study takes."""
     from arena.rating.planning import Design, plan_study
 
     if 0 < agentic_share < 0.001:
@@ -77,7 +79,7 @@ def plan(
     if as_json:
         print_json({"design": asdict(design), **asdict(result)})
         return
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = output.console()
     console.print(_table(result))
     console.print()
     if result.success is None:
@@ -85,13 +87,11 @@ def plan(
     console.print(_assumptions(design))
 
 
-def _table(result: "Plan") -> Table:
+def _table(result: "Plan") -> "Table":
     budgets = {"For Elo": result.elo}
     if result.success:
         budgets |= {"For task success": result.success, "For both": result.both}
-    table = Table("", box=None, pad_edge=False)
-    for heading in budgets:
-        table.add_column(heading, justify="right", overflow="fold")
+    table = output.table_of_figures("", *budgets)
     columns = [_cells(budget) for budget in budgets.values()]
     for label in columns[0]:
         table.add_row(label, *(column[label] for column in columns))

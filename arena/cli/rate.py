@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from arena.cli.options import AsJson, print_json
+from arena.cli import output
+from arena.cli.options import AsJson
+from arena.cli.output import print_json
 from arena.problems import InputError
 
 if TYPE_CHECKING:
+    from rich.table import Table
+
     from arena.rating import Rating, Ratings
 
 _OTHER = "Other layouts"
@@ -54,7 +55,7 @@ def rate(
         ),
     ] = None,
 ) -> None:
-    """Rate the agents in a vote file: Bradley-Terry on the Elo scale, with 95% intervals."""
+    """Rate the agents in any vote file. It is Bradley-Terry as Elo, with 95% intervals."""
     # Arrow's own allocator holds on to memory.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from arena import rating
@@ -81,23 +82,16 @@ def rate(
     if as_json:
         print_json(asdict(result))
         return
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = output.console()
     console.print(_table(result, anchor))
     for warning in result.warnings:
         console.print(f"Warning: {warning}")
 
 
-def _table(result: "Ratings", anchor: str | None) -> Table:
+def _table(result: "Ratings", anchor: str | None) -> "Table":
     several_groups = len({rating.group for rating in result.ratings}) > 1
-    table = Table(box=None, pad_edge=False)
-    if several_groups:
-        table.add_column("Group", justify="right")
-    table.add_column("Rank", justify="right", no_wrap=True)
-    # Names often differ only at the end, so they wrap and are never cut short.
-    table.add_column("Agent", overflow="fold")
-    for heading in ("Elo", "95% interval", "Votes"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column(no_wrap=True)
+    headings = (*["Group"] * several_groups, "Rank", "Agent", "Elo", "95% interval", "Votes", "")
+    table = output.table_of_figures(*headings, names_in=headings.index("Agent"))
     for rating in result.ratings:
         if rating.low is None or rating.high is None:
             interval = "anchor" if rating.agent == anchor else "none"
@@ -106,7 +100,7 @@ def _table(result: "Ratings", anchor: str | None) -> Table:
         table.add_row(
             *([str(rating.group)] if several_groups else []),
             _rank(rating),
-            Text(rating.agent),
+            rating.agent,
             f"{rating.elo:.0f}",
             interval,
             f"{rating.votes:,}",

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import AsJson, StudyFolder, print_json
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import print_json
 from arena.problems import InputError
 
 
@@ -15,7 +16,7 @@ def regrade(
     yes: Annotated[bool, typer.Option("--yes", help="Store the changes without asking.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Grade stored calls by today's expectations, and show what would change first."""
+    """Grade stored calls by today's expectations. It first shows what would change."""
     from arena.catalog.study import read_scenarios, require_study
     from arena.catalog.yaml_file import suggestion
     from arena.grading.proof import prove

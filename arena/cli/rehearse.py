@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from arena.cli.options import AsJson, StudyFolder, print_json
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import print_json
 from arena.problems import InputError
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ DEMO = Path("arena-demo")
 def serve(
     folder: Annotated[
         Path | None,
-        typer.Argument(metavar="[STUDY]", help=f"Without one, the demo study in ./{DEMO}."),
+        typer.Argument(metavar="STUDY", help=f"Without one, the demo study in ./{DEMO}."),
     ] = None,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,

@@ -1,46 +1,121 @@
-"""`arena init` and `arena check`."""
+"""`arena study`: a study's phase and switches. All of it works while the study is served."""
 
-import shlex
-from dataclasses import asdict
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from arena.cli.options import AsJson, StudyFolder, print_json
-from arena.problems import InputError
+from arena.cli.database import author, database_of, writing
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, say
+
+app = typer.Typer(help="Start, pause, close and publish a study.", no_args_is_help=True)
+
+_SWITCHES = {
+    "pause": "Take no new participants or battles. Running battles go on.",
+    "resume": "End a pause.",
+    "close": "End the study. Unfinished battles get no vote.",
+    "reopen": "Collect again. The report will say so.",
+    "publish": "Show the leaderboard to everyone.",
+    "unpublish": "Make the leaderboard private.",
+}
 
 
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the study.")],
+@app.command()
+def status(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Show the phase, the progress, the spend and the agents' health."""
+    from arena.catalog.study import load_study
+    from arena.study.overview import overview
+
+    study = load_study(folder)
+    with database_of(folder) as database, database.read() as db:
+        now = overview(db, study)
+
+    def of(name: str, limit: str) -> str:
+        return f"{now[name]:,g}" + (f" of {now[limit]:,g}" if now[limit] is not None else "")
+
+    lines = [
+        f"Phase: {now['phase']}{', paused' * now['paused']}",
+        f"Participants: {of('participants', 'max_participants')}",
+        f"Counted battles: {of('counted_battles', 'target_battles')}",
+        f"Spent on calls: {of('spent', 'spending_cap')}",
+        f"Live calls: {len(now['live_calls'])}, and {now['queued']} in the queue",
+        listing(now["agents"], "name", "checked", "status", "detail"),
+    ]
+    say(as_json, now, "\n".join(lines))
+
+
+@app.command()
+def start(
+    folder: StudyFolder,
+    despite: Annotated[
+        str, typer.Option(metavar="REASON", help="Start without a passing `arena agents check`.")
+    ] = "",
     as_json: AsJson = False,
 ) -> None:
-    """Write a working study, with copies of the shipped scenarios."""
-    from arena.catalog.new_study import write_study
+    """End the pilot, freeze the plan and start collecting."""
+    from arena.catalog.study import load_study
+    from arena.study import phases
 
-    write_study(folder)
-    if as_json:
-        print_json({"study": str(folder)})
-    else:
-        print(f"Wrote a study. Run it with: arena serve {shlex.quote(str(folder))}")
+    study = load_study(folder)
+    with writing(folder) as db:
+        phases.start_collecting(db, study, author(), despite)
+    _show_phase(folder, as_json)
 
 
-def check(folder: StudyFolder, as_json: AsJson = False) -> None:
-    """Find the problems in a study, without loading a model or calling a provider."""
-    from arena.catalog.study import read_study
-    from arena.catalog.warnings import study_warnings
-    from arena.grading.proof import prove
+def _switch(name: Any) -> Callable[..., None]:
+    def command(folder: StudyFolder, as_json: AsJson = False) -> None:
+        from arena.study import phases
 
-    reading = read_study(folder, prove)
-    warnings = list(study_warnings(reading.study)) if reading.study else []
-    if as_json:
-        scenarios = [{"id": s.id, "kind": s.kind} for s in reading.scenarios.values()]
-        problems = [asdict(problem) for problem in reading.problems]
-        print_json({"scenarios": scenarios, "problems": problems, "warnings": warnings})
-    if reading.study is None:
-        raise InputError(*reading.problems)
-    if not as_json:
-        for warning in warnings:
-            print(f"Warning: {warning}")
-        counts = f"{len(reading.scenarios)}. Enabled agents: {len(reading.study.enabled_agents)}"
-        print(f"No problems. Scenarios: {counts}.")
+        with writing(folder) as db:
+            phases.switch(db, author(), name)
+        _show_phase(folder, as_json)
+
+    return command
+
+
+for _name, _help in _SWITCHES.items():
+    app.command(_name, help=_help)(_switch(_name))
+
+
+@app.command()
+def expire(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Delete audio that is past its time. A running server does this by itself."""
+    from arena.catalog.study import load_settings
+    from arena.study import privacy
+
+    with database_of(folder) as database:
+        privacy.remove_erased_records(database)
+        count = privacy.expire_audio(database, load_settings(folder).consent)
+    say(as_json, {"calls": count}, f"Deleted the audio of {count:,} calls.")
+
+
+@app.command()
+def log(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Show the audit log, the latest first."""
+    from arena.study import audit
+
+    with database_of(folder) as database, database.read() as db:
+        rows = [entry.model_dump() for entry in audit.entries(db)]
+    say(
+        as_json,
+        {"rows": rows},
+        listing(rows, "created_at", "author", "action", "subject", "detail"),
+    )
+
+
+def _show_phase(folder: Path, as_json: bool) -> None:
+    from arena.catalog.study import load_settings
+    from arena.study import phases
+
+    with database_of(folder) as database, database.read() as db:
+        now = phases.status(db)
+    public = now.is_public(load_settings(folder))
+    text = f"The study is {now.phase}{', and paused' * now.paused}. Its leaderboard is "
+    document = {"phase": now.phase, "paused": now.paused, "published": public}
+    say(
+        as_json,
+        document,
+        text.replace("is pilot", "is a pilot") + ("public." if public else "private."),
+    )

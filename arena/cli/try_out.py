@@ -25,7 +25,7 @@ def try_out(
     study: ScenarioStudy = None,
     variant: Annotated[str | None, typer.Option(help="Default: the first.")] = None,
 ) -> None:
-    """Call a scenario's tools by hand, and see the state and the verdict."""
+    """Call a scenario's tools by hand. It shows the state and the verdict."""
     from arena.catalog.study import find_scenario, is_study
     from arena.catalog.yaml_file import suggestion
     from arena.shipped import SHIPPED

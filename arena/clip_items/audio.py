@@ -14,6 +14,7 @@ from arena.agents.cascade.settings import PiperStage
 from arena.agents.keys import Keys
 from arena.agents.protocol import RELAY_RATE
 from arena.catalog.clip_item import MAX_SECONDS, ClipItem, audio_beside, synthetic_beside
+from arena.drafts import draft_of
 from arena.problems import InputError
 from arena.record.speech import stretches
 
@@ -41,10 +42,8 @@ def read_instruction(path: Path, name: str | None = None) -> Pcm:
 
 
 def save(path: Path, pcm: Pcm) -> None:
-    draft = path.with_name(f".{path.name}.part")
-    with draft.open("wb") as file:
+    with draft_of(path) as draft, draft.open("wb") as file:
         soundfile.write(file, pcm, RELAY_RATE, format="FLAC", subtype="PCM_16")
-    draft.replace(path)
 
 
 def attach(item: ClipItem, upload: bytes) -> None:

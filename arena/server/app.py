@@ -20,7 +20,16 @@ from arena.server import (
     screening_routes,
 )
 from arena.server.access import AnyStaff, NotSignedIn
-from arena.server.console import accounts, calls, clips, downloads, pay, people, reviews, study
+from arena.server.console import (
+    accounts,
+    calls,
+    clips,
+    downloads,
+    participants,
+    pay,
+    reviews,
+    study,
+)
 from arena.server.context import Context
 from arena.server.guards import Guards
 from arena.server.static import StaticFiles
@@ -30,7 +39,7 @@ from arena.study.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
 
 _STATUS = {NotAllowed: 403, NotFound: 404, OutOfTurn: 409, Busy: 503}
 _OUTAGE = "The server cannot reach its data just now. Please try again in a moment."
-_CONSOLE = (study, calls, clips, reviews, people, pay, downloads, accounts)
+_CONSOLE = (study, calls, clips, reviews, participants, pay, downloads, accounts)
 ROUTERS = (
     *(pages.router, leaderboard.router, entry_routes.router, screening_routes.router),
     *(battle_routes.router, call_routes.router, clip_routes.router, monitoring.router),

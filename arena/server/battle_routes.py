@@ -6,9 +6,9 @@ from pydantic import BaseModel, Field
 from arena.catalog.briefing import brief
 from arena.catalog.visibility import read_library_if_needed
 from arena.server.access import ParticipantId
-from arena.server.call_routes import announce
 from arena.server.context import Arena
 from arena.server.entry_routes import State, state_of, void_if_stale
+from arena.server.worker_lines import announce
 from arena.store.snapshots import scenario_of
 from arena.study import assignment, battles, conduct, journey, pay
 from arena.study.roster import read_roster

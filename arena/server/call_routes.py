@@ -1,8 +1,5 @@
 """The routes that take a WebRTC offer, and pass it to the media process."""
 
-import asyncio
-import contextlib
-import json
 import time
 from typing import Any, Literal
 
@@ -10,15 +7,14 @@ from fastapi import APIRouter, HTTPException
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 from sqlmodel import Session
-from websockets.exceptions import WebSocketException
 
 from arena.agents.protocol import Briefing
 from arena.call import turn
 from arena.catalog.briefing import brief
 from arena.catalog.visibility import read_library_if_needed
-from arena.problems import Outage
 from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
 from arena.server.context import Arena, Context
+from arena.server.worker_lines import announce, connect
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
 from arena.study import (
@@ -34,15 +30,11 @@ from arena.study import (
     waiting_line,
 )
 from arena.study.accounts import Staff
-from arena.study.refusals import Busy, OutOfTurn
-from arena.study.roster import live_workers, read_roster
-from arena.workers.launch import dial
-from arena.workers.remote_link import opening
+from arena.study.refusals import OutOfTurn
+from arena.study.roster import read_roster
 
 router = APIRouter(prefix="/api")
 
-# Long enough for the media process to start, and shorter than a lease.
-_MEDIA_SECONDS = leases.LEASE_SECONDS - 2
 # Beyond the longest call, for setting it up.
 _TURN_SPARE_SECONDS = 180
 _MAY_CONNECT: tuple[journey.Stage, ...] = ("microphone", "screening", "battles")
@@ -110,7 +102,7 @@ async def echo(arena: Arena, visitor: VisitorId, staff: MaybeStaff, offer: Offer
             lease = leases.take(db, visitor, arena.study.settings.capacity)
             return lease.id, lanes.place(db, lease.id, arena.launch.replica)
 
-    return await _connect(arena, *await run_in_threadpool(take_lease), offer, is_echo=True)
+    return await connect(arena, *await run_in_threadpool(take_lease), offer.sdp, is_echo=True)
 
 
 @router.post("/battles/{battle_id}/calls/{side}", include_in_schema=False)
@@ -131,7 +123,7 @@ async def call(
             pay.earn(db, participant, call.id, study.settings.pay, "per_call")
             return call.id, _place(db, arena, call)
 
-    return await _connect(arena, *await run_in_threadpool(begin), offer, is_echo=False)
+    return await connect(arena, *await run_in_threadpool(begin), offer.sdp, is_echo=False)
 
 
 @router.post("/calls")
@@ -150,54 +142,9 @@ async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, 
 
     call, lane, briefing = await run_in_threadpool(begin)
     await announce(arena, [call.agent], briefing)
-    return await _connect(arena, call.id, lane, offer, is_echo=False) | {"call": call.id}
+    return await connect(arena, call.id, lane, offer.sdp, is_echo=False) | {"call": call.id}
 
 
 def _place(db: Session, arena: Context, call: Call) -> int:
     lanes.require_room(db, arena.database, arena.study, arena.launch.replica)
     return lanes.place(db, call.id, arena.launch.replica, call.agent)
-
-
-async def _connect(
-    arena: Context, lease_id: str, lane: int, offer: Offer, is_echo: bool
-) -> dict[str, str]:
-    def withdraw() -> None:
-        with arena.database.write() as db:
-            battles.withdraw_call(db, lease_id)
-
-    request = json.dumps({"lease": lease_id, "echo": is_echo, "sdp": offer.sdp})
-    try:
-        reply = await asyncio.wait_for(_ask_media(arena, lane, request), _MEDIA_SECONDS)
-    except (OSError, WebSocketException) as error:
-        await run_in_threadpool(withdraw)
-        raise Busy("The line could not be opened. Please try again in a moment.") from error
-    if "error" in reply:
-        await run_in_threadpool(withdraw)
-        raise HTTPException(400, reply["error"])
-    return {"sdp": reply["sdp"], "type": "answer"}
-
-
-async def _ask_media(arena: Context, lane: int, request: str) -> dict[str, str]:
-    while True:
-        try:
-            socket = await dial(arena.launch, arena.database, "media", lane)
-        except ConnectionRefusedError:
-            await asyncio.sleep(0.2)
-            continue
-        async with socket:
-            await socket.send(request)
-            return dict(json.loads(await socket.recv()))
-
-
-async def announce(arena: Context, agents: list[str], briefing: Briefing) -> None:
-    """Only a hint, so a failure is none."""
-
-    def find_lanes() -> list[int]:
-        with arena.database.read() as db:
-            return [worker.lane for worker in live_workers(db, "agents", arena.launch.replica)]
-
-    with contextlib.suppress(OSError, Outage, WebSocketException):
-        for lane in await run_in_threadpool(find_lanes):
-            for agent in agents:
-                async with await dial(arena.launch, arena.database, "agents", lane) as socket:
-                    await socket.send(opening(agent, briefing, anticipate=True))

@@ -34,7 +34,9 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 @router.get("/")
 def home(arena: Arena, _: MaybeStaff, request: Request) -> HTMLResponse:
-    return render(request, "arena.html", settings=arena.study.settings)
+    study = arena.study
+    values = {"settings": study.settings, "is_listening_only": study.is_listening_only}
+    return render(request, "arena.html", 200, **values)
 
 
 def leaderboard_refusal(arena: Context, staff: Staff | None) -> str | None:

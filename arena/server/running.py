@@ -13,8 +13,8 @@ from arena import logs
 from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
 from arena.problems import InputError, Outage
+from arena.server.agent_status import reporting_on_agents
 from arena.server.context import operator_token
-from arena.server.terminal import reporting_on_agents
 from arena.server.web import WebProcess
 from arena.store.database import Database
 from arena.study import hand_over, phases, replicas

@@ -11,35 +11,55 @@ from arena.store.database import WHO
 from arena.store.tables import Consent, Participant, Snapshot
 from arena.study.refusals import OutOfTurn
 
+_LISTENING = (
+    "You will hear answers by AI agents, not by people. They may say things that are wrong.",
+    "Your microphone is not used, and nothing that you say is recorded.",
+    "Your answers and votes are kept under a random name, and results are published.",
+)
+_PUBLICATION = (
+    "My recordings and transcripts may also be published, for others to use in research. "
+    "People could recognise my voice. (Optional)"
+)
 _LATEST = select(Consent).where(Consent.participant_id == WHO).order_by(col(Consent.id).desc())
 
 
 def form(study: Study) -> dict[str, Any]:
-    settings, named = study.settings.consent, vendors(study)
-    sent = f"may be sent to: {', '.join(named)}. Their own terms govern their copies"
-    kept = "with no time limit" if settings.audio_days == "forever" else None
-    points = [
-        "You will talk to AI agents, not to people. They may say things that are wrong.",
-        "Your calls are recorded and transcribed. You play a fictional caller, so you need give "
-        "no details of your own.",
-        f"Your voice and words {sent if named else 'stay on the server of this study'}.",
-        f"The recordings are kept {kept or f'for {settings.audio_days:,} days'}. Transcripts, "
-        "answers and votes are kept under a random name, and results are published.",
+    settings = study.settings.consent
+    named = [] if study.is_listening_only else vendors(study)
+    erased = "answers and votes"
+    points, publication = list(_LISTENING), None
+    if not study.is_listening_only:
+        erased = f"recordings, transcripts, {erased}"
+        points, publication = _about_calls(study, named), _PUBLICATION
+    points.append(
         "You can withdraw at any time from this page, in this browser. That erases your "
-        "recordings, transcripts, answers and votes here. You keep what you have earned, and we "
-        "keep the id that you were recruited by, with a record of your pay.",
-    ]
+        f"{erased} here. You keep what you have earned, and we "
+        "keep the id that you were recruited by, with a record of your pay."
+    )
     if settings.contact:
         points.append(f"For questions, or to withdraw later, contact {settings.contact}.")
     content = {
         "introduction": settings.text,
         "points": points,
         "agreement": "I am 18 or older, I have read the above, and I agree to take part.",
-        "publication": "My recordings and transcripts may also be published, for others to use in "
-        "research. People could recognise my voice. (Optional)",
+        "publication": publication,
         "vendors": named,
     }
     return content | {"version": content_hash(content)}
+
+
+def _about_calls(study: Study, named: list[str]) -> list[str]:
+    days = study.settings.consent.audio_days
+    sent = f"may be sent to: {', '.join(named)}. Their own terms govern their copies"
+    kept = "with no time limit" if days == "forever" else f"for {days:,} days"
+    return [
+        "You will talk to AI agents, not to people. They may say things that are wrong.",
+        "Your calls are recorded and transcribed. You play a fictional caller, so you need give "
+        "no details of your own.",
+        f"Your voice and words {sent if named else 'stay on the server of this study'}.",
+        f"The recordings are kept {kept}. Transcripts, answers and votes are kept under a random "
+        "name, and results are published.",
+    ]
 
 
 def latest(db: Session, participant_id: str) -> Consent | None:

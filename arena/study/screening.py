@@ -14,11 +14,13 @@ from arena.study import pay
 from arena.study.refusals import NotFound, OutOfTurn
 
 _LEAST_ECHO_SECONDS = 3
+_OF_HEARING = ("digits", "headphones")
 
 
 def checks_of(study: Study) -> list[str]:
     settings = study.settings.screening
-    return [*["questionnaire"] * bool(settings.questionnaire), *dict.fromkeys(settings.checks)]
+    checks = [c for c in settings.checks if c in _OF_HEARING or not study.is_listening_only]
+    return [*["questionnaire"] * bool(settings.questionnaire), *dict.fromkeys(checks)]
 
 
 def tries_of(db: Session, participant_id: str) -> Sequence[ScreeningTry]:

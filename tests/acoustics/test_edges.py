@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from arena.acoustics.speech import speech_stretches
+from arena.acoustics.frames import Frames
+from arena.acoustics.speech import find_speech
 from tests.support.recordings import RATE, babble, noise, speech_rms
 
 WORD = babble(1).samples
@@ -23,7 +24,7 @@ def heard(*parts, snr_db=np.inf, seed=0):
     """Where the one stretch of speech lies, in seconds from the first part."""
     mono = np.concatenate([silence(2), *parts, silence(2)])
     mono += noise("white", len(mono), seed) * LEVEL / 10 ** (snr_db / 20)
-    ((start, end),) = speech_stretches(mono, RATE)
+    ((start, end),) = find_speech(Frames.of(mono, RATE)).stretches
     return start - 2, end - 2
 
 

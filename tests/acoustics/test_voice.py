@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from arena.acoustics.frames import Frames
 from arena.acoustics.loudness import integrated_lufs
 from arena.acoustics.pitch import median_and_range, pitch_track
-from arena.acoustics.speech import speech_stretches
+from arena.acoustics.speech import find_speech
 from arena.acoustics.syllables import speaking_rate
 from tests.support.recordings import RATE, babble, place
 
@@ -44,4 +45,4 @@ def test_speaking_rate_leaves_out_pauses(syllables):
     clip = babble(3, 150, syllables)
     mono = place(10, [(1, clip), (6, clip)])[:, 0]
     assert speaking_rate(mono, RATE) == pytest.approx(syllables, rel=0.08)
-    assert np.allclose(speech_stretches(mono, RATE), [(1, 4), (6, 9)], atol=0.02)
+    assert np.allclose(find_speech(Frames.of(mono, RATE)).stretches, [(1, 4), (6, 9)], atol=0.02)

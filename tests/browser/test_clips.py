@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import SPEECH, Visitor
+from tests.support.paid_study import right_answers
 from tests.support.server import ARENA, TOKEN, make_study, serving, wait_for
 
 pytestmark = [pytest.mark.browser, pytest.mark.models]
@@ -13,6 +14,7 @@ pytestmark = [pytest.mark.browser, pytest.mark.models]
 def test_a_clip_battle_on_the_local_agents_answers(browser, tmp_path):
     scenarios = ["new_patient_dental", "kitchen_riddle", "comfort_in_tone"]
     settings = {"clips": {"share": 1}, "reveal_agents": True, "public_leaderboard": True}
+    settings["screening"] = {"checks": ["microphone", "headphones"]}
     folder = make_study(tmp_path / "study", None, scenarios, **settings)
     subprocess.run(
         [ARENA, "clips", "answer", folder], check=True, env=os.environ | {"HF_HUB_OFFLINE": "1"}
@@ -26,7 +28,14 @@ def test_a_clip_battle_on_the_local_agents_answers(browser, tmp_path):
         visitor = Visitor(browser, server)
         page = visitor.page
         page.goto(server.url)
+        expect(page.get_by_text("You need no microphone")).to_be_visible()
+        visitor.screenshot("welcome_listening")
         visitor.press("Get started")
+        visitor.press("Play sound 1")
+        expect(page.locator(".playing")).to_have_count(0)
+        who = page.request.get(f"{server.url}/api/state").json()["participant"]["id"]
+        visitor.choose_answers(right_answers(server.database, who))
+        visitor.press("Continue")
         visitor.reaches("listen")
         expect(page.get_by_role("button", name="Play answer A")).to_be_disabled()
         for part in ("the instruction", "answer A", "answer B"):
@@ -45,7 +54,13 @@ def test_a_clip_battle_on_the_local_agents_answers(browser, tmp_path):
         expect(page.get_by_role("region", name="Clip Elo by level")).to_contain_text("L1")
         visitor.screenshot("clip_board")
 
-        page.goto(f"{server.url}/operator/clips#token={TOKEN}")
+        judging = ["judge", "battles", folder, "--judge", "acoustic", "--target", "slow"]
+        subprocess.run([ARENA, *judging], check=True)
+        page.goto(f"{server.url}/operator/judges#token={TOKEN}")
+        expect(page.get_by_role("cell", name="local-form-led").first).to_be_visible()
+        visitor.screenshot("console_judges")
+
+        page.get_by_role("link", name="Clips", exact=True).click()
         expect(page.get_by_text("今天发生了一些事")).to_be_visible()
         visitor.screenshot("console_clips")
         page.get_by_role("link", name="comfort_in_tone").click()

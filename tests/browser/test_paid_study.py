@@ -89,9 +89,7 @@ def pass_screening(visitor):
     visitor.press("Continue")
     for title, name in (("Find the hum", "check_hum"), ("Reading a card", "check_card")):
         shows(visitor, title)
-        for index, answer in enumerate(right_answers(visitor.server.database, participant)):
-            group = page.locator("#screening fieldset").nth(index)
-            group.get_by_role("radio", name=answer, exact=True).check()
+        visitor.choose_answers(right_answers(visitor.server.database, participant))
         visitor.screenshot(name)
         visitor.press("Continue")
 

@@ -7,7 +7,7 @@ import pytest
 
 from arena.callers.minds.by_rules import RuleMind
 from arena.callers.minds.facts import is_in
-from arena.callers.minds.listening import claims_done
+from arena.callers.minds.listening import asks_to_hold, claims_done
 from arena.callers.minds.mind import Talk
 from arena.catalog.study import read_scenarios
 from arena.shipped import SHIPPED
@@ -152,3 +152,16 @@ async def test_a_question_after_the_goodbye_is_answered_once(after_goodbye, stay
 )
 async def test_it_makes_sense_of_what_it_mishears(scenario, heard, wanted):
     assert (await replies(scenario, *heard, aloud=True))[-1].text.startswith(wanted)
+
+
+@pytest.mark.parametrize(
+    ("heard", "holds"),
+    [
+        ("One moment, please, while I look that up.", True),
+        ("Thank you. Let me check the diary for Thursday.", True),
+        ("One moment, sorry, no account has that number, and name.", False),
+        ("One moment. What is the name?", False),
+    ],
+)
+def test_it_waits_only_if_nothing_followed_the_request_to_hold(heard, holds):
+    assert asks_to_hold(heard) == holds

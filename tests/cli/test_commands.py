@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -63,3 +65,23 @@ def test_rate(arena, tmp_path):
     _, result, _ = arena("rate", "votes.csv", "--anchor", "b", "--json")
     assert [(r["agent"], round(r["elo"])) for r in result["ratings"]] == [("a", 1191), ("b", 1000)]
     assert arena("rate", "votes.csv", "--anchor", "nobody")[0] == 2
+
+
+def test_help_is_a_table_of_contents_that_loads_no_heavy_library():
+    show = (
+        "import sys, atexit; from arena.cli.main import main;"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); main()"
+    )
+    done = subprocess.run([sys.executable, "-c", show, "--help"], capture_output=True, text=True)
+    lines = done.stdout.splitlines()
+    assert [line for line in lines if line.endswith(":")][1:] == [
+        *("Prepare:", "Run:", "Deploy:", "Analyse:")
+    ]
+    assert len(lines) < 45 and max(map(len, lines)) <= 80
+    assert {"numpy", "pydantic", "rich", "sqlalchemy"}.isdisjoint(done.stderr.split())
+
+
+def test_the_agents_commands_take_a_study_where_the_others_do(arena, study_folder):
+    status, report, _ = arena("agents", "register", "study", "--json")
+    assert status == 0
+    assert [one["agent"] for one in report["agents"]] == ["local-model-led", "local-form-led"]

@@ -209,3 +209,17 @@ def test_a_participants_page_is_never_anothers(paid):
     first = study.person(1)["id"]
     Person(study).post("participants", **from_prolific(2, PROLIFIC_PID=f"x{first}"))
     assert study.operator.get(f"/api/participants/{first}").json()["id"] == first
+
+
+def test_a_study_that_only_listens_asks_for_no_voice_in_its_consent_or_its_checks(paid):
+    checks = ["microphone", "connection", "digits", "headphones", "comprehension"]
+    person = Person(paid(clips={"share": 1}, screening={"checks": checks}))
+    person.post("participants", **from_prolific(1))
+    form = person["consent"]
+    assert (form["publication"], form["vendors"]) == (None, [])
+    assert "recordings" not in " ".join(form["points"])
+    person.agree()
+    for check in ("digits", "headphones"):
+        assert person["screening"]["check"] == check
+        person.answer(person.right_answers())
+    assert person["stage"] == "battles"

@@ -104,6 +104,11 @@ class Visitor:
         self.screenshot("microphone")
         self.press("I can hear myself")
 
+    def choose_answers(self, answers):
+        for index, answer in enumerate(answers):
+            group = self.page.locator("#screening fieldset").nth(index)
+            group.get_by_role("radio", name=answer, exact=True).check()
+
     def start_call(self, side):
         self.reaches("call")
         self.forget_heard()

@@ -46,7 +46,7 @@ class PaidStudy:
         async def answer_offer(arena, lane, request):
             return {"sdp": "v=0"}
 
-        monkeypatch.setattr("arena.server.call_routes._ask_media", answer_offer)
+        monkeypatch.setattr("arena.server.worker_lines._ask_media", answer_offer)
         monkeypatch.setattr("arena.server.battle_routes.announce", lambda *_: None)
 
     def restart(self):

@@ -3,12 +3,14 @@
 import asyncio
 import contextlib
 import itertools
+import time
 
 import httpx
 import numpy as np
 
 from arena.agents.protocol import RELAY_RATE
 from arena.call import ice
+from arena.call.frames import FRAME_SECONDS, has_sound
 from arena.callers import phone as simulated
 
 ice.offer_loopback_too()
@@ -25,6 +27,17 @@ class Phone(simulated.Phone):
         response = await super().dial(*given, **choice)
         assert self.started.is_set() or not response.is_success
         return response
+
+    async def hear_reply(self, quiet=0.3, patience=15):
+        """Waits for sound and then for quiet. False if no sound came."""
+        first, deadline = len(self.heard), time.monotonic() + patience
+        while not any(map(has_sound, self.heard[first:])):
+            if time.monotonic() > deadline or self.ended.is_set():
+                return False
+            await asyncio.sleep(0.1)
+        while any(map(has_sound, self.heard[-int(quiet / FRAME_SECONDS) :])):
+            await asyncio.sleep(0.1)
+        return True
 
     async def hang_up(self):
         await super().hang_up()

@@ -42,8 +42,7 @@ def fetch(source: Source, files: Sequence[str], progress: Progress) -> Path:
         raise AgentError(
             "arena",
             f"{repo} could not be fetched from the model hub ({cause}). Check the network and "
-            "the free disk space, or set HF_ENDPOINT to a mirror, or give the stage a `path` in "
-            "agents.yaml. The arena keeps trying.",
+            "the free disk space, or set HF_ENDPOINT to a mirror, or give the stage a `path`.",
         ) from error
     path = _cached(repo, files[0], revision)
     assert path

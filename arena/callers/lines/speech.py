@@ -1,7 +1,6 @@
 """The caller's voice. Each sentence is made once and kept, which also makes a run repeatable."""
 
 import asyncio
-import secrets
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from arena.agents.keys import Keys
 from arena.agents.protocol import RELAY_RATE
 from arena.callers.lines.channel import levelled
 from arena.callers.settings import VoiceStage
+from arena.drafts import draft_of
 from arena.frozen import content_hash
 
 _VERSION = 1
@@ -39,6 +39,5 @@ class Speaker:
 
 def _keep(path: Path, pcm: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{secrets.token_hex(4)}")
-    soundfile.write(draft, np.frombuffer(pcm, "<i2"), RELAY_RATE, format="FLAC")
-    draft.replace(path)
+    with draft_of(path) as draft:
+        soundfile.write(draft, np.frombuffer(pcm, "<i2"), RELAY_RATE, format="FLAC")

@@ -46,7 +46,9 @@ _INVITATION = re.compile(r"(?i)\b((anything|what|something) else|(how|what) (can
 _REPEAT = re.compile(r"(?i)\b(did(n't| not) (catch|get|hear)|say that again|repeat|pardon)\b")
 _HOLD = re.compile(
     r"(?i)\b((one|a) (moment|second|minute)|hold on|bear with|let me (check|look|see)|"
-    r"(I'm|am|just) (checking|looking|searching))\b[^.?!]*\W*$"
+    r"(I'm|am|just) (checking|looking|searching))\b"
+    # In a transcript, the answer itself often follows after only a comma.
+    r"[^.?!,]*(, (please|while|I'll|I will)\b[^.?!,]*)*\W*$"
 )
 _STOP_WORDS = frozenset(
     words_of(

@@ -18,7 +18,7 @@ from arena.callers.rehearsal.plan import TEXT, Trial
 from arena.callers.rehearsal.result import Result
 from arena.callers.settings import CallerSettings
 from arena.catalog.prices import cost_of
-from arena.problems import InputError
+from arena.problems import InputError, needing_extra
 
 
 class Caller:
@@ -31,10 +31,8 @@ class Caller:
 
     async def prepare(self, trials: Sequence[Trial], cache: Path) -> None:
         try:
-            await asyncio.to_thread(self._load, trials, cache)
-        except ImportError as error:
-            cause = f'needs the local models ({error}); install them with `pip install ".[local]"`'
-            raise InputError.at("The caller", None, cause) from error
+            with needing_extra("local", "The caller"):
+                await asyncio.to_thread(self._load, trials, cache)
         except AgentError as error:
             raise InputError.at("The caller", None, self._keys.hide(str(error))) from error
 

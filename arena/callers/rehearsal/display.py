@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from arena.acoustics.summary import shown
 from arena.callers.rehearsal.summary import Standing, Summary
 from arena.rating import SuccessRate
-from arena.terminal import printable
+from arena.terminal import aligned, printable
 
 _SHOWN_K = 8
 _SHOWN_FIGURES = {
@@ -83,6 +83,4 @@ def _counts(counts: Mapping[str, int]) -> str:
 
 def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
     if len(table := [head, *rows]) > 1:
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        yield ""
-        yield from ("   ".join(map(str.ljust, row, widths)) for row in table)
+        yield from ("", *aligned(table))

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from arena.callers.rehearsal.plan import Trial
 from arena.callers.rehearsal.result import Result
+from arena.drafts import draft_of
 from arena.problems import InputError
 from arena.record.timeline import Moment
 from arena.terminal import printable
@@ -59,9 +60,8 @@ class Journal:
 
 def write_whole(path: Path, text: str) -> None:
     try:
-        draft = path.with_name(f".{path.name}.part")
-        draft.write_text(text, encoding="utf-8", errors="replace")
-        draft.replace(path)
+        with draft_of(path) as draft:
+            draft.write_text(text, encoding="utf-8", errors="replace")
     except OSError as error:
         raise InputError.at(path, None, f"cannot be written: {error.strerror}") from error
 

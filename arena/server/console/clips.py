@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 from arena.agents.protocol import RELAY_RATE
 from arena.catalog.clip_item import ClipItem
 from arena.clip_items import audio
-from arena.clip_items.listing import listing
+from arena.clip_items.overview import overview
 from arena.server.access import Operator
 from arena.server.audio import wav_response
 from arena.server.context import Arena, Context
@@ -22,7 +22,7 @@ pages = APIRouter(prefix="/operator", include_in_schema=False)
 @api.get("/clips")
 def list_clips(arena: Arena, _: Operator) -> dict[str, Any]:
     with arena.database.read() as db:
-        return {"rows": listing(db, arena.study)}
+        return {"rows": overview(db, arena.study)}
 
 
 @api.get("/clips/{clip_id}/audio")

@@ -34,7 +34,7 @@
  * @property {string | null} introduction
  * @property {string[]} points
  * @property {string} agreement
- * @property {string} publication
+ * @property {string | null} publication
  */
 
 /** @typedef {{text: string, choices: string[]}} ScreeningItem */

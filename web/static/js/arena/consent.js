@@ -29,5 +29,6 @@ export function renderConsent(consent) {
   setText(byId("consent-introduction"), consent.introduction ?? "");
   byId("consent-points").replaceChildren(...consent.points.map((text) => create("li", text)));
   setText(byId("consent-agreement"), consent.agreement);
-  setText(byId("consent-publication"), consent.publication);
+  setText(byId("consent-publication"), consent.publication ?? "");
+  byId("consent-optional").hidden = !consent.publication;
 }

@@ -12,8 +12,8 @@ let microphone;
  * @param {string} url
  */
 export async function listen(url) {
-  microphone ??= openMicrophone();
-  await microphone.catch((error) => {
+  if (document.getElementById("listening-only") === null) microphone ??= openMicrophone();
+  await microphone?.catch((error) => {
     microphone = undefined;
     throw error;
   });

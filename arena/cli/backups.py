@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.operating import open_database, say
+from arena.cli.database import open_database
 from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import say
 from arena.problems import InputError
 
 
@@ -16,7 +17,7 @@ def backup(
     out: Annotated[Path, typer.Option(metavar="FILE.zip", help="A file that is not there yet.")],
     as_json: AsJson = False,
 ) -> None:
-    """Write a study with all its data to one file, also while it runs."""
+    """Write a study with all its data to one file. It may be running."""
     from arena.study.backup import back_up
 
     if out.exists():

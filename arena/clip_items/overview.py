@@ -10,7 +10,7 @@ from arena.clip_items.audio import can_be_synthesised
 from arena.study import clip_battles
 
 
-def listing(db: Session, study: Study) -> list[dict[str, Any]]:
+def overview(db: Session, study: Study) -> list[dict[str, Any]]:
     answers, agents = clip_battles.answers(db), {agent.hash for agent in study.enabled_agents}
     rows = []
     for item in sorted(

@@ -10,7 +10,15 @@ from arena.server.access import Operator
 from arena.server.console.paging import PageNumber, paged
 from arena.server.context import Arena, Context
 from arena.server.pages import render
-from arena.study import audit, consent, invitations, participants, people, privacy, screening
+from arena.study import (
+    audit,
+    consent,
+    invitations,
+    participant_list,
+    participants,
+    privacy,
+    screening,
+)
 from arena.study.admission import PROLIFIC_QUERY
 from arena.study.invitee_list import read_invitees
 
@@ -34,14 +42,16 @@ def list_participants(
     arena: Arena, _: Operator, search: Words = "", page: PageNumber = 1
 ) -> dict[str, Any]:
     with arena.database.read() as db:
-        return paged(page, lambda *part: people.listing(db, arena.study, search.strip(), *part))
+        return paged(
+            page, lambda *part: participant_list.listing(db, arena.study, search.strip(), *part)
+        )
 
 
 @api.get("/participants/{participant_id}")
 def participant_details(arena: Arena, _: Operator, participant_id: str) -> dict[str, Any]:
     with arena.database.read() as db:
         answers = participants.find(db, participant_id).answers
-        return people.listing(db, arena.study, participant_id)[0] | {
+        return participant_list.listing(db, arena.study, participant_id)[0] | {
             "answers": answers,
             "consent": consent.latest(db, participant_id),
             "screening": [
@@ -70,7 +80,7 @@ def erase(arena: Arena, staff: Operator, participant_id: str) -> dict[str, str]:
 @api.get("/invitations")
 def unused_invitations(arena: Arena, _: Operator, page: PageNumber = 1) -> dict[str, Any]:
     with arena.database.read() as db:
-        return paged(page, lambda *part: people.unused_invitations(db, *part))
+        return paged(page, lambda *part: participant_list.unused_invitations(db, *part))
 
 
 @api.post("/invitations")
