@@ -10,6 +10,7 @@ from arena.shipped import SHIPPED
 templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader([SHIPPED / "web" / "templates", SHIPPED / "web" / "static"]),
     autoescape=True,
+    auto_reload=False,
     undefined=jinja2.StrictUndefined,
 )
 templates.filters["utc"] = lambda seconds: datetime.fromtimestamp(seconds, UTC)

@@ -48,7 +48,9 @@ CONSOLE = (
     "/operator/review",
     "/leaderboard",
 )
-THINK_SECONDS, QUEUE_SECONDS, CALL_SECONDS = (2, 6), 2, 8
+THINK_SECONDS, CALL_SECONDS = (2, 6), 8
+# As in the page's queue.js.
+QUEUE_SECONDS, FAR_QUEUE_SECONDS, NEAR_PLACES = 2, 8, 30
 
 
 def page_files() -> list[str]:
@@ -121,7 +123,7 @@ async def take_part(client: Client, files: list[str], seen: dict) -> None:
 async def call(client: Client, path: str, seen: dict) -> dict:
     while place := (await client.post("/api/queue")).json()["place"]:
         seen["places"].append(place)
-        await asyncio.sleep(QUEUE_SECONDS)
+        await asyncio.sleep(FAR_QUEUE_SECONDS if place > NEAR_PLACES else QUEUE_SECONDS)
     await client.post("/api/ice-servers")
     async with contextlib.aclosing(Phone()) as phone:
         if (await phone.dial(client, path)).is_success:

@@ -175,7 +175,13 @@ def read_scenarios(folder: Path, examine: Examiner | None = None) -> Reading:
     reading = Reading()
     schemas = _by_id(reading, folder / "tool_schemas", parse_tool_schema)
 
+    broken = {Path(problem.file).stem for problem in reading.problems}
+
     def parser(file: YamlFile) -> Scenario:
+        if (name := str(file.data.get("tool_schema"))) in broken - schemas.keys():
+            raise InputError(
+                file.problem(["tool_schema"], f"cannot be read until `{name}` is mended")
+            )
         scenario = parse_scenario(file, schemas)
         if problems := examine(file, scenario) if examine else ():
             raise InputError(*problems)

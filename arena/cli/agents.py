@@ -127,8 +127,11 @@ def _choose(name: str | None, folder: Path | None) -> tuple["Study", list["Agent
 
     if name and not folder and is_study(Path(name)):  # Other commands take the study here.
         return _choose(None, Path(name))
-    in_demo = not is_study(Path()) and DEMO.is_dir()
-    study = load_study(folder or (DEMO if in_demo else Path()))
+    folder = folder or next(filter(is_study, (Path(), DEMO)), None)
+    if folder is None:
+        cause = "is no study's folder, nor is this one; name one with --study"
+        raise InputError.at(name or DEMO, None, cause)
+    study = load_study(folder)
     if name is None:
         return study, study.enabled_agents
     if entries := [agent for agent in study.agents if agent.name == name]:

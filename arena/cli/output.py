@@ -31,6 +31,8 @@ def listing(rows: list[dict[str, Any]], *columns: str) -> str:
     def cell(row: dict[str, Any], name: str) -> str:
         if name.endswith("_at"):
             return f"{datetime.fromtimestamp(row[name], UTC):%Y-%m-%d %H:%M}"
+        if isinstance(row[name], bool):
+            return "yes" if row[name] else "no"
         text = "; ".join(row[name]) if isinstance(row[name], list) else row[name]
         return printable(str("" if text is None else text))
 

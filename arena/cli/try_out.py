@@ -79,10 +79,12 @@ class _Desk:
         self._calls: list[ToolOutcome] = []
 
     def card(self) -> None:
-        card = self._scenario.variants[self._variant].card
-        facts = [f"{fact.label}: {fact.value}" for fact in card.facts]
-        print(f"{self._scenario.title} ({self._variant}, today is {self._scenario.today})")
-        print("", card.situation, card.goal, *facts, *card.fallbacks, sep="\n  ")
+        from arena.catalog.card_view import card_view
+
+        card = card_view(self._scenario, self._variant)
+        facts = [f"{fact['label']}: {fact['text']}" for fact in card["facts"]]
+        print(f"{card['title']} ({self._variant}, today is {card['today']})")
+        print("", card["situation"], card["goal"], *facts, *card["fallbacks"], sep="\n  ")
 
     def tools(self) -> None:
         calls = [

@@ -104,7 +104,7 @@ def _disk(study: Study, database: Database) -> Finding:
         shutil.disk_usage(folder).free,
         lanes.bytes_needed(study, study.settings.capacity),
     )
-    text = f"{free / 1e9:,.1f} GB are free, and calls at full capacity take {needed / 1e9:,.1f}."
+    text = f"{free / 1e9:,.1f} GB are free. Calls at full capacity take {needed / 1e9:,.1f} GB."
     if free > needed + _COMFORTABLE_BYTES * (not database.records.is_shared):
         return Finding("disk", "ok", text)
     advice = "Free some space or add a disk. ARENA_STORAGE_URL moves ended calls off it."

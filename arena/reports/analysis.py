@@ -17,7 +17,7 @@ from arena.reports.heard import Heard, heard
 from arena.reports.painter import Subject
 from arena.reports.standings import Standing, by_success
 from arena.reports.voice_results import Breakdown, ClipBoard, breakdown, clip_board
-from arena.study.rows import SCORES, WITH_COUNTED_CALLS, CallResult, ChangeRow, SampleRow
+from arena.study.rows import SCORES, WITH_COUNTED_CALLS, BattleRow, CallResult, ChangeRow, SampleRow
 
 STATUSES = ("counted", "excluded", "voided", "abandoned", "open")
 # The table of differences grows with the square of the agents.
@@ -74,11 +74,7 @@ def analyse(
     on_counted(ranked, "votes")
     _count_calls(data, standings)
     on_counted(ranked, "calls")
-    kinds = {scenario.scenario_hash: scenario.kind for scenario in data.scenarios}
-    is_agentic = np.array([kinds[battle.scenario_hash] == "agentic" for battle in counted], bool)
-    for kind, chosen in (("agentic", is_agentic), ("non_agentic", ~is_agentic)):
-        for rated in rating.rate(votes.chosen(chosen)).ratings:
-            standings[rated.agent].elo_by_kind[kind] = rated
+    _rate_by_kind(data, counted, votes, standings)
 
     measured = heard(data, counted, votes)
     used = {battle.scenario_hash for battle in data.battles}
@@ -106,6 +102,22 @@ def analyse(
         sample=data.sample,
         changes=data.changes,
     )
+
+
+def _rate_by_kind(
+    data: Dataset, counted: list[BattleRow], votes: Votes, standings: dict[str, Standing]
+) -> None:
+    def among(hashes: set[str]) -> Any:
+        return np.array([battle.scenario_hash in hashes for battle in counted], bool)
+
+    is_agentic = among({s.scenario_hash for s in data.scenarios if s.kind == "agentic"})
+    kinds = {"agentic": is_agentic, "non_agentic": ~is_agentic}
+    private = {s.scenario_hash for s in data.scenarios if not s.public}
+    if 0 < len(private) < len(data.scenarios):
+        kinds["private"] = among(private)
+    for kind, chosen in kinds.items():
+        for rated in rating.rate(votes.chosen(chosen)).ratings:
+            standings[rated.agent].elo_by_kind[kind] = rated
 
 
 def _shown_differences(votes: Votes, order: dict[str, int]) -> list[rating.Difference]:

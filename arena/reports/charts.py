@@ -136,7 +136,7 @@ def _liked_and_done(standings: list[Standing]) -> Figure:
         axes.plot([x, x], np.array([s.success.low, s.success.high], float), color=_GREEN, alpha=0.3)
         axes.plot(x, y, "o", color=_ACCENT, ms=7 if named else 13, clip_on=False, zorder=3)
         if named:
-            offset = (6, -13 if y > 0.95 else 6)
+            offset = (6 if x < 1000 else -6, -13 if y > 0.95 else 6)
             axes.annotate(
                 s.name,
                 (x, y),
@@ -211,7 +211,7 @@ def _matrix(standings: list[Standing], columns: list[str], shares: Shares, label
     rates = np.ma.masked_invalid([[cell.rate if cell else np.nan for cell in row] for row in cells])
     image = axes.imshow(rates, cmap="PuOr", vmin=0, vmax=1, aspect="auto", interpolation="none")
     axes.set_xticks(range(len(columns)), columns, rotation=90 * upright)
-    axes.set_xlabel(f"{label}. Blank: none")
+    axes.set_xlabel(f"{label}. Grey: no data")
     axes.set_facecolor(_GRID)
     axes.spines[:].set_visible(False)
     if rates.size <= _MAX_NUMBERED_CELLS and len(columns) <= 15:

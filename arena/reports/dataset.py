@@ -9,7 +9,8 @@ from sqlmodel import Session, col, select
 from arena.acoustics.packed import unpack
 from arena.catalog.yaml_file import suggestion
 from arena.store.annotations import history, standing
-from arena.store.tables import Annotation, Call, Setting, Snapshot
+from arena.store.settings import setting
+from arena.store.tables import Annotation, Call, Snapshot
 from arena.study import plan, sample
 from arena.study.clip_battles import clip_battle_rows
 from arena.study.opening import opening
@@ -134,15 +135,13 @@ class Dataset:
 
 
 def read_dataset(db: Session) -> Dataset:
-    names, opened, review = labels(db), opening(db), db.get(Setting, "review")
+    names, opened, review = labels(db), opening(db), setting(db, "review")
     snapshots = sorted(
         db.exec(select(Snapshot)), key=lambda snapshot: (snapshot.name, snapshot.hash)
     )
     data = Dataset(
         title=opened.get("title", Dataset.title),
-        seeds={"assignment": opened["seed"], "review": review.content["seed"]}
-        if review and opened
-        else {},
+        seeds={"assignment": opened["seed"], "review": review["seed"]} if review and opened else {},
         agents=[
             AgentRow(
                 names[s.hash],

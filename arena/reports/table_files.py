@@ -15,6 +15,11 @@ from arena.spreadsheet import csv_text
 
 _TYPES = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
 _SHEET_ROWS = 1_000_000
+_WORKBOOK = {
+    "constant_memory": True,
+    "remove_timezone": True,
+    "default_date_format": "yyyy-mm-dd hh:mm:ss",
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,11 @@ class Table:
 
 
 def write_csv(path: Path, table: Table) -> None:
-    text = csv_text(table.row_type._fields, table.readable_rows())
+    rows = (
+        [v.isoformat() if isinstance(v, datetime) else v for v in row]
+        for row in table.readable_rows()
+    )
+    text = csv_text(table.row_type._fields, rows)
     path.write_text(text, encoding="utf-8", newline="")
 
 
@@ -57,7 +66,7 @@ def write_parquet(path: Path, table: Table) -> None:
 
 
 def write_xlsx(path: Path, tables: Mapping[str, Table]) -> None:
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    with path.open("wb") as file, xlsxwriter.Workbook(file, _WORKBOOK) as book:
         bold = book.add_format({"bold": True})
         for name, table in tables.items():
             rows = table.readable_rows()
@@ -81,5 +90,5 @@ def _write_cell(sheet: Any, line: int, column: int, value: Any) -> None:
 
 def _readable(value: Any, is_time: bool) -> Any:
     if is_time and value is not None:
-        return datetime.fromtimestamp(value, UTC).isoformat(timespec="seconds")
+        return datetime.fromtimestamp(int(value), UTC)
     return "; ".join(map(str, value)) if isinstance(value, list) else value

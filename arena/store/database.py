@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Executable, bindparam, event, exc, inspect
+from sqlalchemy import Connection, CursorResult, Executable, bindparam, event, exc, inspect
 from sqlmodel import Session, select
 
 from arena.catalog.deployment import Deployment, read_deployment
 from arena.problems import InputError, Outage, needing_extra
 from arena.store import sqlite
 from arena.store.records import Records
-from arena.store.tables import Call, Participant, Setting
+from arena.store.tables import Call, Participant
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -27,10 +27,9 @@ WHO: Any = bindparam("who")
 NOW: Any = bindparam("now", callable_=lambda: time.time())
 
 
-@event.listens_for(Setting, "load")
 @event.listens_for(Participant, "load")
 def _keep_loaded(row: object, context: Any) -> None:
-    """A session forgets a row that nobody holds, and would fetch these several times a request."""
+    """A session forgets a row that nobody holds, and would fetch this several times a request."""
     if context:
         context.session.info.setdefault("loaded", []).append(row)
 
@@ -168,6 +167,14 @@ def _noticing_outages() -> Iterator[None]:
 def _cause(error: exc.SQLAlchemyError) -> str:
     """Later lines may quote a row."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def quick_rows(
+    db: Session, query: Executable, who: object = None
+) -> "CursorResult[*tuple[Any, ...]]":
+    """For a query of plain columns, which the ORM would take twice as long over."""
+    db.flush()
+    return db.connection().execute(query, {"who": who})
 
 
 def plain_rows(db: Session, query: Executable) -> Sequence[Any]:

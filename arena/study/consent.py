@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 from arena.catalog.study import Study
 from arena.catalog.vendors import vendors
 from arena.frozen import content_hash
-from arena.store.database import WHO
+from arena.store.database import WHO, quick_rows
 from arena.store.tables import Consent, Participant, Snapshot
 from arena.study.refusals import OutOfTurn
 
@@ -21,6 +21,7 @@ _PUBLICATION = (
     "People could recognise my voice. (Optional)"
 )
 _LATEST = select(Consent).where(Consent.participant_id == WHO).order_by(col(Consent.id).desc())
+_VERSION = _LATEST.with_only_columns(col(Consent.version))
 
 
 def form(study: Study) -> dict[str, Any]:
@@ -70,8 +71,7 @@ def is_needed(db: Session, study: Study, participant_id: str) -> bool:
     """Also once the words have changed, as when a vendor is added."""
     if not study.settings.consent.required:
         return False
-    given = latest(db, participant_id)
-    return given is None or given.version != form(study)["version"]
+    return bool(quick_rows(db, _VERSION, participant_id).scalar() != form(study)["version"])
 
 
 def give(db: Session, study: Study, participant_id: str, version: str, may_publish: bool) -> None:
@@ -94,4 +94,6 @@ def may_hear(db: Session, participant_id: str, vendor: str | None) -> bool:
 
 
 def was_settled(db: Session, study: Study, participant_id: str) -> bool:
-    return not study.settings.consent.required or latest(db, participant_id) is not None
+    return not study.settings.consent.required or bool(
+        quick_rows(db, _VERSION, participant_id).scalar()
+    )

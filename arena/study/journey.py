@@ -6,7 +6,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import Study
-from arena.store.database import WHO
+from arena.store.database import WHO, quick_rows
 from arena.store.tables import Attempt, Battle, Call, Participant
 from arena.study import consent, limits, phases, screening, tallies
 from arena.study.refusals import OutOfTurn
@@ -43,7 +43,7 @@ class Progress(NamedTuple):
 
 
 def progress(db: Session, participant_id: str) -> Progress:
-    started, closed, void = db.exec(_PROGRESS, params={"who": participant_id}).one()
+    started, closed, void = quick_rows(db, _PROGRESS, participant_id).one()
     return Progress(started, closed, closed - void)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from sqlmodel import Session, col, select, update
 
-from arena.store.database import NOW
+from arena.store.database import NOW, quick_rows
 from arena.store.tables import Lease, new_id
 from arena.study import waiting_line
 from arena.study.refusals import ALL_LINES_BUSY, Busy
@@ -18,7 +18,7 @@ _HOLDERS = select(Lease.participant_id).where(Lease.expires_at > NOW)
 
 def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
     """A participant's own lines count as free, since a new one ends them."""
-    holders = db.exec(_HOLDERS)
+    holders = quick_rows(db, _HOLDERS).scalars()
     return capacity - sum(holder is None or holder != participant_id for holder in holders)
 
 

@@ -6,25 +6,25 @@ from sqlmodel import Session, col, func, select
 
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
-from arena.store.tables import Call, Lease, Setting
+from arena.store.settings import setting, store_setting
+from arena.store.tables import Call, Lease
 from arena.study.refusals import ALL_LINES_BUSY, Busy
 from arena.study.roster import read_roster
 
 
 def spent(db: Session) -> float:
-    stored = db.get(Setting, "spent")
-    return float(stored.content["amount"]) if stored else 0
+    return float(setting(db, "spent").get("amount", 0))
 
 
 def charge(db: Session, call: Call, cost: float | None) -> None:
     if change := (cost or 0) - (call.cost or 0):
-        db.merge(Setting(name="spent", content={"amount": spent(db) + change}))
+        store_setting(db, "spent", {"amount": spent(db) + change})
     call.cost = cost
 
 
 def add_up_costs(db: Session) -> None:
     amount = db.exec(select(func.sum(Call.cost))).one() or 0
-    db.merge(Setting(name="spent", content={"amount": amount}))
+    store_setting(db, "spent", {"amount": amount})
 
 
 def cap_is_reached(db: Session, study: Study) -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 from sqlmodel import Session
 
 from arena.catalog.study import Study
+from arena.store.settings import setting, store_setting
 from arena.store.snapshots import store_agent
-from arena.store.tables import Setting
 from arena.study import audit, limits, phases, plan, tallies
 from arena.study.outcomes import store_policy
 
@@ -23,17 +23,12 @@ def record_opening(db: Session, study: Study) -> None:
     seed = opening(db).get("seed", secrets.randbits(48)) if seed is None else seed
     study_id = opening(db).get("id") or secrets.token_hex(4)
     agents = [agent.hash for agent in study.enabled_agents]
-    db.merge(
-        Setting(
-            name="study",
-            content={"title": study.settings.title, "id": study_id, "seed": seed, "agents": agents},
-        )
-    )
+    opened = {"title": study.settings.title, "id": study_id, "seed": seed, "agents": agents}
+    store_setting(db, "study", opened)
     if phases.status(db).phase == "pilot" and not study.settings.pilot:
         phases.begin(db, study, audit.ARENA, "the study has no pilot.")
     plan.note_differences(db, study)
 
 
 def opening(db: Session) -> dict[str, Any]:
-    stored = db.get(Setting, "study")
-    return stored.content if stored else {}
+    return setting(db, "study")

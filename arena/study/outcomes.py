@@ -12,7 +12,8 @@ from sqlmodel import Session, col, select
 from arena.acoustics.packed import pack
 from arena.catalog.review_policy import ReviewPolicy
 from arena.store.annotations import standing
-from arena.store.tables import Annotation, Call, Setting
+from arena.store.settings import setting, store_setting
+from arena.store.tables import Annotation, Call
 from arena.study.reviews import Reviews
 
 
@@ -32,8 +33,8 @@ def annotate(
 def store_policy(db: Session, policy: ReviewPolicy) -> None:
     """So that results can be derived from the data alone."""
     content = policy.model_dump(include=set(ReviewPolicy.model_fields))
-    if (stored := db.get(Setting, "review")) is None or stored.content != content:
-        db.merge(Setting(name="review", content=content))
+    if setting(db, "review") != content:
+        store_setting(db, "review", content)
         refresh(db)
 
 

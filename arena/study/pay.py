@@ -7,16 +7,24 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, func, select, update
 
 from arena.catalog.participation import PaySettings
 from arena.spreadsheet import csv_text
+from arena.store.database import quick_rows
 from arena.store.tables import Earning, Participant, PayBatch, Recruit
 from arena.study import audit
 from arena.study.refusals import NotFound, OutOfTurn
 
 Format = Literal["prolific", "csv"]
 Rate = Literal["screening", "per_call", "per_clip_battle"]
+_BY_PERSON = (col(Earning.participant_id), col(Earning.currency))
+_EARNED = (
+    select(*_BY_PERSON, func.sum(Earning.amount))
+    .where(Earning.is_due, _BY_PERSON[0].in_(bindparam("who", expanding=True)))
+    .group_by(*_BY_PERSON)
+)
 
 
 class Owed(NamedTuple):
@@ -57,10 +65,8 @@ def fall_due(db: Session, call_id: str) -> None:
 
 def earned(db: Session, ids: Collection[str]) -> dict[str, str]:
     """As text, for those who have earned anything."""
-    by = (col(Earning.participant_id), col(Earning.currency))
-    query = select(*by, func.sum(Earning.amount)).where(Earning.is_due, by[0].in_(ids))
     sums: dict[str, list[str]] = {}
-    for who, currency, amount in db.exec(query.group_by(*by)):
+    for who, currency, amount in quick_rows(db, _EARNED, list(ids)):
         sums.setdefault(who, []).append(f"{_major(amount)} {currency}")
     return {who: " and ".join(parts) for who, parts in sums.items()}
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from sqlmodel import Session
 
 from arena.catalog.study import Study, StudySettings
-from arena.store.tables import Setting
+from arena.store.settings import setting, store_setting
 from arena.study import audit, plan
 from arena.study.refusals import OutOfTurn
 
@@ -34,8 +34,7 @@ class Status(BaseModel):
 
 
 def status(db: Session) -> Status:
-    stored = db.get(Setting, "status")
-    return Status.model_validate(stored.content if stored else {})
+    return Status.model_validate(setting(db, "status"))
 
 
 def rankings_are_hidden(db: Session) -> bool:
@@ -44,7 +43,7 @@ def rankings_are_hidden(db: Session) -> bool:
 
 def note_checks(db: Session, passed: Mapping[str, bool]) -> None:
     """What `arena agents check` found, by the agents' hashes."""
-    db.merge(Setting(name="agent_checks", content=_checks(db) | dict(passed)))
+    store_setting(db, "agent_checks", _checks(db) | dict(passed))
 
 
 def unchecked_agents(db: Session, study: Study) -> list[str]:
@@ -81,10 +80,9 @@ def switch(db: Session, author: str, name: Switch) -> None:
 
 
 def _set(db: Session, author: str, action: str, changes: dict[str, Any]) -> None:
-    db.merge(Setting(name="status", content=status(db).model_dump() | changes))
+    store_setting(db, "status", status(db).model_dump() | changes)
     audit.note(db, author, action)
 
 
 def _checks(db: Session) -> dict[str, bool]:
-    stored = db.get(Setting, "agent_checks")
-    return stored.content if stored else {}
+    return setting(db, "agent_checks")

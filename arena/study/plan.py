@@ -7,7 +7,8 @@ from sqlmodel import Session, col, select
 
 from arena.catalog.review_policy import ReviewPolicy
 from arena.catalog.study import Study
-from arena.store.tables import AuditEntry, Setting
+from arena.store.settings import setting, store_setting
+from arena.store.tables import AuditEntry
 from arena.study import audit
 from arena.study.roster import live_workers
 from arena.study.rows import ChangeRow
@@ -21,17 +22,16 @@ _RULES = {
 
 def current(db: Session) -> dict[str, Any]:
     """Empty during the pilot."""
-    stored = db.get(Setting, "plan")
-    return stored.content if stored else {}
+    return setting(db, "plan")
 
 
 def freeze(db: Session, study: Study) -> None:
-    db.merge(Setting(name="plan", content=_plan_of(study)))
+    store_setting(db, "plan", _plan_of(study))
 
 
 def note_differences(db: Session, study: Study) -> None:
     """For the server to call, with the study as it runs it."""
-    db.merge(Setting(name="served_plan", content=(now := _plan_of(study))))
+    store_setting(db, "served_plan", (now := _plan_of(study)))
     if not (before := current(db)):
         return
     for name in sorted(before.keys() | now.keys()):
@@ -50,8 +50,8 @@ def note_differences(db: Session, study: Study) -> None:
 
 
 def differs_from_served(db: Session, study: Study) -> bool:
-    served = db.get(Setting, "served_plan")
-    return bool(served and live_workers(db, "agents") and served.content != _plan_of(study))
+    served = setting(db, "served_plan")
+    return bool(served and live_workers(db, "agents") and served != _plan_of(study))
 
 
 def note_change(db: Session, author: str, text: str) -> None:

@@ -7,7 +7,7 @@ from sqlmodel import Session
 from arena.catalog.review_policy import ReviewPolicy
 from arena.grading.rulings import Ruling, in_sample, rule
 from arena.store.annotations import history, standing
-from arena.store.tables import Setting
+from arena.store.settings import setting
 from arena.values.spelling import fold
 
 
@@ -17,8 +17,7 @@ def reviewer_key(name: str) -> str:
 
 class Reviews:
     def __init__(self, db: Session, call_ids: Collection[str] | None = None) -> None:
-        stored = db.get(Setting, "review")
-        self._policy = ReviewPolicy.model_validate(stored.content if stored else {})
+        self._policy = ReviewPolicy.model_validate(setting(db, "review"))
         self._proposals = standing(db, "proposal", call_ids)
         self.flags = {
             call: [flag["kind"] for flag in content["flags"]]

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
-from arena.store.database import NOW, WHO
+from arena.store.database import NOW, WHO, quick_rows
 from arena.store.tables import Worker
 
 Role = Literal["web", "media", "agents"]
@@ -17,6 +17,7 @@ Status = Literal["preparing", "ready", "unavailable"]
 SILENT_WORKER_SECONDS = 15
 _BEST_FIRST = ("ready", "preparing", "unavailable")
 _LIVE = select(Worker).where(Worker.role == WHO, Worker.seen_at + SILENT_WORKER_SECONDS > NOW)
+_REPORTS = _LIVE.with_only_columns(col(Worker.replica), col(Worker.status))
 
 
 class AgentStatus(BaseModel):
@@ -54,7 +55,8 @@ def live_workers(db: Session, role: Role, replica: str | None = None) -> Sequenc
 
 def read_roster(db: Session, replica: str | None = None) -> Roster:
     """An agent is as well as it is in its best lane."""
-    rosters = [Roster.model_validate(w.status) for w in live_workers(db, "agents", replica)]
+    reports = quick_rows(db, _REPORTS, "agents")
+    rosters = [Roster.model_validate(status) for at, status in reports if replica in (None, at)]
     merged = max(rosters, key=lambda roster: roster.done_bytes, default=Roster())
     for roster in rosters if len(rosters) > 1 else ():
         for agent, found in roster.agents.items():

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
-from arena.store.database import WHO, plain_rows
+from arena.store.database import WHO, plain_rows, quick_rows
 from arena.store.tables import Battle, Tally
 from arena.study.counting import is_counted, is_overdue, left_out
 
@@ -79,7 +79,7 @@ def settle_overdue(db: Session) -> None:
 
 
 def total(db: Session, name: Total) -> int:
-    return db.exec(_TOTAL, params={"who": name}).first() or 0
+    return quick_rows(db, _TOTAL, name).scalar() or 0
 
 
 def by_scenario(db: Session, pool: Pool, scenarios: Collection[str]) -> Counter[str]:

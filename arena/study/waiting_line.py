@@ -5,7 +5,7 @@ import time
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, delete, func, select
 
-from arena.store.database import NOW, WHO
+from arena.store.database import NOW, WHO, quick_rows
 from arena.store.tables import Waiter
 
 # A place is kept this long without a sign of life. Hidden tabs ask only once a minute.
@@ -32,7 +32,7 @@ def keep_place(db: Session, participant_id: str, free_lines: int, renew: bool) -
 
     Without `renew` it only reads, and answers only for those who were renewed lately.
     """
-    expires_at, ahead = db.exec(_PLACE, params={"who": participant_id}).first() or (0, 0)
+    expires_at, ahead = quick_rows(db, _PLACE, participant_id).first() or (0, 0)
     least = 0 if renew else _PLACE_SECONDS - _RENEW_SECONDS
     if ahead < free_lines or expires_at < time.time() + least:
         return None
@@ -43,7 +43,7 @@ def keep_place(db: Session, participant_id: str, free_lines: int, renew: bool) -
 
 def ahead_of(db: Session, participant_id: str | None) -> int:
     """All who wait, for someone who has not joined them."""
-    if own := db.exec(_PLACE, params={"who": participant_id}).first():
+    if own := quick_rows(db, _PLACE, participant_id).first():
         return int(own[1])
     return db.exec(select(func.count()).where(Waiter.expires_at > time.time())).one()
 

@@ -7,6 +7,7 @@ from arena.agents.dialogue.assisted import Assisted
 from arena.agents.dialogue.chat import Answer, split_sentences
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
+from arena.agents.dialogue.phrases import spoken_result
 from arena.agents.hosted.faults import from_status
 from arena.agents.protocol import ToolSpec
 from arena.catalog.briefing import brief
@@ -140,3 +141,9 @@ def test_the_guard_completes_a_code_that_was_cut_short(proposed, said, taken):
     evidence = Evidence(Locale(date(2027, 3, 8), "US"), [f"The code is {said}."])
     tool = ToolSpec(name="find", description="Finds it.", parameters=schema)
     assert guard.check(tool, {"code": proposed}, evidence).arguments == {"code": taken}
+
+
+def test_advice_to_the_agent_is_not_read_to_the_caller(dental):
+    refusal = {"error": "There is no such order. Ask the caller to spell it."}
+    said = spoken_result(refusal, {}, dental.locale)
+    assert said == "Sorry. There is no such order. Please spell it."

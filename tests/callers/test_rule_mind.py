@@ -160,6 +160,8 @@ async def test_it_makes_sense_of_what_it_mishears(scenario, heard, wanted):
         ("One moment, please, while I look that up.", True),
         ("Thank you. Let me check the diary for Thursday.", True),
         ("One moment, sorry, no account has that number, and name.", False),
+        ("One moment all done is changed.", False),
+        ("Give me a second to find it.", True),
         ("One moment. What is the name?", False),
     ],
 )

@@ -89,3 +89,9 @@ def test_what_looks_the_same_is_the_same_version(study_folder):
     edit(study_folder / DENTAL, "title: Caf\u00e9 first", "title:\u00a0Cafe\u0301\u00a0first")
     edit(study_folder / DENTAL, "version: 1", 'version: "1"\nquestion:')
     assert hashes(study_folder) == before
+
+
+def test_a_scenario_whose_tools_are_broken_is_not_told_to_take_others(study_folder):
+    edit(study_folder / "tool_schemas/dental_office.yaml", "id_prefix", "id_prefixes")
+    _, follows = read_study(study_folder).problems
+    assert follows.message == "cannot be read until `dental_office` is mended"

@@ -1,7 +1,9 @@
+import csv
+import dataclasses
 import hashlib
 import json
 import re
-from datetime import date
+from datetime import UTC, date
 
 import numpy as np
 import openpyxl
@@ -184,4 +186,27 @@ def test_a_second_process_draws_the_same_files(arena, database, tmp_path, monkey
         {path.name: path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
         for name in ("alone", "helped")
     )
-    assert len(alone) == 15 and alone == helped
+    assert len(alone) == 16 and alone == helped
+
+
+def test_a_spreadsheet_gets_real_dates_and_the_reports_main_table(arena, database, tmp_path):
+    arena("export", "study", "--out", "out", "--format", "xlsx")
+    arena("report", "study", "--out", "out")
+    head, first, *_ = openpyxl.load_workbook(tmp_path / "out/study.xlsx")["battles"].values
+    assigned = first[head.index("assigned_at")].replace(tzinfo=UTC)
+    assert assigned.timestamp() == int(dataset(database).battles[0].assigned_at)
+    rows = csv.DictReader((tmp_path / "out/leaderboard.csv").read_text().splitlines())
+    assert [(r["agent"], float(r["elo_low"]), float(r["success_rate"])) for r in rows] == [
+        (s.name, s.rating.low, s.success.rate) for s in analyse(dataset(database)).standings
+    ]
+
+
+def test_private_scenarios_are_also_rated_alone(database):
+    data = dataset(database)
+    assert all("private" not in s.elo_by_kind for s in analyse(data).standings)
+    own, *shipped = data.scenarios
+    mixed = dataclasses.replace(data, scenarios=[own._replace(public=False), *shipped])
+    alone = analyse(data.filtered(Filter(None, None, (own.scenario,), (), ())))
+    assert {s.name: s.elo_by_kind["private"].elo for s in analyse(mixed).standings} == (
+        pytest.approx({s.name: s.rating.elo for s in alone.standings})
+    )

@@ -60,7 +60,10 @@ def spoken_value(schema: Schema, value: Any, locale: Locale) -> str:
 def spoken_result(result: dict[str, Any], known: dict[str, Any], locale: Locale) -> str:
     """Leaves out what the caller knows already, because it was an argument."""
     if "error" in result:
-        return f"Sorry. {speakable(str(result['error']), locale).rstrip('.')}."
+        # A refusal is written to the agent, and is here read to the caller.
+        refusal = str(result["error"]).replace("Ask the caller to ", "Please ")
+        refusal = refusal.replace(" with the caller", "")
+        return f"Sorry. {speakable(refusal, locale).rstrip('.')}."
     sentences = []
     for name, value in result.items():
         if not isinstance(value, bool) and value in known.values():

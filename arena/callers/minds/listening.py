@@ -44,11 +44,11 @@ _READ_BACK = re.compile(
 )
 _INVITATION = re.compile(r"(?i)\b((anything|what|something) else|(how|what) (can|may) I|further)\b")
 _REPEAT = re.compile(r"(?i)\b(did(n't| not) (catch|get|hear)|say that again|repeat|pardon)\b")
+# In a transcript, the answer itself often follows with only a comma between, or nothing.
 _HOLD = re.compile(
-    r"(?i)\b((one|a) (moment|second|minute)|hold on|bear with|let me (check|look|see)|"
-    r"(I'm|am|just) (checking|looking|searching))\b"
-    # In a transcript, the answer itself often follows after only a comma.
-    r"[^.?!,]*(, (please|while|I'll|I will)\b[^.?!,]*)*\W*$"
+    r"(?i)\b(((one|a) (moment|second|minute)|hold on|bear with (me|us))\b|"
+    r"(let me (check|look|see)|(I'm|am|just) (checking|looking|searching))\b[^.?!,]*)"
+    r"(,? (please|while|as I|to|I'll|I will)\b[^.?!,]*)*\W*$"
 )
 _STOP_WORDS = frozenset(
     words_of(

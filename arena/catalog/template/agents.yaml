@@ -123,7 +123,7 @@ agents:
         model: gpt-4o-mini-tts
         voice: marin
 
-  # Any other provider is a small Python package, which the manual's "Hosted agents" describes.
+  # Any other provider is a small Python package, which the manual's "Architecture" describes.
   # - name: mine
   #   provider: example
   #   settings: {url: "ws://localhost:9000"}

@@ -1,5 +1,6 @@
 """The list of calls, and each one's replay."""
 
+import time
 from typing import Annotated, Any, get_args
 
 from fastapi import APIRouter, Query, Request, Response
@@ -28,6 +29,8 @@ pages = APIRouter(prefix="/operator", include_in_schema=False)
 Wanted = Annotated[Search, Query()]
 
 _SHOWN = ("verdict", "usage", "measurements", "link", "identity_leaks")
+# For the verdict and the measurements, before the page of a call that has ended stops waiting.
+_WAIT_SECONDS = 30
 
 
 @api.get("/calls")
@@ -83,7 +86,13 @@ def calls_page(arena: Arena, staff: Analyst, request: Request, search: Wanted) -
 @pages.get("/calls/{call_id}")
 def call_page(arena: Arena, staff: Analyst, request: Request, call_id: str) -> HTMLResponse:
     details, wave = call_details(arena, staff, call_id), None
-    if details["kept"] == "all":
+    call = details["call"]
+    is_fresh = (
+        call["ending"] is None
+        or time.time() < call["started_at"] + (call["seconds"] or 0) + _WAIT_SECONDS
+    )
+    is_followed = is_fresh and not details["processed"]
+    if details["kept"] == "all" and not is_followed:
         try:
             record = arena.database.records.read(call_id)
             wave = waveform(record.audio(), record.sample_rate)
@@ -96,6 +105,7 @@ def call_page(arena: Arena, staff: Analyst, request: Request, call_id: str) -> H
         request,
         "console/call.html",
         wave=wave,
+        is_followed=is_followed,
         marks=marked,
         lines=sorted(details["timeline"] + notes, key=lambda moment: moment.seconds),
         figures=figures([measured["summary"]]).values() if measured else [],

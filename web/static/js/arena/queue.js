@@ -1,7 +1,9 @@
 import { post } from "../api.js";
 import { byId, setText } from "../dom.js";
 
-const ASK_MS = 2000;
+// Far back in the queue, no turn can come soon.
+const ASK_MS = { near: 2000, far: 8000 };
+const NEAR_PLACES = 30;
 
 /**
  * Waits until the server holds a line for this participant.
@@ -19,7 +21,9 @@ export async function waitForLine() {
         notice,
         `All lines are busy. You are number ${place} in the queue. Please stay here.`,
       );
-      await new Promise((resolve) => setTimeout(resolve, ASK_MS));
+      await new Promise((resolve) =>
+        setTimeout(resolve, ASK_MS[place > NEAR_PLACES ? "far" : "near"]),
+      );
     }
   } finally {
     notice.hidden = true;

@@ -1,9 +1,9 @@
-/** Keeps the overview's figures current. */
+/** Keeps the part of a page that is marked as live current. */
 
 import { byId } from "../dom.js";
 import { localiseTimes } from "./signed-in.js";
 
-const REFRESH_MS = 4000;
+const REFRESH_MS = 3000;
 
 async function refresh() {
   const live = byId("live");
@@ -13,6 +13,7 @@ async function refresh() {
   if (response.status === 401) location.reload();
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const fresh = page.getElementById("live");
+  if (response.ok && !fresh) location.reload(); // What it followed is over.
   if (!fresh) return;
   localiseTimes(fresh);
   live.replaceWith(fresh);
