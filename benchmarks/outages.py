@@ -6,8 +6,11 @@ unshare --net --mount sh -c 'ip link set lo up && python -m benchmarks.outages'
 import argparse
 import asyncio
 import contextlib
+import io
+import itertools
 import json
 import random
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -56,19 +59,19 @@ async def run(root: Path, is_shared: bool, kills: int, outages: int) -> dict:
             }
         cluster = stack.enter_context(Cluster(folder, 2 if is_shared else 1))
         async with Crowd(cluster.urls, PEOPLE, ledger) as crowd:
-            for kind in ["kill"] * kills + list(kinds) * outages:
+            targets = random.sample(list(itertools.islice(itertools.cycle(TARGETS), kills)), kills)
+            for kind in targets + list(kinds) * outages:
                 await crowd.is_talking()
                 await asyncio.sleep(random.uniform(0, 4))
-                if kind == "kill":
-                    replica, target = random.randrange(len(cluster.urls)), random.choice(TARGETS)
-                    await asyncio.to_thread(cluster.kill, replica, target)
-                    kind = f"kill -9 {target}"
+                if kind in TARGETS:
+                    await asyncio.to_thread(cluster.kill, random.randrange(len(cluster.urls)), kind)
+                    kind = f"kill -9 {kind}"
                 else:
                     async with kinds[kind]():
                         await asyncio.sleep(random.uniform(*OUTAGE_SECONDS))
                     await crowd.each_votes_again()
                 blows[kind] += 1
-                print(blows.total(), kind, f"({len(crowd.votes)} votes so far)", flush=True)
+                print(blows.total(), kind, f"({len(crowd.votes)} votes so far)", file=sys.stderr)
             await crowd.each_votes_again()
         return {"blows": blows} | crowd.audit(cluster.servers[0].database)
 
@@ -81,7 +84,8 @@ def main() -> None:
     options = parser.parse_args()
     require_own_network()
     for set_up in options.set_ups:
-        with tempfile.TemporaryDirectory() as root:
+        server_logs = contextlib.redirect_stdout(io.StringIO())
+        with tempfile.TemporaryDirectory() as root, server_logs:
             found = asyncio.run(
                 run(Path(root), set_up == "replicas", options.kills, options.outages)
             )

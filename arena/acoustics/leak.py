@@ -15,6 +15,8 @@ _TREND_FRAMES = 31
 _CORRELATION = 0.3
 _CHANCE = 6  # Over the root of the frames: what unrelated voices reach at their best delay.
 _SAME_MOMENT_FRAMES = 2
+_AS_LOUD_DB = -3
+_ABSENT_DB, _ABSENT_SHARE = 30, 0.15
 _HEADROOM = 2.0
 _DECAY_PER_FRAME = 10 ** (-1.2 / 10)  # A room that rings for half a second.
 
@@ -42,9 +44,12 @@ def find_leak(source: Frames, speech: Speech, into: Frames) -> Leak | None:
     frames = np.flatnonzero(speech.voiced[: count - delay])
     if not len(frames):
         return None
-    gain_db = float(np.median(heard[frames + delay] - sent[frames]))
-    if delay < _SAME_MOMENT_FRAMES and gain_db > -3:
+    gains = heard[frames + delay] - sent[frames]
+    gain_db = float(np.median(gains))
+    if delay < _SAME_MOMENT_FRAMES and gain_db > _AS_LOUD_DB:
         return None  # Without a delay, only the level tells the source from its copy.
+    if gain_db > _AS_LOUD_DB and np.mean(gains < gain_db - _ABSENT_DB) > _ABSENT_SHARE:
+        return None  # A copy this loud would always be there. These are two who talk at once.
     expected = np.zeros_like(source.power)
     for band, power in enumerate(source.power.T):
         strong = frames[power[frames] >= np.percentile(power[frames], 70)]

@@ -73,6 +73,9 @@ class AfterCalls:
             else:
                 await asyncio.to_thread(after_call.process, self._database, self._study, call_id)
             log.info("A job is done", extra={"fields": {"job": job}})
+        except Outage as error:
+            logs.note_outage(error)
+            raise
         except Exception as error:
             cause = str(error) if isinstance(error, AgentError) else logs.without_data(error)
             cause = self._examiner.keys.hide(cause)

@@ -195,3 +195,15 @@ def test_blocks_and_json_lose_nothing(dialogue):
 def test_unusable_audio_is_refused(audio, rate, message):
     with pytest.raises(ValueError, match=message):
         measure(audio, rate)
+
+
+def test_an_agent_that_talks_through_the_caller_in_a_level_voice_is_no_crosstalk():
+    def tones(hertz, level, spans):
+        time = np.arange(24 * RATE) / RATE
+        is_on = sum((start < time) & (time < end) for start, end in spans)
+        return level * np.sin(2 * np.pi * hertz * time) * is_on
+
+    caller = tones(220, 0.07, [(2, 2.65), (4.76, 7.76), (16, 16.87)])
+    agent = tones(440, 0.24, [(0, 0.6), (3.45, 7.95), (8.57, 13.07), (17.67, 22.17)])
+    call = measure(np.column_stack([caller, agent]).astype(np.float32), RATE)
+    assert (call.agent.leak_db, [one.yielded for one in call.interruptions]) == (None, [False])
