@@ -3,6 +3,7 @@
 --quick leaves out the tests that start a server. Other options go to pytest.
 """
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -18,7 +19,13 @@ _ASK_PLAYWRIGHT = (
     "from playwright.sync_api import sync_playwright as s\n"
     "with s() as p: print(p.chromium.executable_path)"
 )
-_SLOW_LANE = "browser or models"
+_QUICK = "not (server or browser or models or install or services)"
+# The first two mostly wait for calls, in real time. The last only computes, and gives way to them.
+_LANES = (
+    ("browser or models", 0),
+    ("(server or install or services) and not (browser or models)", 0),
+    (_QUICK, 10),
+)
 _NAMESPACES = (
     ["unshare", "--net", "--mount"],
     ["unshare", "--user", "--map-root-user", "--net", "--mount"],
@@ -49,9 +56,7 @@ def main(arguments: list[str]) -> int:
     subprocess.call([PYTHON, "-m", "compileall", "-q", "arena", "tests/support"])
     pytest = [PYTHON, "-m", "pytest", *(a for a in arguments if a != "--quick")]
     if "--quick" in arguments:
-        return subprocess.call(
-            [*pytest, "-m", "not (server or browser or models or install or services)"]
-        )
+        return subprocess.call([*pytest, "-m", _QUICK])
     if not shutil.which("ip"):
         install_debian("iproute2")
     if not (namespace := find_namespace()):
@@ -73,18 +78,21 @@ def main(arguments: list[str]) -> int:
         os.environ["ARENA_TEST_SERVICES"] = "1"
     sys.stdout.flush()
     isolated = [*namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "-", *pytest]
-    return subprocess.call(isolated) if arguments else run_in_two_lanes(isolated)
+    return subprocess.call(isolated) if arguments else run_in_lanes(isolated)
 
 
-def run_in_two_lanes(pytest: list[str]) -> int:
-    """Browsers mostly wait, so the other tests run beside them, in a namespace of their own."""
-    with tempfile.TemporaryFile("w+") as output:
-        others = subprocess.Popen(
-            [*pytest, "-m", f"not ({_SLOW_LANE})"], stdout=output, stderr=subprocess.STDOUT
-        )
-        statuses = [subprocess.call([*pytest, "-m", _SLOW_LANE]), others.wait()]
-        output.seek(0)
-        print(output.read())
+def run_in_lanes(pytest: list[str]) -> int:
+    """Side by side, each in a namespace of its own. Only the first shows its progress."""
+    with contextlib.ExitStack() as stack:
+        logs = [None, *(stack.enter_context(tempfile.TemporaryFile("w+")) for _ in _LANES[1:])]
+        lanes = [
+            subprocess.Popen(["nice", f"-n{nice}", *pytest, "-m", marks], stdout=log, stderr=log)
+            for (marks, nice), log in zip(_LANES, logs, strict=True)
+        ]
+        statuses = [lane.wait() for lane in lanes]
+        for log in filter(None, logs):
+            log.seek(0)
+            print(log.read())
     return int(any(statuses))
 
 

@@ -8,7 +8,7 @@ import typer
 
 from arena.cli.database import open_database
 from arena.cli.options import AsJson, StudyFolder
-from arena.cli.output import say
+from arena.cli.output import say, some
 from arena.problems import InputError
 
 
@@ -29,7 +29,8 @@ def backup(
     say(as_json, made | {"backup": str(out)}, f"Wrote {out}, with {_contents(made)}.")
     if missing := made["missing"]:
         advice = "A replica that is down may have them; manifest.json lists them"
-        print(f"It lacks the records of {len(missing):,} ended calls. {advice}.", file=sys.stderr)
+        calls = some(len(missing), "ended call")
+        print(f"It lacks the records of {calls}. {advice}.", file=sys.stderr)
         raise typer.Exit(1)
 
 
@@ -58,11 +59,12 @@ def move(folder: StudyFolder, as_json: AsJson = False) -> None:
         cause = "has nowhere to move to; set ARENA_DATABASE_URL, ARENA_STORAGE_URL or both"
         raise InputError.at(folder, None, cause)
     rows, records, old_file = moving.move(database)
-    text = f"Moved {rows:,} rows and {records:,} records."
+    text = f"Moved {some(rows, 'row')} and {some(records, 'record')}."
     if old_file:
         text += f" Delete {old_file} once all is well, since no erasure reaches it."
     say(as_json, {"rows": rows, "records": records}, text)
 
 
 def _contents(manifest: dict[str, Any]) -> str:
-    return f"{manifest['rows'].get('vote', 0):,} votes and {manifest['records']:,} records"
+    votes = manifest["rows"].get("vote", 0)
+    return f"{some(votes, 'vote')} and {some(manifest['records'], 'record')}"

@@ -13,7 +13,7 @@ import typer
 
 from arena.cli.database import author, open_results
 from arena.cli.options import AsJson, StudyFolder, Unblind
-from arena.cli.output import print_json
+from arena.cli.output import print_json, some
 from arena.problems import InputError
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
@@ -122,7 +122,7 @@ def report(
     if as_json:
         print_json({"report": str(out / "report.html"), "votes": analysis.votes})
     else:
-        print(f"Wrote {out / 'report.html'}, from {analysis.votes:,} votes.")
+        print(f"Wrote {out / 'report.html'}, from {some(analysis.votes, 'vote')}.")
 
 
 @contextlib.contextmanager

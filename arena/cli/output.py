@@ -25,6 +25,10 @@ def say(as_json: bool, document: object, text: str) -> None:
         print(text)
 
 
+def some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listing(rows: list[dict[str, Any]], *columns: str) -> str:
     """One line for each row, however long, so that it can be searched."""
 

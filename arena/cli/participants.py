@@ -8,7 +8,7 @@ import typer
 
 from arena.cli.database import author, database_of, public_url, writing
 from arena.cli.options import AsJson, StudyFolder
-from arena.cli.output import listing, say, write_new
+from arena.cli.output import listing, say, some, write_new
 from arena.problems import InputError
 
 app = typer.Typer(help="Invite, list, exclude and erase participants.", no_args_is_help=True)
@@ -49,7 +49,7 @@ def invite(
     with writing(folder) as db:
         made, skipped = invitations.invite(db, author(), names, url)
         write_new(out, invitations.as_csv(made))
-    text = f"Wrote {len(made):,} links to {out}. They begin with {url}, from `public_url`."
+    text = f"Wrote {some(len(made), 'link')} to {out}. Each begins with {url}, from `public_url`."
     document = {"invitations": [one._asdict() for one in made], "skipped": skipped}
     say(as_json, document, text + f" {len(skipped):,} already had one." * bool(skipped))
 

@@ -8,7 +8,7 @@ import typer
 
 from arena.cli.database import author, database_of, writing
 from arena.cli.options import AsJson, StudyFolder
-from arena.cli.output import listing, say
+from arena.cli.output import listing, say, some
 
 app = typer.Typer(help="Start, pause, close and publish a study.", no_args_is_help=True)
 
@@ -88,7 +88,7 @@ def expire(folder: StudyFolder, as_json: AsJson = False) -> None:
     with database_of(folder) as database:
         privacy.remove_erased_records(database)
         count = privacy.expire_audio(database, load_settings(folder).consent)
-    say(as_json, {"calls": count}, f"Deleted the audio of {count:,} calls.")
+    say(as_json, {"calls": count}, f"Deleted the audio of {some(count, 'call')}.")
 
 
 @app.command()

@@ -1,0 +1,39 @@
+"""Each folder holds one simulated battle, as a release stored it. Add one for a new format, and
+never make an old one again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from arena.catalog.study import load_study
+from arena.store.database import Database
+from arena.study.results import call_rows, counted_votes
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.zip"))
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+
+
+@each_release
+def test_its_study_opens_whole_with_the_same_agents_and_scenarios(
+    arena, release, tmp_path, either_database
+):
+    assert arena("restore", str(release / "backup.zip"), "study")[0] == 0
+    study, database = load_study(tmp_path / "study"), Database(tmp_path / "study")
+    hashes = {a.name: a.hash for a in study.agents} | {s.id: s.hash for s in study.scenarios}
+    assert hashes == json.loads((release / "hashes.json").read_text())
+    with database.read() as db:
+        assert [vote.choice for vote in counted_votes(db)] == ["a_much"]
+        calls = {call.side: call for call in call_rows(db)}
+    assert (calls["a"].verdict, calls["b"].verdict) == ("success", "failure")
+    record = database.records.read(calls["a"].id)
+    assert (len(record.of_type("tool")), record.seconds()) == (1, pytest.approx(2.6))
+    assert arena("regrade", "study", "--json")[1]["changes"] == []
+    assert arena("report", "study", "--out", "out", "--json")[1]["votes"] == 1
+
+
+@each_release
+def test_its_export_still_gives_a_report(arena, release, tmp_path):
+    shutil.unpack_archive(release / "export.zip", tmp_path / "export")
+    assert arena("report", "export", "--out", "out", "--json")[1]["votes"] == 1
