@@ -1,4 +1,4 @@
-"""Measures the relay from wire to wire, beside pipecat and stock aiortc. See docs/relay.md.
+"""Measures the relay from wire to wire, beside pipecat and stock aiortc. See docs/figures.md.
 
 It needs Linux and two cores. All calls run in a network namespace that has only loopback.
 """
