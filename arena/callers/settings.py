@@ -12,6 +12,7 @@ from arena.agents.cascade.settings import (
     SpeechEndpoint,
     TranscriptionEndpoint,
     WhisperStage,
+    english_voice,
 )
 from arena.catalog.prices import Prices
 from arena.catalog.yaml_file import read_yaml
@@ -21,13 +22,7 @@ VoiceStage = Annotated[PiperStage | SpeechEndpoint, Field(discriminator="use")]
 
 # None of the demo's agents has one of these voices.
 VOICES: dict[str, VoiceStage] = {
-    name: PiperStage(
-        use="piper",
-        repo="rhasspy/piper-voices",
-        revision="787e2bde51f316fdd6727dbe37b765f37c766413",
-        file=f"en/en_US/{name}/medium/en_US-{name}-medium.onnx",
-    )
-    for name in ("kristin", "bryce", "norman")
+    name: english_voice(name) for name in ("kristin", "bryce", "norman")
 }
 _EARS = WhisperStage(
     use="whisper", repo="openai/whisper-base", revision="e37978b90ca9030d5170a5c07aadb050351a65bb"

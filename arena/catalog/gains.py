@@ -9,7 +9,7 @@ from ruamel.yaml.nodes import MappingNode
 
 from arena.catalog.agent_entry import parse_agents
 from arena.catalog.yaml_file import read_yaml
-from arena.drafts import draft_of
+from arena.files import draft_of, writing_to
 from arena.problems import InputError
 
 
@@ -22,17 +22,14 @@ def write_gains(path: Path, gains: Mapping[str, float]) -> None:
         if entry.name in gains:
             text = _with_gain(text, node, gains[entry.name])
     wanted = [gains.get(entry.name, entry.gain_db) for entry in entries]
-    try:
-        with draft_of(path) as draft:
-            line_end = "\r\n" if b"\r" in path.read_bytes() else "\n"
-            draft.write_text(text, encoding="utf-8", newline=line_end)
-            # An anchor could carry one agent's gain on to another.
-            if [entry.gain_db for entry in parse_agents(read_yaml(draft))] != wanted:
-                cause = "shares a gain between agents; set `gain_db` by hand"
-                raise InputError.at(path, None, cause)
-            shutil.copymode(path, draft)
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be written: {error.strerror}") from error
+    with writing_to(path), draft_of(path) as draft:
+        line_end = "\r\n" if b"\r" in path.read_bytes() else "\n"
+        draft.write_text(text, encoding="utf-8", newline=line_end)
+        # An anchor could carry one agent's gain on to another.
+        if [entry.gain_db for entry in parse_agents(read_yaml(draft))] != wanted:
+            cause = "shares a gain between agents; set `gain_db` by hand"
+            raise InputError.at(path, None, cause)
+        shutil.copymode(path, draft)
 
 
 def _with_gain(text: str, entry: MappingNode, gain: float) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from arena.catalog.editor_schemas import write_editor_schemas
+from arena.files import writing_to
 from arena.problems import InputError
 from arena.shipped import SHIPPED
 
@@ -45,7 +46,7 @@ def write_study(folder: Path, demo: bool = False) -> None:
     yaml = YAML()
     settings = yaml.load(_TEMPLATE / "study.yaml")
     settings.update(_DEMO if demo else {})
-    try:
+    with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for name in ("scenarios", "tool_schemas", "clips"):
             (folder / name).mkdir()
@@ -56,5 +57,3 @@ def write_study(folder: Path, demo: bool = False) -> None:
         with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
             ignored.write("\n/data/\n.env\n")
         yaml.dump(settings, folder / "study.yaml")
-    except OSError as error:
-        raise InputError.at(folder, None, f"cannot be written: {error.strerror}") from error

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
+from arena.agents.hosted.addresses import is_this_machine
 from arena.catalog.study import Study
 
 UNNAMED = "other speech services that the researchers have chosen"
@@ -13,7 +14,6 @@ _DOMAINS = {
     **{"openai.com": "OpenAI", "x.ai": "xAI", "azure.com": "Microsoft Azure"},
     **{"googleapis.com": "Google", "elevenlabs.io": "ElevenLabs"},
 }
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 
 
 def vendors(study: Study) -> list[str]:
@@ -49,6 +49,7 @@ def _of_stages(settings: dict[str, Any]) -> Iterator[str]:
 def _behind(kind: str, base_url: str | None) -> list[str]:
     if not base_url:
         return [_PROVIDERS.get(kind, UNNAMED)]
-    if (host := urlsplit(base_url).hostname or "") in _THIS_MACHINE:
+    if is_this_machine(base_url):
         return []
+    host = urlsplit(base_url).hostname or ""
     return [_DOMAINS.get(".".join(host.split(".")[-2:]), UNNAMED)]

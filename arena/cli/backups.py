@@ -9,6 +9,7 @@ import typer
 from arena.cli.database import open_database
 from arena.cli.options import AsJson, StudyFolder
 from arena.cli.output import say, some
+from arena.files import writing_to
 from arena.problems import InputError
 
 
@@ -22,10 +23,8 @@ def backup(
 
     if out.exists():
         raise InputError.at(out, None, "is there already; name a new file")
-    try:
+    with writing_to(out):
         made = back_up(open_database(folder), out)
-    except OSError as error:
-        raise InputError.at(out, None, f"cannot be written: {error.strerror}") from error
     say(as_json, made | {"backup": str(out)}, f"Wrote {out}, with {_contents(made)}.")
     if missing := made["missing"]:
         advice = "A replica that is down may have them; manifest.json lists them"

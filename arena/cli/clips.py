@@ -8,6 +8,7 @@ import typer
 from arena.cli.database import database_of
 from arena.cli.options import AsJson, StudyFolder
 from arena.cli.output import listing, say
+from arena.files import only_one
 from arena.problems import InputError
 from arena.terminal import printable
 
@@ -59,12 +60,10 @@ def answer(
     """Play each item to each agent that has not answered it. Status 1 if some are left."""
     import asyncio
 
-    from filelock import FileLock, Timeout
-
-    from arena.clip_items.answering import Attempt, answer_all, unanswered
+    from arena.clip_items.answering import Answered, answer_all, unanswered
 
     study, agents, items = _prepare(folder, agent, item)
-    attempts: list[Attempt] = []
+    attempts: list[Answered] = []
 
     async def run(entry: Any, waiting: list[Any]) -> None:
         async for attempt in answer_all(database, study, entry, waiting):
@@ -72,15 +71,12 @@ def answer(
             said = printable(attempt.problem or "answered")
             typer.echo(f"{len(attempts)}/{total} {entry.name}, {attempt.item}: {said}", err=True)
 
-    with database_of(folder) as database:
-        try:
-            with FileLock(database.folder / "clips.lock", timeout=0):
-                todo = unanswered(database, agents, items)
-                total = sum(map(len, todo.values()))
-                for entry in (entry for entry in agents if todo[entry.name]):
-                    asyncio.run(run(entry, todo[entry.name]))
-        except Timeout as error:
-            raise InputError.at(folder, None, "is already having its clips answered") from error
+    busy = "is already having its clips answered"
+    with database_of(folder) as database, only_one(database.folder / "clips.lock", folder, busy):
+        todo = unanswered(database, agents, items)
+        total = sum(map(len, todo.values()))
+        for entry in (entry for entry in agents if todo[entry.name]):
+            asyncio.run(run(entry, todo[entry.name]))
     done = sum(attempt.problem is None for attempt in attempts)
     silent = sum(not one.audio for one in study.clips if not item or one.id in item)
     problems = [attempt._asdict() for attempt in attempts if attempt.problem]

@@ -1,9 +1,7 @@
 """`arena export` and `arena report`."""
 
 import atexit
-import contextlib
 import gc
-from collections.abc import Iterator
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +12,7 @@ import typer
 from arena.cli.database import author, open_results
 from arena.cli.options import AsJson, StudyFolder, Unblind
 from arena.cli.output import print_json, some
+from arena.files import writing_to
 from arena.problems import InputError
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
@@ -54,7 +53,7 @@ def export(
     from arena.study import audit
 
     database = open_results(folder, unblind)
-    with _writing(out):
+    with writing_to(out):
         if (out / exporting.CHECKSUMS).exists() or (
             release and out.is_dir() and any(out.iterdir())
         ):
@@ -113,7 +112,7 @@ def report(
             data = data.filtered(wanted)
         except ValueError as error:
             raise InputError.at(folder, None, str(error)) from error
-        with _writing(out):
+        with writing_to(out):
             analysis = write_report(data, str(wanted), out, painter)
     finally:
         painter.close()
@@ -123,11 +122,3 @@ def report(
         print_json({"report": str(out / "report.html"), "votes": analysis.votes})
     else:
         print(f"Wrote {out / 'report.html'}, from {some(analysis.votes, 'vote')}.")
-
-
-@contextlib.contextmanager
-def _writing(out: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError.at(out, None, f"cannot be written: {error.strerror}") from error

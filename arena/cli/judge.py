@@ -43,11 +43,11 @@ MaxCost = Annotated[
 def audit(verdicts: Verdicts, as_json: AsJson = False, out: MaybeOut = None) -> None:
     """Say from its verdicts where a judge can't be trusted."""
     from arena.judges import audit as auditing
-    from arena.judges.card import write_card
+    from arena.judges.pages import write_audit
     from arena.judges.verdicts import read_verdicts
 
     result = auditing.audit(read_verdicts(verdicts))
-    card = write_card(result, verdicts.stem, out) if out else None
+    card = write_audit(result, verdicts.stem, out) if out else None
     if as_json:
         print_json(result.as_json())
     else:
@@ -101,8 +101,8 @@ def run(
     """Put each pair of a manifest to a judge, in both orders, and audit it. Run again to resume."""
     from arena.judges import audit as auditing
     from arena.judges.answer_log import AnswerLog, only_run_in
-    from arena.judges.card import write_card
     from arena.judges.manifest import PairJob, read_manifest, write_verdicts
+    from arena.judges.pages import write_audit
 
     settings, asked = _load(judge, Path(), max_cost)
     pairs = read_manifest(manifest, criterion)
@@ -112,7 +112,7 @@ def run(
         summary = _run(settings, asked, jobs, max_cost)
         write_verdicts(jobs, out)
         result = auditing.audit([pair for job in jobs if (pair := job.judged())])
-        card = write_card(result, settings.name, out)
+        card = write_audit(result, settings.name, out)
     if as_json:
         print_json({"run": output.summary_json(summary), "audit": result.as_json()})
     else:

@@ -85,7 +85,7 @@ def boards_json(boards: Sequence["Board"]) -> dict[str, object]:
 
 
 def write_boards(title: str, boards: Sequence["Board"], folder: Path) -> Path:
-    from arena.judges.card import write_page
+    from arena.judges.pages import write_page
 
     return write_page(folder, "board", boards_json(boards), title=title, boards=boards)
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arena.problems import InputError
+from arena.files import writing_to
 from arena.terminal import aligned, printable
 
 if TYPE_CHECKING:
@@ -66,11 +66,8 @@ def table_of_figures(*headings: str, names_in: int = 0) -> "Table":
 
 def write_new(path: Path, text: str) -> None:
     """Links and pay files must never replace earlier ones."""
-    try:
-        with path.open("x", encoding="utf-8", newline="") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be written: {error.strerror}") from error
+    with writing_to(path), path.open("x", encoding="utf-8", newline="") as file:
+        file.write(text)
 
 
 def _money(value: object) -> str:

@@ -17,18 +17,14 @@ if TYPE_CHECKING:
 
     from arena.rating import Rating, Ratings
 
-_OTHER = "Other layouts"
-
 
 def _column(flag: str, holds: str) -> Any:
-    return typer.Option(
-        flag, metavar="NAME", help=f"The column of {holds}.", rich_help_panel=_OTHER
-    )
+    return typer.Option(flag, metavar="NAME", help=f"The column of {holds}.")
 
 
 def _winner(flag: str, means: str) -> Any:
     text = f"A winner value that means {means}. Can be repeated."
-    return typer.Option(flag, metavar="VALUE", help=text, rich_help_panel=_OTHER)
+    return typer.Option(flag, metavar="VALUE", help=text)
 
 
 def rate(
@@ -50,9 +46,7 @@ def rate(
     ties: Annotated[list[str] | None, _winner("--tie", "a tie")] = None,
     sheet: Annotated[
         str | None,
-        typer.Option(
-            "--sheet", metavar="NAME", help="The workbook's sheet.", rich_help_panel=_OTHER
-        ),
+        typer.Option("--sheet", metavar="NAME", help="The workbook's sheet."),
     ] = None,
 ) -> None:
     """Rate the agents in any vote file. It is Bradley-Terry as Elo, with 95% intervals."""

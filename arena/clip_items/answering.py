@@ -33,7 +33,7 @@ _TIME_LIMIT_SECONDS = 300
 _OUTAGES_IN_A_ROW = 3
 
 
-class Attempt(NamedTuple):
+class Answered(NamedTuple):
     agent: str
     item: str
     problem: str | None
@@ -53,21 +53,21 @@ def unanswered(
 
 async def answer_all(
     database: Database, study: Study, entry: AgentEntry, items: Sequence[ClipItem]
-) -> AsyncIterator[Attempt]:
+) -> AsyncIterator[Answered]:
     """An agent that fails or stays silent has answered. An outage is left for the next run."""
     agent, outages = entry.build(read_environment(study.folder)), 0
     try:
         await agent.prepare([], lambda *_: None)
     except Exception as error:
-        yield Attempt(entry.name, items[0].id, failure_from(error, agent.keys).message)
+        yield Answered(entry.name, items[0].id, failure_from(error, agent.keys).message)
         return
     for item in items:
         with database.read() as db:
             if limits.cap_is_reached(db, study):
-                yield Attempt(entry.name, item.id, "The study's spending cap is reached.")
+                yield Answered(entry.name, item.id, "The study's spending cap is reached.")
                 return
         problem = await _answer(database, study, entry, agent, item)
-        yield Attempt(entry.name, item.id, problem)
+        yield Answered(entry.name, item.id, problem)
         if (outages := outages + 1 if problem else 0) == _OUTAGES_IN_A_ROW:
             return
 

@@ -10,24 +10,18 @@ import soundfile
 from numpy.typing import NDArray
 
 from arena.acoustics.mono_file import read_mono
-from arena.agents.cascade.settings import PiperStage
+from arena.agents.cascade.settings import english_voice
 from arena.agents.keys import Keys
 from arena.agents.protocol import RELAY_RATE
 from arena.catalog.clip_item import MAX_SECONDS, ClipItem, audio_beside, synthetic_beside
-from arena.drafts import draft_of
+from arena.files import draft_of
 from arena.problems import InputError
 from arena.record.speech import stretches
 
 Pcm = NDArray[np.int16]
 
 # None of the demo's agents has this voice. It speaks only English.
-_VOICE = PiperStage(
-    use="piper",
-    speed=1,
-    repo="rhasspy/piper-voices",
-    revision="787e2bde51f316fdd6727dbe37b765f37c766413",
-    file="en/en_US/kristin/medium/en_US-kristin-medium.onnx",
-)
+_VOICE = english_voice("kristin").model_copy(update={"speed": 1})
 
 
 def read_instruction(path: Path, name: str | None = None) -> Pcm:

@@ -60,7 +60,7 @@ async def _https(url: str | None) -> Finding:
             advice = "Read the proxy's log. It needs ports 80 and 443 to get a certificate."
             return failed(f"The certificate of {url} is not trusted: {error}", advice)
         advice = "Point the name at this machine, open ports 80 and 443, and start the proxy."
-        return failed(f"{url} does not answer: {error or 'it timed out'}", advice)
+        return failed(f"{url} does not answer: {str(error) or 'it timed out'}", advice)
     except (ValueError, KeyError, TypeError):
         text = f"{url} answers with status {response.status_code}, and not as an arena."
         return failed(text, "Start `arena serve`, and point the proxy at its port.")
@@ -149,7 +149,7 @@ async def _turn(url: str, deployment: Deployment) -> Finding:
         if relay:
             text = f"{url} lets us in, but what it relays does not reach this machine."
             return Finding("turn", "failed", text, "Check `allowed-peer-ip` and `external-ip`.")
-        text = f"{url} does not answer: {error or 'it timed out'}"
+        text = f"{url} does not answer: {str(error) or 'it timed out'}"
         return Finding("turn", "failed", text, "Start coturn, and open its port in the firewall.")
     finally:
         if relay:

@@ -2,15 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import TypeAdapter
 
-from arena.judges.card import writing_to
+from arena.files import only_one, writing_into
 from arena.judges.protocol import Answer
 from arena.problems import InputError
 
@@ -40,23 +38,13 @@ class AnswerLog:
 
     def put(self, key: str, answer: Answer) -> None:
         entry = {"version": FORMAT_VERSION, "key": key} | asdict(answer)
-        with writing_to(self._path.parent), self._path.open("ab") as file:
+        with writing_into(self._path.parent), self._path.open("ab") as file:
             file.write(f"{json.dumps(entry)}\n".encode())
             file.flush()
             os.fsync(file.fileno())
         self._answers[key] = answer
 
 
-@contextmanager
-def only_run_in(folder: Path) -> Iterator[None]:
+def only_run_in(folder: Path) -> AbstractContextManager[None]:
     """Two runs at once would pay for the same answers twice."""
-    lock = FileLock(folder / "judge.lock", blocking=False)
-    with writing_to(folder):
-        try:
-            lock.acquire()
-        except Timeout as error:
-            raise InputError.at(folder, None, "is in use by another judge's run") from error
-    try:
-        yield
-    finally:
-        lock.release()
+    return only_one(folder / "judge.lock", folder, "is in use by another judge's run")

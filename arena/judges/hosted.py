@@ -2,8 +2,6 @@
 
 import asyncio
 import io
-import json
-import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -12,6 +10,7 @@ import numpy as np
 import soundfile
 
 from arena.agents.errors import AgentError
+from arena.agents.hosted.replies import objects_with, without_thinking
 from arena.agents.keys import Keys
 from arena.catalog.prices import cost_of
 from arena.judges.protocol import RATE, Answer, Choice, Clip, Criterion
@@ -34,7 +33,7 @@ TIMEOUT_SECONDS = 180
 # Gemini counts 32 tokens for a second of audio, and OpenAI fewer.
 _MOST_TOKENS_A_SECOND = 50
 _MAX_WAV_SECONDS = 240
-_MAX_REPLY, _MAX_REASON = 20_000, 1000
+_MAX_REASON = 1000
 _VERDICTS: dict[str, Choice] = {key(c): c for c in get_args(Choice) if c != "unanswered"}
 
 
@@ -91,18 +90,13 @@ class HostedJudge(ABC):
 
 def read_reply(text: str) -> tuple[Choice, str]:
     """A reply that names no verdict, or several, is unanswered. Nothing is guessed from prose."""
-    text = text.rpartition("</think>")[2][-_MAX_REPLY:]
-    found: dict[Choice | None, str] = {}
-    for start in re.finditer(r'\{\s*"', text):
-        try:
-            answer = json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]
-        except (ValueError, RecursionError):
-            continue
-        if "verdict" in answer:
-            found[_VERDICTS.get(key(str(answer["verdict"])[:40]))] = str(answer.get("reason", ""))
+    found = {
+        _VERDICTS.get(key(str(answer["verdict"])[:40])): str(answer.get("reason", ""))
+        for answer in objects_with("verdict", text)
+    }
     if len(found) == 1 and (choice := next(iter(found))):
         return choice, _printable(found[choice])
-    return "unanswered", _printable(f"Its reply could not be read: {text}")
+    return "unanswered", _printable(f"Its reply could not be read: {without_thinking(text)}")
 
 
 def _printable(text: str) -> str:

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import get_args
 
+from arena.files import writing_into
 from arena.frozen import content_hash
 from arena.judges.answer_log import AnswerLog
-from arena.judges.card import writing_to
 from arena.judges.clip_file import AudioFile, inspect
 from arena.judges.protocol import Answer, Clip, Criterion, Target
 from arena.judges.verdicts import (
@@ -113,5 +113,5 @@ def write_verdicts(jobs: Sequence[PairJob], folder: Path) -> None:
             rows.append([*labels.values(), *verdicts, *seconds, *reasons])
     header = [label.name for label in fields(Labels)]
     header += ["verdict_ab", "verdict_ba", "seconds_a", "seconds_b", "reason_ab", "reason_ba"]
-    with writing_to(folder):
+    with writing_into(folder):
         (folder / "verdicts.csv").write_bytes(csv_text(header, rows).encode())

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
-from urllib.parse import urlsplit
 
 from pydantic import Field, model_validator
 
 from arena.agents.errors import AgentError
-from arena.agents.hosted.addresses import BaseUrl
+from arena.agents.hosted.addresses import BaseUrl, is_this_machine
 from arena.agents.keys import Keys, VariableName
 from arena.catalog.prices import Prices
 from arena.catalog.yaml_file import read_yaml, suggestion
@@ -17,7 +16,6 @@ from arena.judges.protocol import Judge
 from arena.problems import InputError
 
 OPENAI_URL = "https://api.openai.com/v1"
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _PRICED = ("audio_input_tokens", "text_input_tokens", "text_output_tokens")
 # The vendor and its key's variable, where no `base_url` is given.
 _USUAL = {"gemini": ("Google", "GEMINI_API_KEY"), "openai": ("OpenAI", "OPENAI_API_KEY")}
@@ -74,7 +72,7 @@ class HostedSettings(Frozen):
     @model_validator(mode="after")
     def _says_who_hears_and_what_it_costs(self) -> Self:
         if self.on_this_machine:
-            if self.vendor or urlsplit(self.base_url or "").hostname not in _LOOPBACK:
+            if self.vendor or not is_this_machine(self.base_url or ""):
                 raise ValueError("`on_this_machine` needs a loopback `base_url`, and no `vendor`")
         elif not self.vendor:
             raise ValueError("name the `vendor` behind `base_url`, or set `on_this_machine: true`")

@@ -14,7 +14,7 @@ Word = TypeVar("Word", bound=str)
 Side = Literal["model_a", "model_b"]
 Tie = Literal["tie", "both_good", "both_bad"]
 Outcome = Literal[Side, Tie]
-Verdict = Literal["first", "second", Tie, "abstain", "unanswered"]
+Opinion = Literal["first", "second", Tie, "abstain", "unanswered"]
 Transcript = Literal["same", "cross"]
 
 MAX_PAIRS = 100_000
@@ -52,8 +52,8 @@ class JudgedPair:
     """In `verdict_ab` A was played first, and in `verdict_ba` B."""
 
     labels: Labels
-    verdict_ab: Verdict
-    verdict_ba: Verdict
+    verdict_ab: Opinion
+    verdict_ba: Opinion
     seconds_a: float | None = None
     seconds_b: float | None = None
 
@@ -75,7 +75,7 @@ def score_of(outcome: Outcome) -> float:
     return _SCORES.get(outcome, 0.5)
 
 
-def _outcome(verdict: Verdict, first: Side, second: Side) -> Outcome | None:
+def _outcome(verdict: Opinion, first: Side, second: Side) -> Outcome | None:
     match verdict:
         case "first":
             return first
@@ -99,7 +99,7 @@ def read_verdicts(path: Path, needs_agents: bool = False) -> list[JudgedPair]:
         agents.update((row["model_a"], row["model_b"]))
         if needs_agents and len(agents) > MAX_AGENTS:
             raise ValueError(f"has more agents than the limit of {MAX_AGENTS:,}")
-        verdicts: tuple[Verdict, ...] = get_args(Verdict)
+        verdicts: tuple[Opinion, ...] = get_args(Opinion)
         return JudgedPair(
             labels_of(row),
             one_of(row, "verdict_ab", verdicts) or "unanswered",

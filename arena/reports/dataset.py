@@ -4,13 +4,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
-from arena.acoustics.packed import unpack
 from arena.catalog.yaml_file import suggestion
-from arena.store.annotations import history, standing
 from arena.store.settings import setting
-from arena.store.tables import Annotation, Call, Snapshot
+from arena.store.tables import Snapshot
 from arena.study import plan, sample
 from arena.study.clip_battles import clip_battle_rows
 from arena.study.opening import opening
@@ -21,16 +19,12 @@ from arena.study.rows import (
     CallResult,
     ChangeRow,
     ClipBattleRow,
-    MeasurementRow,
-    ReviewRow,
     SampleRow,
     ScenarioRow,
-    UsageRow,
     VoteRow,
 )
 
 _WINNERS = {"a": "model_a", "b": "model_b", "both_good": "tie", "both_bad": "tie (bothbad)"}
-_PROPOSED = {True: "deviation", False: "no_deviation", None: "unanswered"}
 
 
 @dataclass(frozen=True)
@@ -170,26 +164,6 @@ def read_dataset(db: Session) -> Dataset:
         changes=plan.changes(db),
     )
     return replace(data, sample=sample.describe(db, data.voters))
-
-
-def measurement_rows(db: Session) -> list[MeasurementRow]:
-    query = select(Call.id, Call.measured).order_by(col(Call.started_at))
-    return [MeasurementRow(call, **unpack(packed)) for call, packed in db.exec(query) if packed]
-
-
-def usage_rows(db: Session) -> list[UsageRow]:
-    used = standing(db, "usage").items()
-    return [UsageRow(call, *amount) for call, usage in used for amount in usage["amounts"].items()]
-
-
-def review_rows(db: Session) -> list[ReviewRow]:
-    def row(made: Annotation) -> ReviewRow:
-        is_model, content = made.kind == "proposal", made.content
-        decision = _PROPOSED[content["deviation"]] if is_model else content["decision"]
-        head = (made.call_id, made.author, is_model, made.created_at)
-        return ReviewRow(*head, decision, content["reason"], content.get("quote"))
-
-    return [row(made) for made in history(db, ["review", "proposal"])]
 
 
 def _kind(scenario: dict[str, Any]) -> str:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple
 
 from arena.record import layout
 from arena.record.reader import UnreadableRecord
-from arena.reports import dataset, table_files
+from arena.reports import annotation_rows, dataset, table_files
 from arena.reports.checks import votes_of
 from arena.reports.dataset import Dataset
 from arena.reports.heard import heard
@@ -96,9 +96,9 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
     if database.exists:
         with database.read() as db:
             data, calls = dataset.read_dataset(db), call_rows(db)[::-1]
-            usage, reviews = dataset.usage_rows(db), dataset.review_rows(db)
+            usage, reviews = annotation_rows.usage_rows(db), annotation_rows.review_rows(db)
             people, answers = sample.participant_rows(db, data.voters), sample.answer_rows(db)
-            measurements = dataset.measurement_rows(db)
+            measurements = annotation_rows.measurement_rows(db)
     live = data.of_kind(is_clip=False)
     counted = [battle for battle in live.battles if battle.status == "counted"]
     measured = heard(live, counted, votes_of(counted))

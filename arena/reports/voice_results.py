@@ -73,10 +73,10 @@ def clip_board(data: Dataset) -> ClipBoard | None:
 
 def _agreement(battles: list[BattleRow]) -> Agreement:
     """Between people who heard the same two answers, in either order. Each is paired once."""
-    verdicts: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    choices: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
     for battle in battles:
         pair = sorted((battle.model_a, battle.model_b))
         points = battle.score_a if battle.model_a == pair[0] else 1 - battle.score_a
-        verdicts[battle.scenario_hash, *pair].setdefault(battle.participant, f"{points:g}")
-    given = (list(by_person.values()) for by_person in verdicts.values())
+        choices[battle.scenario_hash, *pair].setdefault(battle.participant, f"{points:g}")
+    given = (list(by_person.values()) for by_person in choices.values())
     return agreement([pair for one in given for pair in zip(one[::2], one[1::2], strict=False)])

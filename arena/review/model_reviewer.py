@@ -1,13 +1,14 @@
 """Asks a language model whether the caller left the card. It must quote the caller to be heard."""
 
 import json
-import re
+from contextlib import aclosing
 from dataclasses import asdict
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from arena.agents.cascade.settings import Endpoint
+from arena.agents.hosted.replies import objects_with
 from arena.agents.keys import Keys
 from arena.catalog.review_settings import GeminiModel
 from arena.review.case import Case
@@ -48,10 +49,9 @@ async def propose(model: Endpoint | GeminiModel, keys: Keys, case: Case) -> dict
 
 
 def read_answer(text: str, case: Case) -> dict[str, Any]:
-    # Models wrap JSON in fences, and some think aloud first.
-    found = re.search(r"(?s)\{.*\}", text.rpartition("</think>")[2][:20_000])
+    found = list(objects_with("deviation", text))
     try:
-        answer = _Answer.model_validate_json(found[0] if found else "")
+        answer = _Answer.model_validate(found[0] if len(found) == 1 else None)
     except ValidationError:
         return {"deviation": None, "quote": "", "reason": "Its answer could not be read."}
     spoken = " ".join(words_of(" ".join(x.text for x in case.lines if x.speaker == "caller")))
@@ -74,14 +74,13 @@ async def _ask_endpoint(model: Endpoint, keys: Keys, question: str) -> str:
 
 
 async def _ask_gemini(model: GeminiModel, keys: Keys, question: str) -> str:
-    from google import genai
+    from google.genai import types
 
-    options = genai.types.HttpOptions(base_url=model.base_url, timeout=60_000)
-    client = genai.Client(vertexai=False, api_key=keys.get(model.api_key_env), http_options=options)
-    async with client.aio as api:
-        response = await api.models.generate_content(
-            model=model.model,
-            contents=question,
-            config={"system_instruction": _INSTRUCTIONS, "response_mime_type": "application/json"},
-        )
-    return response.text or ""
+    from arena.agents.hosted.gemini.text import GeminiText
+
+    config = types.GenerateContentConfig(
+        system_instruction=_INSTRUCTIONS, response_mime_type="application/json"
+    )
+    async with aclosing(GeminiText(model.base_url, keys.get(model.api_key_env), 60)) as api:
+        answer = await api.ask(model.model, [types.Part.from_text(text=question)], config)
+    return answer.text or ""

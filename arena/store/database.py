@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,7 @@ from sqlalchemy import Connection, CursorResult, Executable, bindparam, event, e
 from sqlmodel import Session, select
 
 from arena.catalog.deployment import Deployment, read_deployment
+from arena.files import only_one
 from arena.problems import InputError, Outage, needing_extra
 from arena.store import sqlite
 from arena.store.records import Records
@@ -77,17 +78,9 @@ class Database:
         finally:
             self._turn.release()
 
-    @contextmanager
-    def alone(self) -> Iterator[None]:
+    def alone(self) -> AbstractContextManager[None]:
         """Refuses while a server runs on this folder, and keeps one from starting."""
-        from filelock import FileLock, Timeout
-
-        try:
-            lock = FileLock(self.folder / "serve.lock").acquire(timeout=0)
-        except Timeout as error:
-            raise InputError.at(self.folder.parent, None, "is already being served") from error
-        with lock:
-            yield
+        return only_one(self.folder / "serve.lock", self.folder.parent, "is already being served")
 
     def require_shared(self, what: str) -> None:
         if not (self.url and self.records.is_shared):

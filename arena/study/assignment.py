@@ -43,7 +43,9 @@ def next_battle(
     if phases.status(db).paused:
         raise Busy("This study is not taking new battles at the moment.")
     own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
-    is_due = clip_battles.is_due(study, own) and not _untried(own, study.enabled_agents)
+    is_due = study.is_listening_only or (
+        clip_battles.is_due(study, own) and not _untried(own, study.enabled_agents)
+    )
     if is_due and (battle := clip_battles.assign(db, study, participant_id, own)):
         return battle
     if study.is_listening_only:

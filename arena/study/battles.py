@@ -168,7 +168,7 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
 
 
 def void_if_stale(db: Session, battle: Battle, agents: Collection[str]) -> None:
-    """Voids a battle that was left, or needs an agent that was edited, switched off or failed."""
+    """Voids a battle that was left, or needs an agent that is no longer among those to call."""
     if (step := step_of(db, battle)).name == "void":
         void(db, battle, LEFT_IDLE)
     if step.name == "call" and step.side:

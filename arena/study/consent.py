@@ -77,6 +77,8 @@ def is_needed(db: Session, study: Study, participant_id: str) -> bool:
 def give(db: Session, study: Study, participant_id: str, version: str, may_publish: bool) -> None:
     if version != (shown := form(study))["version"]:
         raise OutOfTurn("The text has just changed. Please read it again.")
+    if shown["publication"] is None:  # They were not asked, so what they said before stands.
+        may_publish = bool((before := latest(db, participant_id)) and before.may_publish)
     db.merge(Snapshot(hash=version, kind="consent", name="consent", content=shown))
     db.flush()
     db.add(Consent(participant_id=participant_id, version=version, may_publish=may_publish))

@@ -38,6 +38,8 @@ class Roster(BaseModel):
 
     def expected(self, study: Study) -> set[str]:
         """The hashes of the agents that are ready or on their way, on any replica."""
+        if study.is_listening_only:  # Its consent promises that nobody is recorded.
+            return set()
         known = {agent.hash for agent in study.enabled_agents} | self.agents.keys()
         return {agent for agent in known if self.of(agent).status != "unavailable"}
 

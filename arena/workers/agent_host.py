@@ -21,7 +21,6 @@ from arena.workers.launch import Launch, keep_collecting, listen
 
 RETRY_SECONDS = 30.0
 _MAX_RETRY_SECONDS = 900
-_TRYING = "The arena keeps trying."
 
 
 async def run(launch: Launch, database: Database) -> None:
@@ -55,7 +54,7 @@ class Seat:
 
     async def keep(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> None:
         while problem := await self._prepare(tools, progress):
-            self.status = AgentStatus(status="unavailable", detail=f"{problem} {_TRYING}")
+            self.status = AgentStatus(status="unavailable", detail=problem)
             await asyncio.sleep(RETRY_SECONDS)
         gc.freeze()  # A full collection would otherwise walk the whole SDK, and stall all calls.
         while True:

@@ -161,9 +161,17 @@ async def test_it_makes_sense_of_what_it_mishears(scenario, heard, wanted):
         ("Thank you. Let me check the diary for Thursday.", True),
         ("One moment, sorry, no account has that number, and name.", False),
         ("One moment all done is changed.", False),
+        pytest.param(f"Let me check {'to ' * 200}see. It is 9.", False, id="repetition"),
         ("Give me a second to find it.", True),
         ("One moment. What is the name?", False),
     ],
 )
 def test_it_waits_only_if_nothing_followed_the_request_to_hold(heard, holds):
     assert asks_to_hold(heard) == holds
+
+
+async def test_a_transcript_without_words_does_not_stop_it(dental):
+    card = dental.variants[dental.first_variant].card
+    mind = RuleMind(card, dental.locale, random.Random(0), aloud=True)
+    await mind.reply("Hello.")
+    assert (await mind.reply("...")).text

@@ -223,3 +223,15 @@ def test_a_study_that_only_listens_asks_for_no_voice_in_its_consent_or_its_check
         assert person["screening"]["check"] == check
         person.answer(person.right_answers())
     assert person["stage"] == "battles"
+
+
+def test_nobody_is_recorded_once_a_study_only_listens(paid):
+    study = paid()
+    person = study.person(1)
+    battle = person.post("battles").json()["battle"]["id"]
+    with (study.folder / "study.yaml").open("a") as settings:
+        settings.write("clips: {share: 1}\n")
+    study.restart()
+    person.agree()
+    assert person.post(f"battles/{battle}/calls/a", **OFFER).status_code == 409
+    assert person.state["battle"]["step"] == "void"

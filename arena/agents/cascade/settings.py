@@ -112,3 +112,13 @@ class CascadeSettings(Settings):
     def is_guarded(self) -> bool:
         """A capable model infers values, as 1 from "just me", and the guard would refuse those."""
         return self.llm.use == "llama_cpp" if self.guard is None else self.guard
+
+
+def english_voice(name: str) -> PiperStage:
+    """One of Piper's US voices, as they were when the arena was tested with them."""
+    return PiperStage(
+        use="piper",
+        repo="rhasspy/piper-voices",
+        revision="787e2bde51f316fdd6727dbe37b765f37c766413",
+        file=f"en/en_US/{name}/medium/en_US-{name}-medium.onnx",
+    )

@@ -1,11 +1,20 @@
 """A provider's address in agents.yaml."""
 
+import contextlib
+import ipaddress
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator
 
 _AS_HTTP = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
+
+
+def is_this_machine(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
 
 
 def _checked(address: str) -> str:

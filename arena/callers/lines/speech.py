@@ -11,7 +11,7 @@ from arena.agents.keys import Keys
 from arena.agents.protocol import RELAY_RATE
 from arena.callers.lines.channel import levelled
 from arena.callers.settings import VoiceStage
-from arena.drafts import draft_of
+from arena.files import draft_of
 from arena.frozen import content_hash
 
 _VERSION = 1

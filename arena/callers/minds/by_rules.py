@@ -53,9 +53,10 @@ class RuleMind:
 
     def _as_meant(self, turn: Turn) -> Turn:
         """ "What is the plate?" may be heard as "Love is the plate.", which still names a fact."""
-        if not (self._aloud and turn.text) or turn.question or turn.is_done or turn.refuses:
+        sentences = split_sentences(turn.text)
+        if not (self._aloud and sentences) or turn.question or turn.is_done or turn.refuses:
             return turn
-        *told, last = split_sentences(turn.text)
+        *told, last = sentences
         is_bare = len(last.split()) <= _MAX_QUESTION_WORDS and not re.search(r"\d|@", last)
         if is_bare and not asks_to_hold(last) and facts.asked_for(last, self._wants.facts):
             return Turn(turn.text, last, " ".join(told))

@@ -47,8 +47,8 @@ _REPEAT = re.compile(r"(?i)\b(did(n't| not) (catch|get|hear)|say that again|repe
 # In a transcript, the answer itself often follows with only a comma between, or nothing.
 _HOLD = re.compile(
     r"(?i)\b(((one|a) (moment|second|minute)|hold on|bear with (me|us))\b|"
-    r"(let me (check|look|see)|(I'm|am|just) (checking|looking|searching))\b[^.?!,]*)"
-    r"(,? (please|while|as I|to|I'll|I will)\b[^.?!,]*)*\W*$"
+    r"(let me (check|look|see)|(I'm|am|just) (checking|looking|searching))\b[^.?!,]*+)"
+    r"(,? (please|while|as I|to|I'll|I will)\b[^.?!,]*+)*\W*$"
 )
 _STOP_WORDS = frozenset(
     words_of(

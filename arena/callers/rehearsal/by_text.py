@@ -38,7 +38,7 @@ class TextCalls:
     async def make(self, trial: Trial) -> Result:
         result, cpu = Result.of(trial), CpuWait()
         if problem := self._problems.get(trial.agent.name):
-            return result.give_up(problem)
+            return result.mark_unverifiable(problem)
         agent, settle = self._agents[trial.agent.name]
         link = DirectLink(agent, brief(trial.scenario, trial.variant))
         line = TypedLine(link, Backend(trial.scenario, trial.variant), self._patience, settle)
@@ -52,7 +52,7 @@ class TextCalls:
         result.timed_out, result.cpu_wait = line.timed_out, cpu.share()
         result.starved = is_starved(line.timed_out, result.cpu_wait)
         if problem or CONSEQUENCES[ending].verdict:
-            return result.give_up(problem or f"{CONSEQUENCES[ending].reason}: {detail}")
+            return result.mark_unverifiable(problem or f"{CONSEQUENCES[ending].reason}: {detail}")
         if trial.scenario.kind == "agentic":
             result.verdict = grade(trial.scenario, trial.variant, line.outcomes)
         return result

@@ -47,9 +47,11 @@ class VoiceCalls:
         try:
             await self._call(trial, result)
         except _Refused as refusal:
-            result.give_up(str(refusal))
+            result.mark_unverifiable(str(refusal))
         except httpx.HTTPError as error:
-            result.give_up(f"the server did not answer: {type(error).__name__} {error}".strip())
+            result.mark_unverifiable(
+                f"the server did not answer: {type(error).__name__} {error}".strip()
+            )
         return result
 
     async def _call(self, trial: Trial, result: Result) -> None:
@@ -69,7 +71,7 @@ class VoiceCalls:
         late = phone.late_frames / max(len(phone.sent), 1)
         result.starved = is_starved(too_slow, result.cpu_wait, late)
         if problem:
-            result.give_up(problem)
+            result.mark_unverifiable(problem)
 
     async def _dial(self, phone: Phone, trial: Trial) -> str:
         name, deadline = trial.agent.name, time.monotonic() + LINE_WAIT_SECONDS
@@ -122,7 +124,9 @@ def _take_details(result: Result, details: dict[str, Any], trial: Trial) -> None
     result.timeline = [Moment(**moment) for moment in details["timeline"]]
     result.verdict = Verdict.model_validate(verdict) if verdict else None
     if call["agent_hash"] != trial.agent.hash:
-        result.give_up("the server has another version of this agent than the study's folder")
+        result.mark_unverifiable(
+            "the server has another version of this agent than the study's folder"
+        )
     elif (consequence := CONSEQUENCES[Ending(call["ending"])]).verdict:
         last_note = next((m.text for m in reversed(result.timeline) if m.kind == "note"), "")
-        result.give_up(f"{consequence.reason}. {last_note}")
+        result.mark_unverifiable(f"{consequence.reason}. {last_note}")

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from arena.callers.rehearsal.plan import Trial
 from arena.callers.rehearsal.result import Result
-from arena.drafts import draft_of
+from arena.files import draft_of, only_one, writing_to
 from arena.problems import InputError
 from arena.record.timeline import Moment
 from arena.terminal import printable
@@ -31,18 +30,10 @@ class Journal:
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
-        lock = FileLock(self.folder / "rehearse.lock", timeout=0)
-        try:
+        with writing_to(self.folder):
             (self.folder / "calls").mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout as error:
-            raise InputError.at(self.folder, None, "is in use by another rehearsal") from error
-        except OSError as error:
-            raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
-        try:
+        with only_one(self.folder / "rehearse.lock", self.folder, "is in use by another rehearsal"):
             yield
-        finally:
-            lock.release()
 
     def read(self, trial: Trial) -> Result | None:
         """A file that is damaged, or from another release, counts as a call not yet made."""
@@ -59,11 +50,8 @@ class Journal:
 
 
 def write_whole(path: Path, text: str) -> None:
-    try:
-        with draft_of(path) as draft:
-            draft.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be written: {error.strerror}") from error
+    with writing_to(path), draft_of(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
 
 
 def transcript(result: Result) -> str:

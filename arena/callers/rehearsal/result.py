@@ -50,7 +50,7 @@ class Result(BaseModel):
     def add_cost(self, cost: float | None) -> None:
         self.cost = self.cost if cost is None else (self.cost or 0) + cost
 
-    def give_up(self, reason: str) -> Self:
+    def mark_unverifiable(self, reason: str) -> Self:
         self.verdict = Verdict(verdict="unverifiable", reasons=(reason,))
         return self
 

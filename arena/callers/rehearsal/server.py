@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import ipaddress
 import os
 import re
 import secrets
@@ -13,13 +12,14 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from arena.agents.hosted.addresses import is_this_machine
 from arena.call.ice import offer_loopback_too
 from arena.catalog.deployment import read_deployment
 from arena.problems import InputError
 
 _TOKEN = "ARENA_OPERATOR_TOKEN"
 _START_SECONDS = 180
-_COMMAND = (sys.executable, "-c", "from arena.cli.main import main; main()", "serve")
+_COMMAND = (sys.executable, "-P", "-m", "arena", "serve")
 
 
 @contextlib.asynccontextmanager
@@ -32,7 +32,7 @@ async def connected(
             address = await stack.enter_async_context(_serving(study, token, log))
         else:
             token = _token_for(address, study, environment)
-        if is_here := _is_loopback(address):
+        if is_here := is_this_machine(address):
             offer_loopback_too()
         headers = {"Authorization": f"Bearer {token}"}
         client = httpx.AsyncClient(
@@ -49,23 +49,16 @@ async def connected(
 def check_address(address: str) -> None:
     with contextlib.suppress(ValueError):
         parts = urlsplit(address)
-        is_safe = parts.scheme == "https" or (parts.scheme == "http" and _is_loopback(address))
+        is_safe = parts.scheme == "https" or (parts.scheme == "http" and is_this_machine(address))
         if is_safe and parts.hostname and parts.port != 0 and not parts.username:
             return
     cause = "should start with https://, or http:// on this machine, as the token is sent to it"
     raise InputError.at("--server", None, cause)
 
 
-def _is_loopback(address: str) -> bool:
-    host = urlsplit(address).hostname or ""
-    with contextlib.suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
-
-
 def _token_for(address: str, study: Path, environment: Mapping[str, str]) -> str:
     token, kept = environment.get(_TOKEN, ""), study / "data" / "operator-token"
-    if not token and _is_loopback(address) and kept.is_file():
+    if not token and is_this_machine(address) and kept.is_file():
         token = kept.read_text().strip()
     if not (token and token.isascii() and token.isprintable()):
         raise InputError.at(address, None, f"needs the operator's token in {_TOKEN}")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import soundfile
 
-from arena.judges.card import writing_to
+from arena.files import writing_into
 from arena.judges.probes.design import Probe
 from arena.judges.probes.synthesis import Speaker
 from arena.judges.protocol import RATE
@@ -23,11 +23,11 @@ def write_probes(probes: Iterable[Probe], folder: Path) -> Path:
         row |= {"criterion": criterion.text, "target": criterion.target, "word": criterion.word}
         for side, take in (("a", probe.a), ("b", probe.b)):
             name, samples = f"audio/{labels.pair}-{side}.flac", speaker(probe.voice).say(take)
-            with writing_to(folder / "audio"), (folder / name).open("wb") as audio:
+            with writing_into(folder / "audio"), (folder / name).open("wb") as audio:
                 soundfile.write(audio, samples, RATE, format="FLAC")
             row |= {f"audio_{side}": name, f"text_{side}": take.text}
         rows.append(row | {"synthetic_voice": probe.voice})
     path = folder / "manifest.csv"
-    with writing_to(folder):
+    with writing_into(folder):
         path.write_bytes(csv_text(list(rows[0]), (row.values() for row in rows)).encode())
     return path

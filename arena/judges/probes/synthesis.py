@@ -12,12 +12,11 @@ import parselmouth
 import soxr
 from parselmouth.praat import call, run
 
-from arena.agents.cascade.stages import Source
+from arena.agents.cascade.settings import english_voice
 from arena.agents.local.piper import AlignedPiper, Phoneme
 from arena.judges.probes.design import Take
 from arena.judges.protocol import RATE, Samples
 
-_VOICES = Source(repo="rhasspy/piper-voices", revision="787e2bde51f316fdd6727dbe37b765f37c766413")
 # A diphthong is one syllable, and so is a consonant that is marked as syllabic.
 _SYLLABLE = re.compile("[ae\u0254]\u026a|[ao]\u028a|[aeiouæɐ\u0251ɒɔəɚɛɜ\u026aʊʌᵻ\u0329]")
 _LEVEL_DB = -30
@@ -33,8 +32,8 @@ _REFERENCE = "This is how my voice sounds on an ordinary day."
 
 class Speaker:
     def __init__(self, name: str) -> None:
-        file = f"en/en_US/{name}/medium/en_US-{name}-medium.onnx"
-        self._piper = AlignedPiper(_VOICES, file, lambda *_: None)
+        voice = english_voice(name)
+        self._piper = AlignedPiper(voice, voice.file, lambda *_: None)
         self._speak = functools.cache(self._piper.speak)
 
     def say(self, take: Take) -> Samples:

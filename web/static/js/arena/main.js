@@ -4,7 +4,7 @@
 import { getState, post } from "../api.js";
 import { byId, onSingleClick, setText, typedById } from "../dom.js";
 import { renderScreening, setUpScreening } from "../screening/screening.js";
-import { CallConsole } from "./call-console.js";
+import { CallControls } from "./call-controls.js";
 import { renderCard } from "./card.js";
 import { renderConsent, setUpConsent } from "./consent.js";
 import { entry, forgetEntry } from "./entry.js";
@@ -18,8 +18,8 @@ import { showStep, stepOf } from "./steps.js";
 import { renderAgents } from "./waiting.js";
 
 /** @type {Session} */
-const session = new Session(render, () => callConsole.phase === "live");
-const callConsole = new CallConsole(session, render);
+const session = new Session(render, () => callControls.phase === "live");
+const callControls = new CallControls(session, render);
 const microphoneCheck = new MicrophoneCheck(session);
 const voteForm = typedById("vote", HTMLFormElement);
 
@@ -47,18 +47,18 @@ function render() {
   if (battle) renderQuestion(battle);
   renderListening(battle);
   renderAgents(state.agents);
-  callConsole.render(battle);
+  callControls.render(battle);
   if (battle?.side) setText(byId("question-side"), `Call ${battle.side.toUpperCase()} has ended`);
   if (battle?.step === "voted") renderResult(battle, participant?.votes ?? 0);
 
   if (battle?.step === "vote") isReadingReveal = true;
   const isFinished = participant?.stage === "finished";
   const lingers = isFinished && isReadingReveal && battle?.reveal;
-  const step = lingers ? "voted" : stepOf(state, callConsole.phase);
+  const step = lingers ? "voted" : stepOf(state, callControls.phase);
   setText(byId("next-battle"), isFinished ? "Finish" : "Next battle");
-  renderStanding(participant, step, callConsole.phase !== "ready");
+  renderStanding(participant, step, callControls.phase !== "ready");
   if (step !== "microphone") microphoneCheck.stop();
-  showStep(step, state, callConsole.phase);
+  showStep(step, state, callControls.phase);
 }
 
 /**
@@ -98,7 +98,7 @@ voteForm.addEventListener("submit", (event) => {
   session.act(byId("submit-vote"), () => post(`${battlePath()}/vote`, { choice, comment }));
 });
 
-window.addEventListener("pagehide", () => callConsole.leave());
+window.addEventListener("pagehide", () => callControls.leave());
 window.addEventListener("pageshow", ({ persisted }) => {
   // A page restored by the Back button holds a stale state and dead connections.
   if (persisted) location.reload();

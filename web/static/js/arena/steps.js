@@ -1,7 +1,7 @@
 /** Decides which step is on screen, and moves the focus along with it. */
 
 /** @import { Battle, State } from "../types.js" */
-/** @import { CallPhase } from "./call-console.js" */
+/** @import { CallPhase } from "./call-controls.js" */
 import { byId } from "../dom.js";
 
 /** @typedef {"welcome" | "consent" | "microphone" | "screening" | "ended" | "listen" | "clip_vote" | "waiting" | "call" | "question" | "vote" | "voted" | "void"} Step */

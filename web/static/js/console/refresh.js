@@ -11,10 +11,10 @@ async function refresh() {
   if (document.hidden || live.contains(document.activeElement)) return;
   const response = await fetch(location.pathname);
   if (response.status === 401) location.reload();
+  if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const fresh = page.getElementById("live");
-  if (response.ok && !fresh) location.reload(); // What it followed is over.
-  if (!fresh) return;
+  if (!fresh) return location.reload(); // What it followed is over.
   localiseTimes(fresh);
   live.replaceWith(fresh);
 }

@@ -1,32 +1,21 @@
 """Writes an audit or a board as one HTML file that needs nothing else, and as JSON beside it."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from arena.files import writing_into
 from arena.judges.audit import Audit
-from arena.problems import InputError
 from arena.templating import templates
 
 
-def write_card(audit: Audit, title: str, folder: Path) -> Path:
+def write_audit(audit: Audit, title: str, folder: Path) -> Path:
     return write_page(folder, "audit", audit.as_json(), title=title, audit=audit)
 
 
 def write_page(folder: Path, name: str, document: object, **shown: object) -> Path:
     html = templates.get_template("judges/page.html").render(part=name, **shown)
-    with writing_to(folder):
+    with writing_into(folder):
         text = json.dumps(document, indent=2, allow_nan=False)
         (folder / f"{name}.json").write_text(f"{text}\n", encoding="utf-8")
         (folder / f"{name}.html").write_text(html, encoding="utf-8")
     return folder / f"{name}.html"
-
-
-@contextmanager
-def writing_to(folder: Path) -> Iterator[None]:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        yield
-    except OSError as error:
-        raise InputError.at(folder, None, f"cannot be written to: {error.strerror}") from error

@@ -1,6 +1,6 @@
 import pytest
 
-from arena.drafts import draft_of
+from arena.files import draft_of
 
 
 def test_a_file_is_replaced_whole_or_not_at_all(tmp_path):

@@ -22,7 +22,7 @@ const RETRY = {
 };
 
 /** The controls of a battle's calls, and the one connection behind them. */
-export class CallConsole {
+export class CallControls {
   /** @type {Connection | undefined} */
   #connection;
   /**
@@ -80,7 +80,7 @@ export class CallConsole {
     else if (phase === "live") this.#timer.start();
     else if (phase === "ending") this.#timer.stop();
 
-    byId("console").dataset.phase = phase;
+    byId("call-controls").dataset.phase = phase;
     setText(byId("call-title"), `Call ${side}`);
     const [status, warning] = this.#status(battle.side, battle.retry);
     setText(byId("call-status"), status);
