@@ -57,7 +57,7 @@ def test_a_clip_battle_on_the_local_agents_answers(browser, tmp_path):
         judging = ["judge", "battles", folder, "--judge", "acoustic", "--target", "slow"]
         subprocess.run([ARENA, *judging], check=True)
         page.goto(f"{server.url}/operator/judges#token={TOKEN}")
-        expect(page.get_by_role("cell", name="local-form-led").first).to_be_visible()
+        expect(page.get_by_role("rowheader", name="local-form-led").first).to_be_visible()
         visitor.screenshot("console_judges")
 
         page.get_by_role("link", name="Clips", exact=True).click()
