@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import socket
+import sys
 import time
 from types import FrameType
 from typing import Any
@@ -63,6 +64,8 @@ class WebProcess(uvicorn.Server):
 
     async def serve(self, sockets: list[socket.socket] | None = None) -> None:
         gc.freeze()  # A full collection would otherwise walk every library, and stall all requests.
+        # A thread waits this long after each query while another is busy, even with the write lock.
+        sys.setswitchinterval(0.001)
         reporting = asyncio.create_task(self._report())
         with self._live.watching():
             await super().serve(sockets)

@@ -13,7 +13,7 @@ from arena.problems import Outage
 from arena.server.context import Context
 from arena.study import battles, leases
 from arena.study.refusals import Busy
-from arena.study.roster import live_workers
+from arena.study.roster import Roster, live_workers
 from arena.workers.launch import dial
 from arena.workers.remote_link import opening
 
@@ -55,12 +55,13 @@ async def _ask_media(arena: Context, lane: int, request: str) -> dict[str, str]:
 async def announce(arena: Context, agents: list[str], briefing: Briefing) -> None:
     """Only a hint, so a failure is none."""
 
-    def find_lanes() -> list[int]:
+    def who_listens() -> list[tuple[int, str]]:
         with arena.database.read() as db:
-            return [worker.lane for worker in live_workers(db, "agents", arena.launch.replica)]
+            hosts = live_workers(db, "agents", arena.launch.replica)
+        rosters = {host.lane: Roster.model_validate(host.status) for host in hosts}
+        return [(lane, a) for lane in rosters for a in agents if rosters[lane].of(a).anticipates]
 
     with contextlib.suppress(OSError, Outage, WebSocketException):
-        for lane in await run_in_threadpool(find_lanes):
-            for agent in agents:
-                async with await dial(arena.launch, arena.database, "agents", lane) as socket:
-                    await socket.send(opening(agent, briefing, anticipate=True))
+        for lane, agent in await run_in_threadpool(who_listens):
+            async with await dial(arena.launch, arena.database, "agents", lane) as socket:
+                await socket.send(opening(agent, briefing, anticipate=True))

@@ -1,6 +1,7 @@
 """Erases a participant's data, and lets audio expire."""
 
 import time
+from collections.abc import Callable, Sequence
 
 from sqlmodel import col, delete, select, update
 
@@ -12,6 +13,7 @@ from arena.store.tables import Annotation, Attempt, Battle, Call, ScreeningTry, 
 from arena.study import audit, battles, leases, orphans, outcomes, participants, tallies
 
 _DAY = 86_400
+_BATCH = 200
 
 
 def audio_until(settings: ConsentSettings) -> float | None:
@@ -66,9 +68,7 @@ def remove_erased_records(database: Database) -> bool:
         and not (call.stored or records.folder(call.id).exists())
         for call in calls
     )
-    for call in (call for call in calls if call.ending):
-        records.delete(call.id)
-        _mark(database, call.id, call.stored, "nothing")
+    _delete(database, [(c.id, c.stored) for c in calls if c.ending], records.delete, "nothing")
     return database.forget_deleted() and not is_elsewhere and all(c.ending for c in calls)
 
 
@@ -85,17 +85,24 @@ def expire_audio(database: Database, settings: ConsentSettings) -> int:
         calls = db.exec(
             select(Call.id, Call.stored).where(Call.kept == "all", Call.purpose != "clip", is_old)
         ).all()
-    for call_id, stored in calls:
-        database.records.delete_audio(call_id)
-        _mark(database, call_id, stored, "events")
+    _delete(database, calls, database.records.delete_audio, "events")
     if calls:
         with database.write() as db:
             audit.note(db, audit.ARENA, "deleted expired audio", detail=f"{len(calls):,} calls")
     return len(calls)
 
 
-def _mark(database: Database, call_id: str, was_stored: bool, kept: str) -> None:
-    """A record that has reached the bucket meanwhile is left for the next round."""
-    with database.write() as db:
-        if (call := db.get_one(Call, call_id)).kept != "nothing" and call.stored == was_stored:
-            call.kept = kept
+def _delete(
+    database: Database, calls: Sequence[tuple[str, bool]], remove: Callable[[str], None], kept: str
+) -> None:
+    """In batches, since a transaction for each call would keep all other writers waiting."""
+    for start in range(0, len(calls), _BATCH):
+        batch = calls[start : start + _BATCH]
+        for call_id, _ in batch:
+            remove(call_id)
+        with database.write() as db:
+            # A record that has reached the bucket meanwhile is left for the next round.
+            now = select(Call.id, Call.stored, Call.kept).where(col(Call.id).in_(dict(batch)))
+            left = {(call_id, stored) for call_id, stored, was in db.exec(now) if was != "nothing"}
+            done = [call_id for call_id, stored in batch if (call_id, stored) in left]
+            db.exec(update(Call).where(col(Call.id).in_(done)).values(kept=kept))

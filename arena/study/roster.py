@@ -23,6 +23,8 @@ _REPORTS = _LIVE.with_only_columns(col(Worker.replica), col(Worker.status))
 class AgentStatus(BaseModel):
     status: Status = "preparing"
     detail: str = ""
+    # Whether it wants to hear of a call beforehand.
+    anticipates: bool = False
 
 
 class Roster(BaseModel):

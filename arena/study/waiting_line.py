@@ -24,6 +24,8 @@ def join(db: Session, participant_id: str, since: float, free_lines: int) -> int
         db.add(waiter := Waiter(participant_id=participant_id, since=since, expires_at=0))
     place = max(ahead_of(db, participant_id) + 1 - free_lines, 0)
     waiter.expires_at = time.time() + (_PLACE_SECONDS if place else _TURN_SECONDS)
+    if not place:
+        waiter.since = 0  # Or someone whose battle is older could still take the line.
     return place
 
 

@@ -5,7 +5,7 @@ import logging
 import time
 from typing import Any, Literal
 
-from sqlmodel import col, select
+from sqlmodel import col, func, select
 
 from arena import logs
 from arena.agents.errors import AgentError
@@ -47,7 +47,8 @@ class AfterCalls:
     async def due(self, job: Job, *conditions: Any) -> list[str]:
         """The oldest first."""
         if job == "examine":
-            is_due = ~col(Call.examined) & col(Call.processed)
+            # Wrapped, or SQLite would take the index of `processed`, and go through every call.
+            is_due = ~col(Call.examined) & func.coalesce(col(Call.processed), False)
         else:
             is_due = ~col(Call.processed) & col(Call.ending).is_not(None)
             if self._database.records.is_shared:

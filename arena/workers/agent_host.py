@@ -57,8 +57,9 @@ class Seat:
             self.status = AgentStatus(status="unavailable", detail=problem)
             await asyncio.sleep(RETRY_SECONDS)
         gc.freeze()  # A full collection would otherwise walk the whole SDK, and stall all calls.
+        anticipates = type(self.agent).anticipate is not p.Agent.anticipate
         while True:
-            self.status = AgentStatus(status="ready")
+            self.status = AgentStatus(status="ready", anticipates=anticipates)
             await self._failing.wait()
             # Each probe may cost money, so they become rarer.
             problem, pause = self._failures[-1], RETRY_SECONDS

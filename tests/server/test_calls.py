@@ -29,6 +29,15 @@ async def test_the_operator_can_fill_the_server_with_echoes_and_no_more(server):
         assert strongest_hertz(np.frombuffer(b"".join(phones[0].heard), "<i2")) == 220
 
 
+async def test_an_agent_that_asks_for_it_hears_of_its_call_beforehand(tmp_path):
+    ledger = tmp_path / "ledger"
+    eager = scripted("eager", ledger=str(ledger)) | {"provider": "eager"}
+    with serving(make_study(tmp_path / "study", [DOER, eager])) as server:
+        await Participant(server).join()
+        assert "Dental" in wait_for(lambda: ledger.exists() and ledger.read_text())
+        assert server.calls() == []
+
+
 async def test_a_bad_offer_costs_no_attempt(server):
     participant = await Participant(server).join()
     for sdp in ("", "v=0\r\nm=audio 9 x\r\n", "m=audio 9 UDP/TLS/RTP/SAVPF 0\r\na=mid:0\r\n"):

@@ -77,6 +77,18 @@ def test_audio_expires_as_promised_even_if_the_schedule_is_lengthened(paid, aren
     assert "audio has expired" in page and "I am one" in page
 
 
+def test_a_lost_record_does_not_bar_the_review_queue(paid):
+    study = paid()
+    lost, kept = sorted(study.person(1).battle())
+    record(study, lost, "one"), record(study, kept, "two")
+    with study.database.write() as db:
+        db.get(Call, lost).needs_reviewer = db.get(Call, kept).needs_reviewer = True
+    study.database.records.delete(lost)
+    page = study.operator.get("/operator/review").raise_for_status().text
+    assert "cannot be played" in page and f"?after={lost}" in page
+    assert f'data-call="{kept}"' in study.operator.get(f"/operator/review?after={lost}").text
+
+
 def test_exports_describe_the_sample_without_recruiting_ids(paid, arena, tmp_path):
     study = paid(screening={"questionnaire": [QUESTION | {"accept": ["Yes"]}]})
     study.operator.post("/api/invitations/from-file", content=b"email\nsomeone@example.org\n")

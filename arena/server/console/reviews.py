@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, StringConstraints
 
@@ -63,5 +63,12 @@ def queue_page(
     found = waiting_calls(arena, staff)
     waiting = found["waiting"]
     chosen = call or next((one for one in waiting if one > after), next(iter(waiting), None))
-    case = review_case(arena, staff, chosen) if chosen else None
-    return render(request, "console/review.html", case=case, **found)
+    case, lost = None, None
+    try:
+        case = review_case(arena, staff, chosen) if chosen else None
+    except HTTPException as error:
+        if call:
+            raise
+        # One lost record must not bar the way to the rest of the queue.
+        lost = {"id": chosen, "cause": error.detail}
+    return render(request, "console/review.html", case=case, lost=lost, **found)

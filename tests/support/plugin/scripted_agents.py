@@ -120,3 +120,13 @@ class Witness(Scripted):
                     raise p.AgentError("provider", "The provider is down.")
                 if frames < 500:  # More would count as a loop.
                     line.send(p.ToolCall(uuid.uuid4().hex, "find_slots", {"date": "2027-03-11"}))
+
+
+class Eager(Scripted):
+    """Notes each call that it hears of beforehand."""
+
+    settings_type = WitnessScript
+
+    async def anticipate(self, briefing):
+        with Path(self.settings.ledger).open("a") as file:
+            file.write(f"{briefing.greeting}\n")
