@@ -2,7 +2,6 @@ from arena.reports.analysis import analyse
 from arena.reports.dataset import read_dataset
 from arena.store.tables import Call
 from arena.study import phases
-from arena.study.battles import end_call
 from tests.catalog.test_study import edit
 from tests.support.paid_study import Person, from_prolific
 
@@ -121,27 +120,6 @@ def test_signals_and_decisions_and_the_results_follow(paid):
     study.operator.post(path, json={"decision": "approve", "reason": "Listened; all fine."})
     lopsided.battle("b_much")
     assert (analysis(study).votes, lopsided["stage"]) == (6, "battles")
-
-
-def test_those_who_wait_get_lines_in_order_and_a_battle_in_progress_goes_first(paid):
-    study = paid(capacity=1)
-    caller, early, late = (study.person(number) for number in range(3))
-    battle = caller.post("battles").json()["battle"]["id"]
-    call = caller.call("a", ending=None)
-
-    def places(*people):
-        return [person.post("queue").json()["place"] for person in people]
-
-    assert places(early, late) == [1, 2]
-    with study.database.write() as db:
-        end_call(db, call, "hung_up", "", 60)
-    assert places(early, late) == [0, 1]
-    assert late.post("echo", sdp="v=0", type="offer").status_code == 503
-    caller.post(f"battles/{battle}/answers/a", completed="yes")
-    assert places(caller, early, late) == [0, 1, 2]
-    caller.call("b")
-    assert early.post("echo", sdp="v=0", type="offer").is_success
-    assert places(late) == [1]
 
 
 def test_a_battle_that_is_in_the_results_as_abandoned_cannot_go_on(paid):

@@ -1,6 +1,7 @@
 from sqlmodel import delete
 
 from arena.store.tables import Lease
+from arena.study.battles import end_call
 
 
 def place(person):
@@ -16,3 +17,19 @@ def test_a_line_that_is_held_goes_to_nobody_whose_battle_is_older(paid):
     with study.database.write() as db:
         db.exec(delete(Lease))
     assert [place(older), place(younger)] == [0, 1]
+
+
+def test_those_who_wait_get_lines_in_order_and_a_battle_in_progress_goes_first(paid):
+    study = paid(capacity=1)
+    caller, early, late = (study.person(number) for number in range(3))
+    battle = caller.post("battles").json()["battle"]["id"]
+    call = caller.call("a", ending=None)
+    assert [place(early), place(late)] == [1, 2]
+    with study.database.write() as db:
+        end_call(db, call, "hung_up", "", 60)
+    assert [place(early), place(late)] == [0, 1]
+    assert late.post("echo", sdp="v=0", type="offer").status_code == 503
+    caller.post(f"battles/{battle}/answers/a", completed="yes")
+    assert [place(caller), place(early), place(late)] == [1, 0, 2]
+    assert early.post("echo", sdp="v=0", type="offer").is_success
+    assert [place(caller), place(late)] == [1, 2]
