@@ -147,3 +147,8 @@ def test_advice_to_the_agent_is_not_read_to_the_caller(dental):
     refusal = {"error": "There is no such order. Ask the caller to spell it."}
     said = spoken_result(refusal, {}, dental.locale)
     assert said == "Sorry. There is no such order. Please spell it."
+
+
+def test_a_result_is_read_out_with_the_verb_that_its_name_takes(dental):
+    said = spoken_result({"hours": "nine to six", "address": "Elm Road"}, {}, dental.locale)
+    assert said == "The hours are nine to six. The address is Elm Road."

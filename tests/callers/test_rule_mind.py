@@ -9,6 +9,7 @@ from arena.callers.minds.by_rules import RuleMind
 from arena.callers.minds.facts import is_in
 from arena.callers.minds.listening import asks_to_hold, claims_done
 from arena.callers.minds.mind import Talk
+from arena.catalog.scenario import Card, Fact
 from arena.catalog.study import read_scenarios
 from arena.shipped import SHIPPED
 from arena.values.evidence import Evidence
@@ -175,3 +176,29 @@ async def test_a_transcript_without_words_does_not_stop_it(dental):
     mind = RuleMind(card, dental.locale, random.Random(0), aloud=True)
     await mind.reply("Hello.")
     assert (await mind.reply("...")).text
+
+
+@pytest.mark.parametrize(
+    ("rule", "day"),
+    [
+        ("take the last free day before it", "May 6th"),
+        ("take the first open date after it", "May 9th"),
+        ("take the earliest day", "May 4th"),
+        ("take the latest available day", "May 12th"),
+        ("take the closest day", "May 9th"),
+        ("come on a day before it", "May 6th"),
+    ],
+)
+async def test_it_picks_another_day_by_the_cards_rule(dental, rule, day):
+    card = Card(
+        situation="You play a fictional caller.",
+        goal="Order a cake.",
+        facts=[Fact(label="Day you want it", kind="date", value="2027-05-08")],
+        fallbacks=[f"If that day is full, {rule}."],
+    )
+    mind = RuleMind(card, dental.locale, random.Random(0), aloud=False)
+    await mind.reply("Hello.")
+    reply = await mind.reply(
+        "Sorry, May 8th is full. I have May 4th, May 6th, May 9th or May 12th."
+    )
+    assert reply.text.startswith("I'll take") and day in reply.text

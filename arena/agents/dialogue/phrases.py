@@ -79,7 +79,7 @@ def spoken_result(result: dict[str, Any], known: dict[str, Any], locale: Locale)
             news = {k: v for k, v in value.items() if v is not False and v not in known.values()}
             sentences += [f"The {plain(name)}: {spoken_value({}, news, locale)}."] * bool(news)
         else:
-            verb = "are" if isinstance(value, list) else "is"
+            verb = "are" if isinstance(value, list) or re.search("[^isu]s$", name) else "is"
             value = value[:_MAX_LISTED] if isinstance(value, list) else value
             sentences.append(f"The {plain(name)} {verb} {spoken_value({}, value, locale)}.")
     return " ".join(sentences)

@@ -3,6 +3,7 @@
 A rule is read by its key words, such as "first", "after", "cheapest" and "same day".
 """
 
+import datetime
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -20,6 +21,10 @@ _PRICE = re.compile(
     r"(?i)(?:\$|\b(?:price|rate|fare|costs?)(?: is)? \$?)([\d.]*\d)|([\d.]*\d) dollar"
 )
 _ROOM_FOR = re.compile(r"(?i)\b(?:seats|sleeps|feeds|left) (\d+)|(\d+) (?:seats|left)\b")
+_OTHER_DAYS = (
+    r"(any|next|another|earlier|later|first|last|\w+est) (free |open |available )?(day|date)"
+    r"|(day|date) (before|after)|soonest|after that"
+)
 
 
 @dataclass
@@ -89,7 +94,9 @@ def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence)
     def says(pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", rule))
 
-    if not says(r"first|last|next|earlier|later|\w+est|any|same day|keep the|that show"):
+    if not says(
+        rf"first|last|next|earlier|later|\w+est|any|same day|keep the|that show|{_OTHER_DAYS}"
+    ):
         return None
     if says("cheapest|smallest|biggest|largest"):
         fitting = [offer for offer in offers if offer.price is not None]
@@ -105,8 +112,10 @@ def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence)
     fitting = [offer for offer in fitting if len(offer.words & telling) == most]
     if says("cheapest|smallest|biggest|largest"):
         return (min if says("cheapest|smallest") else max)(fitting, key=lambda o: o.price or 0)
-    if says("earlier or later|closest|nearest") and wanted.time:
+    if says("earlier or later|closest|nearest") and wanted.time and not says(_OTHER_DAYS):
         return min(fitting, key=lambda o: abs(_minutes(o.time) - _minutes(wanted.time)))
+    if says("earlier or later|closest|nearest") and (day := wanted.date):
+        return min(fitting, key=lambda o: abs(_day_number(o.date or day) - _day_number(day)))
     backwards = says("last|latest|before|earlier") and not says("soonest|earliest|first")
     return (max if backwards else min)(fitting, key=lambda offer: offer.when)
 
@@ -122,7 +131,7 @@ def _conditions(
     ]
     if limit := re.search(r"(?:under|at most) (\d+)", rule):
         conditions.append(lambda o: (o.price or 0) <= float(limit[1]))
-    other_days = says("(any|next|another|earlier|later) day|soonest|after that")
+    other_days = says(_OTHER_DAYS)
     if wanted.date and not other_days:
         conditions.append(lambda o: o.date in (None, wanted.date))
     if says("keep the time|same time|that show"):
@@ -147,3 +156,7 @@ def _conditions(
 def _minutes(time: str | None) -> int:
     hours, minutes = (time or "00:00").split(":")
     return 60 * int(hours) + int(minutes)
+
+
+def _day_number(day: str) -> int:
+    return datetime.date.fromisoformat(day).toordinal()
