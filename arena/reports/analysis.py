@@ -52,6 +52,12 @@ class Analysis:
         return self.standings[0] if self.groups == 1 else None
 
     @property
+    def level_with_best_liked(self) -> int:
+        """How many others show the same whole Elo."""
+        shown = [round(s.rating.elo) for s in self.standings if s.rating]
+        return shown.count(shown[0]) - 1 if shown else 0
+
+    @property
     def most_successful(self) -> list[Standing]:
         return by_success(self.standings)
 

@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import Bbox
 
 from arena.grading.failure_kinds import FailureKind
 from arena.reports.painter import Subject
@@ -129,22 +130,15 @@ def _liked_and_done(standings: list[Standing]) -> Figure:
     named = len(standings) <= _MAX_NAMED_POINTS
     figure = Figure((_WIDTH, 4.2 if named else max(5.2, 0.9 + 0.17 * len(standings))))
     axes = figure.add_axes((0.08, 0.12, 0.88 if named else 0.62, 0.84))
+    points = {}
     for number, s in enumerate(standings, 1):
         assert s.rating and s.success and s.success.rate is not None
         x, y = s.rating.elo, s.success.rate
         axes.plot(np.array([s.rating.low, s.rating.high], float), [y, y], color=_ACCENT, alpha=0.3)
         axes.plot([x, x], np.array([s.success.low, s.success.high], float), color=_GREEN, alpha=0.3)
         axes.plot(x, y, "o", color=_ACCENT, ms=7 if named else 13, clip_on=False, zorder=3)
-        if named:
-            offset = (6 if x < 1000 else -6, -13 if y > 0.95 else 6)
-            axes.annotate(
-                s.name,
-                (x, y),
-                offset,
-                textcoords="offset points",
-                ha="left" if x < 1000 else "right",
-            )
-        else:
+        points[s.name] = x, y
+        if not named:
             axes.text(
                 x,
                 y,
@@ -165,7 +159,23 @@ def _liked_and_done(standings: list[Standing]) -> Figure:
     )
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid()
+    if named:
+        _name_points(axes, points)
     return figure
+
+
+def _name_points(axes: Axes, points: Mapping[str, tuple[float, float]]) -> None:
+    """Each name takes the nearest line that no other has."""
+    axes.autoscale_view()
+    taken: list[Bbox] = []
+    for name, (x, y) in points.items():
+        side, align = (6, "left") if x < 1000 else (-6, "right")
+        label = axes.annotate(name, (x, y), (side, 0), textcoords="offset points", ha=align)
+        for line in range(2 * _MAX_NAMED_POINTS):
+            label.xyann = side, -13 - 11 * line if y > 0.75 else 6 + 11 * line
+            if not (box := label.get_window_extent()).count_overlaps(taken):
+                break
+        taken.append(box)
 
 
 def _failure_kinds(standings: list[Standing]) -> Figure:

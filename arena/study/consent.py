@@ -32,6 +32,7 @@ def form(study: Study) -> dict[str, Any]:
     if not study.is_listening_only:
         erased = f"recordings, transcripts, {erased}"
         points, publication = _about_calls(study, named), _PUBLICATION
+    points[1:1] = _about_work(study)
     points.append(
         "You can withdraw at any time from this page, in this browser. That erases your "
         f"{erased} here. You keep what you have earned, and we "
@@ -47,6 +48,24 @@ def form(study: Study) -> dict[str, Any]:
         "vendors": named,
     }
     return content | {"version": content_hash(content)}
+
+
+def _about_work(study: Study) -> list[str]:
+    quota, pay = study.settings.battles_per_participant, study.settings.pay
+    has_calls, has_clips = not study.is_listening_only, study.settings.clips.share > 0
+    battle = "make two calls" if has_calls else "hear two answers"
+    work = f"In each battle you {battle} and vote."
+    if has_calls and has_clips:
+        work += " In some, you may only listen."
+    if quota:
+        work += f" You are asked for {quota} {'battle' if quota == 1 else 'battles'}."
+    rates = {
+        "the checks at the start": pay.screening,
+        "each call": pay.per_call * has_calls,
+        "each battle in which you only listen": pay.per_clip_battle * has_clips,
+    }
+    earned = [f"{rate:.2f} {pay.currency} for {what}" for what, rate in rates.items() if rate]
+    return [work, f"However you vote, you earn {', and '.join(earned)}."] if earned else [work]
 
 
 def _about_calls(study: Study, named: list[str]) -> list[str]:

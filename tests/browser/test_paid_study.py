@@ -150,6 +150,8 @@ def test_a_day_from_the_pilot_to_the_payment_file_and_the_analysts_export(browse
     page.get_by_label("Reason", exact=True).fill(MARKUP)
     operator.press("Approve")
     expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
+    shows(operator, "5 of 5 right")
+    shows(operator, re.compile(r"Speech -\d+ dB"))
     operator.screenshot("console_participant")
     open_tab(operator, "Pay")
     operator.press("Make a Prolific bonus batch")

@@ -15,6 +15,7 @@ from arena.acoustics.packed import unpack
 from arena.catalog.study import load_study
 from arena.rating import rate
 from arena.reports.analysis import analyse
+from arena.reports.charts import _liked_and_done
 from arena.reports.dataset import Filter, read_dataset
 from arena.reports.vote_file import read_votes
 from arena.store.tables import Snapshot, Vote
@@ -159,6 +160,21 @@ async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
     assert "Its lead could be chance" in (tmp_path / "one/report.html").read_text()
     arena("export", "study", "--out", "out", "--records")
     assert (tmp_path / "out/records" / call / "audio.flac").exists()
+
+
+async def test_agents_that_are_level_are_called_so_and_their_names_do_not_overlap(
+    arena, study_folder, tmp_path
+):
+    study = load_study(study_folder)
+    await store_battle(study, database := open_database(study))
+    with database.write() as db:
+        db.exec(select(Vote)).one().choice = "both_good"
+    assert arena("report", "study", "--out", "out")[0] == 0
+    page = (tmp_path / "out/report.html").read_text()
+    assert (page.count("2 agents are level"), "Its lead" in page) == (2, False)
+    [axes] = _liked_and_done(analyse(dataset(database)).standings).axes
+    first, second = (name.get_window_extent() for name in axes.texts)
+    assert not first.overlaps(second)
 
 
 def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(tmp_path):

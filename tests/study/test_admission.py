@@ -100,6 +100,8 @@ def test_no_line_opens_before_consent_and_declining_has_its_own_code(paid):
     person.post("participants", **from_prolific(1))
     words = " ".join(person["consent"]["points"])
     assert all(part in words for part in ("AI", "recorded", "Google, OpenAI", "30 days", "desk"))
+    assert "You are asked for 2 battles." in words
+    assert "you earn 0.20 GBP for the checks at the start, and 0.35 GBP for each call." in words
     for path in ("echo", "queue", "microphone-checked", "battles"):
         assert person.post(path, **OFFER).status_code == 409
     assert person.post("consent", version="stale").status_code == 409

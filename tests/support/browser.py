@@ -28,6 +28,17 @@ PHONE = {"viewport": {"width": 375, "height": 720}, "has_touch": True, "color_sc
 _AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 _VIOLATIONS = """async () => (await axe.run()).violations.map(
   ({id, nodes}) => `${id}: ${nodes.map((node) => node.html).join(" ")}`)"""
+_BROKEN_WORDS = """() => {
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const [range, broken] = [new Range(), []];
+  while (texts.nextNode())
+    for (const word of texts.currentNode.data.matchAll(/(?<!\\S)[A-Za-z]{2,12}(?!\\S)/g)) {
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+    }
+  return broken;
+}"""
 _checked = set()
 
 
@@ -64,6 +75,7 @@ class Visitor:
         self.page.wait_for_load_state()
         self.page.evaluate(_AXE.read_text() + ";0")
         assert self.page.evaluate(_VIOLATIONS) == []
+        assert self.page.evaluate(_BROKEN_WORDS) == []
         width = self.page.evaluate("document.documentElement.scrollWidth")
         assert width <= self.page.viewport_size["width"]
         if folder := os.environ.get("ARENA_SCREENSHOTS"):
