@@ -78,7 +78,8 @@ def assisted(battles: Iterable[Judged]) -> AssistedRatings:
         own = {rating.agent: rating for rating in people.ratings if rating.group == group}
         fit = _assist([b for b in battles if b.agent_a in own and b.agent_b in own])
         if isinstance(fit, str):
-            warnings.append(f"The judge is not used in group {group}: {fit}.")
+            where = f" in group {group}" if len(own) < len(people.ratings) else ""
+            warnings.append(f"The judge is not used{where}: {fit}.")
             ratings += own.values()
             continue
         improved = _improve([own[name] for name in sorted(own)], fit)

@@ -17,7 +17,7 @@ def listing(
     if db.get(Participant, search):
         query = query.where(Participant.id == search)
     elif search:
-        columns = (Participant.id, Recruit.name, Participant.standing)
+        columns = (Participant.id, Recruit.name, Recruit.id, Participant.standing)
         query = query.where(or_(*(col(c).icontains(search, autoescape=True) for c in columns)))
     query = query.order_by(col(Participant.created_at).desc()).offset(offset).limit(limit)
     found = db.exec(query).all()
@@ -27,7 +27,7 @@ def listing(
     return [
         participant.model_dump(include=shown)
         | {
-            "recruiting_id": recruit.name if recruit else None,
+            "recruiting_id": (recruit.name or recruit.id) if recruit else None,
             "invitation": recruit.id if recruit and recruit.source == "invitation" else None,
             "stage": journey.stage(db, study, participant),
             "votes": journey.progress(db, participant.id).votes,

@@ -122,8 +122,9 @@ def batch_file(db: Session, batch_id: int) -> str:
     """The same text each time."""
     if (batch := db.get(PayBatch, batch_id)) is None:
         raise NotFound("There is no such batch.")
-    by = (col(Earning.participant_id), col(Recruit.source), col(Recruit.name))
-    query = select(*by, func.sum(Earning.amount)).select_from(Earning)
+    by = (col(Earning.participant_id), col(Recruit.source), col(Recruit.name), col(Recruit.id))
+    known_as = func.coalesce(func.nullif(Recruit.name, ""), Recruit.id)
+    query = select(*by[:2], known_as, func.sum(Earning.amount)).select_from(Earning)
     query = query.outerjoin(Recruit, col(Recruit.participant_id) == by[0])
     rows = db.exec(query.where(Earning.batch_id == batch_id).group_by(*by).order_by(by[0])).all()
     if batch.format == "prolific":

@@ -14,7 +14,7 @@ from arena.study.refusals import OutOfTurn
 Switch = Literal["close", "reopen", "pause", "resume", "publish", "unpublish"]
 
 _SWITCHES: dict[Switch, tuple[str, dict[str, Any]]] = {
-    "close": ("closed the study", {"phase": "closed"}),
+    "close": ("closed the study", {"phase": "closed", "paused": False}),
     "reopen": ("reopened the study", {"phase": "collecting"}),
     "pause": ("paused the study", {"paused": True}),
     "resume": ("resumed the study", {"paused": False}),

@@ -12,7 +12,15 @@ _ALPHABET = (
     "november oscar papa quebec romeo sierra tango uniform victor whiskey whisky xray yankee zulu"
 )
 _CODE_WORD = re.compile(rf"\b(?:{_ALPHABET.replace(' ', '|')}|x-ray)\b", re.IGNORECASE)
-_SPELLING_AID = re.compile(r"\b([a-z]),? (?:as in|for|like) [a-z-]{2,}", re.IGNORECASE)
+_SPELLING_AID = re.compile(
+    # Recognisers often write "is in" for "as in".
+    r"\b([a-z]),? (?:as in|for|like|is in(?= \1)) [a-z-]{2,}",
+    re.IGNORECASE,
+)
+# Alone, "a" and "i" are words.
+_SMALL_LETTERS = re.compile(
+    r"(?<![\w'\u2019.])(?:[a-z](?:[, -]{1,2}[a-z](?![\w'\u2019]))+|[b-hj-z](?=[, -]{1,2}\d))"
+)
 SPELT_WORD = re.compile(r"\b[A-Z](?:[-. ,]+[A-Z]\b){2,}")
 # Unicode does not see these as a letter with an accent.
 _BARRED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "\u0131": "i", "æ": "ae", "œ": "oe"})
@@ -51,8 +59,10 @@ def spelt_words(text: str) -> list[str]:
 
 def spelt_out(text: str) -> str:
     """ "B as in boy, kilo, double four" becomes "B, K, 4 4"."""
-    text = _CODE_WORD.sub(lambda word: word[0][0].upper(), _SPELLING_AID.sub(r"\1", text))
+    aided = _SPELLING_AID.sub(lambda aid: aid[1].upper(), text)
+    text = _CODE_WORD.sub(lambda word: word[0][0].upper(), aided)
     text = re.sub(r"(?i)\b(?:dash|hyphen)\b", " ", _with_whole_numbers(text))
+    text = _SMALL_LETTERS.sub(lambda letters: letters[0].upper(), text)
     text = re.sub(r"(?i)\boh\b", "0", text) if re.search(r"\d", text) else text
     text = re.sub(r"(?i)\bdouble (\w)\b", r"\1 \1", text)
     return re.sub(r"(?i)\btriple (\w)\b", r"\1 \1 \1", text)

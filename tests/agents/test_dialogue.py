@@ -53,7 +53,7 @@ def test_the_guard_takes_values_from_speech_results_and_enums(dental, briefing):
 async def test_an_invented_name_becomes_a_question(dental, briefing, style):
     model = FakeModel(("book_appointment", RIGHT | {"patient_name": "John Doe"}))
     floor = await talk(style(briefing, model), dental, "March 11 at 3:30 on 415-555-0134.")
-    assert (floor.outcomes, floor.said[-1]) == ([], "What is the patient name?")
+    assert (floor.outcomes, floor.said[-1]) == ([], "What's the patient name?")
 
 
 async def test_the_model_sees_results_and_no_format(dental, briefing):
@@ -86,7 +86,7 @@ async def test_a_model_that_writes_before_it_identifies_is_told_to():
     dialogue = Assisted(brief(scenario, scenario.first_variant), model)
     floor = await talk(dialogue, scenario, "My new number is 207-555-0164.")
     assert model.requests[1]["messages"][-1]["content"] == "Call verify_member now."
-    assert floor.said[-1] == "What is the card number?"
+    assert floor.said[-1] == "What's the card number?"
 
 
 def test_an_address_is_picked_out_of_a_sentence_with_or_without_capitals(dental):

@@ -37,7 +37,8 @@ def test_nobody_is_paid_twice_and_pay_is_decided_apart_from_the_votes(paid, aren
 
     edit(study.folder / "study.yaml", "per_call: 0.35", "per_call: 1.1")
     study.restart()
-    withheld.battle()
+    assert withheld["stage"] == "consent"  # The terms are part of what they agreed to.
+    withheld.agree(), withheld.battle()
     arena("participants", "release-pay", "study", withheld["id"], "--reason", "No, two people.")
     batch = study.operator.post("/api/pay/batches", json={"format": "csv"}).json()
     rows = csv.DictReader(study.operator.get(f"/api/pay/batches/{batch['id']}").text.splitlines())
@@ -48,3 +49,16 @@ def test_nobody_is_paid_twice_and_pay_is_decided_apart_from_the_votes(paid, aren
     assert study.operator.get("/api/pay/batches/1").text == first
     now = arena("pay", "study", "--json")[1]
     assert (now["owed"], [b["amount"] for b in now["batches"]]) == ([], ["3.60", "1.40"])
+
+
+def test_someone_invited_without_a_name_is_paid_under_the_id_of_their_link(paid, arena, tmp_path):
+    study = paid()
+    arena("participants", "invite", "study", "--count", "1", "--out", "links.csv")
+    [link] = csv.DictReader((tmp_path / "links.csv").read_text("utf-8-sig").splitlines())
+    person = Person(study)
+    person.post("participants", invitation=link["link"].partition("=")[2])
+    person.agree(), person.post("microphone-checked"), person.battle()
+    arena("pay", "study", "--new", "csv", "--out", "1.csv")
+    [paid_row] = csv.DictReader((tmp_path / "1.csv").read_text().splitlines())
+    [listed] = study.operator.get("/api/participants").json()["rows"]
+    assert paid_row["recruiting_id"] == listed["recruiting_id"] == link["id"]

@@ -37,7 +37,7 @@ def question(name: str, schema: Schema) -> str:
         return f"Which {label(name, schema)} would you like?"
     if schema.get("type") == "integer" and name.endswith("s"):
         return f"How many {label(name, schema)}?"
-    return f"What is the {label(name, schema)}?"
+    return f"What's the {label(name, schema)}?"  # Piper's LJSpeech garbles "What is".
 
 
 def spoken_value(schema: Schema, value: Any, locale: Locale) -> str:

@@ -22,6 +22,9 @@ _FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safe
 _SHORT_WINDOW, _FULL_WINDOW = 6, 30
 _TOKENS_PER_SECOND = 8
 _REPETITIVE = 1.6
+# Ordinary speech has about 14.
+_FEWEST_LETTERS_A_SECOND = 4
+_SHORTEST_TO_HALVE = 6
 
 
 class Whisper:
@@ -45,6 +48,18 @@ class Whisper:
         return await asyncio.wrap_future(self._queue.submit(self._transcribe, speech))
 
     def _transcribe(self, speech: Samples) -> str:
+        """Whisper sometimes stops after a first sentence. Each half then gets its own try."""
+        text, seconds = self._in_growing_windows(speech), len(speech) / LISTEN_RATE
+        if (
+            not text
+            or seconds < _SHORTEST_TO_HALVE
+            or len(text) > _FEWEST_LETTERS_A_SECOND * seconds
+        ):
+            return text
+        halves = " ".join(map(self._transcribe, np.split(speech, [_pause_near_middle(speech)])))
+        return halves.strip() if len(halves) > 2 * len(text) else text
+
+    def _in_growing_windows(self, speech: Samples) -> str:
         window = max(self._first_window, math.ceil(len(speech) / LISTEN_RATE) + 2)
         while True:
             text, trusted = self._decode(speech, min(window, _FULL_WINDOW))
@@ -68,3 +83,9 @@ class Whisper:
         repeats = len(text.encode()) > _REPETITIVE * len(zlib.compress(text.encode()))
         sentences = [s.strip().lower() for s in text.replace("?", ".").split(".") if s.strip()]
         return text, len(tokens) < limit and not repeats and len(set(sentences)) == len(sentences)
+
+
+def _pause_near_middle(speech: Samples) -> int:
+    size, first = LISTEN_RATE // 5, len(speech) // 4
+    energy = np.cumsum(np.square(speech[first : 3 * first], dtype=np.float64))
+    return first + int(np.argmin(energy[size:] - energy[:-size])) + size // 2
