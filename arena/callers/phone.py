@@ -74,11 +74,6 @@ class Phone:
     def queue(self, pcm: bytes) -> None:
         self._unsent += pcm
 
-    async def say(self, pcm: bytes) -> None:
-        self.queue(pcm)
-        while self._unsent:
-            await asyncio.sleep(FRAME_SECONDS)
-
     def go_silent(self) -> None:
         """Stops sending packets, as when the network is gone."""
         if self._pacer:

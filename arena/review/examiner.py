@@ -6,8 +6,6 @@ from dataclasses import asdict
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
-import soxr
 from sqlmodel import select
 
 from arena.agents.cascade.stages import LISTEN_RATE, Transcriber
@@ -16,7 +14,7 @@ from arena.call.endings import Ending
 from arena.catalog.review_settings import ReviewSettings
 from arena.grading.suspects import fact_flags, hang_up_flags
 from arena.record.reader import Record
-from arena.record.speech import stretches
+from arena.record.speech import stretches, utterances
 from arena.review.case import Case, case_of
 from arena.review.model_reviewer import PROMPT_VERSION, propose
 from arena.store.database import Database
@@ -26,7 +24,6 @@ from arena.study import consent, leases
 from arena.study.outcomes import annotate
 
 _VERSION = "1"
-_MARGIN_SECONDS = 0.3
 
 
 class Examiner:
@@ -103,13 +100,10 @@ class Examiner:
             await self._wait_for_free_cores()
             load = self._settings.transcriber.load
             self._transcriber = await asyncio.to_thread(load, lambda *_: None, self.keys)
-        caller, rate = record.audio()[:, 0], record.sample_rate
         parts = []
-        for start, end in stretches(caller, rate):
+        for start, speech in utterances(record.audio()[:, 0], record.sample_rate, LISTEN_RATE):
             await self._wait_for_free_cores()
-            first = max(int((start - _MARGIN_SECONDS) * rate), 0)
-            sound = caller[first : int((end + _MARGIN_SECONDS) * rate)].astype(np.float32) / 32768
-            if text := await self._transcriber.transcribe(soxr.resample(sound, rate, LISTEN_RATE)):
+            if text := await self._transcriber.transcribe(speech):
                 parts.append((round(start, 2), text))
         return parts
 

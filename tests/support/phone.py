@@ -28,6 +28,11 @@ class Phone(simulated.Phone):
         assert self.started.is_set() or not response.is_success
         return response
 
+    async def say(self, pcm):
+        self.queue(pcm)
+        while self.is_speaking:
+            await asyncio.sleep(FRAME_SECONDS)
+
     async def hear_reply(self, quiet=0.3, patience=15):
         """Waits for sound and then for quiet. False if no sound came."""
         first, deadline = len(self.heard), time.monotonic() + patience

@@ -5,7 +5,6 @@ import random
 import re
 
 import numpy as np
-import soxr
 
 from arena.agents.cascade.stages import LISTEN_RATE, Transcriber, Voice
 from arena.agents.dialogue.chat import split_sentences
@@ -14,7 +13,7 @@ from arena.call.frames import FRAME_SECONDS, SILENCE, has_sound
 from arena.callers.conditions import Condition
 from arena.callers.minds.listening import asks_to_hold
 from arena.callers.phone import Phone
-from arena.record.speech import stretches
+from arena.record.speech import utterances
 
 BACKCHANNELS = ("Mm-hmm.", "Uh-huh.", "Okay.")
 INTERRUPTION = "Sorry, wait a moment, I missed the start of that, could you say it again?"
@@ -130,10 +129,7 @@ class SpokenLine:
 
     async def _transcribe(self, start: int) -> str:
         sound = np.frombuffer(b"".join(self._phone.heard[start : self._understood]), "<i2")
-        texts = []
-        for first, last in stretches(sound, RELAY_RATE):
-            part = sound[int(max(first - 0.2, 0) * RELAY_RATE) : int((last + 0.2) * RELAY_RATE)]
-            speech = soxr.resample(part.astype(np.float32) / 32768, RELAY_RATE, LISTEN_RATE)
-            texts.append(await self._ears.transcribe(speech))
+        parts = utterances(sound, RELAY_RATE, LISTEN_RATE)
+        texts = [await self._ears.transcribe(speech) for _, speech in parts]
         # A pause ends a sentence, also where the transcript has no full stop.
         return " ".join(text + "." * text[-1].isalnum() for text in texts if text)
