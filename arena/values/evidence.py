@@ -116,7 +116,12 @@ class Evidence:
             found = any(value in self.mentions(schema, source, True) for source in sources)
         elif kind == "code":
             spelt = [*sources, *map(spelling.spelt_out, sources)]
-            found = any(value.lower() in "".join(words_of(source)) for source in spelt)
+            # One letter is part of almost anything that was said.
+            found = (len(value) > 1 or value.isdigit()) and any(
+                value.lower() in "".join(words_of(source)) for source in spelt
+            )
+            found |= any(value in re.findall(r"(?<=\w )[B-HJ-Z]\b", source) for source in spelt)
+            found |= value in self.returned
         elif kind == "email":
             found = any(value in spelling.with_signs(s).replace(" ", "") for s in sources)
         elif kind == "address":

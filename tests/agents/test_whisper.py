@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from arena.agents.cascade.stages import LISTEN_RATE
 from arena.agents.local.whisper import Whisper
@@ -6,26 +7,27 @@ from arena.agents.local.whisper import Whisper
 SENTENCE = "This sentence lasts for about four seconds when it is said."
 
 
-class StopsEarly(Whisper):
-    """Hears one sentence for each burst of sound, and of more than two only the first word."""
+class Flawed(Whisper):
+    """Hears one sentence for each burst of sound, but fails on more than two."""
 
-    def __init__(self):
-        self.decoded = 0
+    def __init__(self, failure=None):
+        self.failure, self.decoded = failure, 0
 
     def _in_growing_windows(self, speech):
         self.decoded += 1
         bursts = round(np.count_nonzero(speech) / LISTEN_RATE / 4)
-        return "This." if bursts > 2 else " ".join([SENTENCE] * bursts)
+        return self.failure if bursts > 2 else (" ".join([SENTENCE] * bursts), True)
 
 
 def speech(sentences):
     return np.tile(np.r_[np.ones(4 * LISTEN_RATE), np.zeros(LISTEN_RATE // 2)], sentences)
 
 
-def test_speech_after_an_early_stop_is_not_lost():
-    assert StopsEarly()._transcribe(speech(3)) == " ".join([SENTENCE] * 3)
+@pytest.mark.parametrize("failure", [("This.", True), ("This a" + ".d" * 100, False)])
+def test_speech_after_an_early_stop_or_a_loop_is_not_lost(failure):
+    assert Flawed(failure)._transcribe(speech(3)) == " ".join([SENTENCE] * 3)
 
 
 def test_a_whole_transcript_costs_one_pass():
-    ears = StopsEarly()
+    ears = Flawed()
     assert (ears._transcribe(speech(2)), ears.decoded) == (f"{SENTENCE} {SENTENCE}", 1)

@@ -34,6 +34,7 @@ CASES = [
     ("new_patient_dental", ["Who am I speaking with?", "Could you spell that?"], "L-O-P-E-Z"),
     ("parcel_redirect", ["Please spell the tracking code."], "Q as in quebec, R as in romeo, 5"),
     ("parcel_redirect", ["Your code, please?", "I couldn't find that parcel."], "Q as in quebec"),
+    ("car_service", ["Sorry, no car has the plate A. Please spell it."], "K as in kilo"),
     ("new_patient_dental", ["Is this a cleaning, an emergency or a first check-up?"], "check-up"),
     ("new_patient_dental", [NONE_AT_TWO], "first open time after it on the same day. What is"),
     ("new_patient_dental", [f"{NONE_AT_TWO} I have 9 AM, 4:30 PM or 3:30 PM. Which?"], "3:30 PM"),

@@ -16,3 +16,9 @@ from arena.values.evidence import Evidence
 )
 def test_a_code_keeps_its_letters_however_a_recogniser_writes_them(dental, heard, codes):
     assert Evidence(dental.locale).mentions({"format": "code"}, heard) == codes
+
+
+@pytest.mark.parametrize(("proposed", "taken"), [("A", None), ("E", None), ("C", "C")])
+def test_a_code_of_one_letter_must_have_been_said_as_one(dental, proposed, taken):
+    evidence = Evidence(dental.locale, ["I'd like a seat in row C, please."])
+    assert evidence.supported({"format": "code"}, proposed) == taken

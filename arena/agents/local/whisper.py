@@ -48,23 +48,20 @@ class Whisper:
         return await asyncio.wrap_future(self._queue.submit(self._transcribe, speech))
 
     def _transcribe(self, speech: Samples) -> str:
-        """Whisper sometimes stops after a first sentence. Each half then gets its own try."""
-        text, seconds = self._in_growing_windows(speech), len(speech) / LISTEN_RATE
-        if (
-            not text
-            or seconds < _SHORTEST_TO_HALVE
-            or len(text) > _FEWEST_LETTERS_A_SECOND * seconds
-        ):
+        """Whisper sometimes stops early, or repeats itself. Each half then gets its own try."""
+        (text, trusted), seconds = self._in_growing_windows(speech), len(speech) / LISTEN_RATE
+        is_sparse = 0 < len(text) < _FEWEST_LETTERS_A_SECOND * seconds
+        if seconds < _SHORTEST_TO_HALVE or (trusted and not is_sparse):
             return text
         halves = " ".join(map(self._transcribe, np.split(speech, [_pause_near_middle(speech)])))
-        return halves.strip() if len(halves) > 2 * len(text) else text
+        return text if is_sparse and len(halves) < 2 * len(text) else halves.strip()
 
-    def _in_growing_windows(self, speech: Samples) -> str:
+    def _in_growing_windows(self, speech: Samples) -> tuple[str, bool]:
         window = max(self._first_window, math.ceil(len(speech) / LISTEN_RATE) + 2)
         while True:
             text, trusted = self._decode(speech, min(window, _FULL_WINDOW))
             if trusted or window >= _FULL_WINDOW:
-                return text
+                return text, trusted
             window = 2 * window + 3
 
     def _decode(self, speech: Samples, window: int) -> tuple[str, bool]:

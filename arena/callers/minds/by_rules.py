@@ -110,6 +110,10 @@ class RuleMind:
         identity += [f for f in known if identity and f.kind == "name" and f not in identity]
         if turn.wants_spelling or (turn.knows_nobody and identity):
             named = facts.asked_for(turn.question, known)
+            if turn.wants_spelling and not (
+                named or identity
+            ):  # "No car has that plate. Spell it."
+                named = [f for f in facts.asked_for(turn.text, known) if f.kind in _IDENTIFYING]
             meant = named or (identity if turn.knows_nobody else self._last_given)
             return " ".join(self._state(meant, spelt=True))
         return "Yes, please try again." if turn.had_hiccup else None
