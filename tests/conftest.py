@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -11,6 +12,10 @@ from tests.support.library import keep_only
 from tests.support.server import has_own_network
 
 pytest_plugins = ["tests.support.fixtures"]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # A full collection would otherwise walk every SDK, and stall a timed request.
 
 
 def pytest_runtest_setup(item):

@@ -70,7 +70,8 @@ async def test_an_agents_mishearing_is_no_excuse(examine):
     success, failure = await examine(fake)
     assert (failure.verdict, failure.flags, failure.pending) == ("failure", [], False)
     assert (success.false_completion, failure.false_completion) == (False, True)
-    assert len(fake.audio) == pytest.approx(2 * 2.6 * 32_000, rel=0.02)  # The caller's turns only.
+    # Only the caller's two turns of 2 s, with 0.2 s on either side.
+    assert len(fake.audio) == pytest.approx(2 * 2.4 * 32_000, rel=0.02)
 
 
 async def test_a_flag_changes_nothing_until_a_person_decides(examine):

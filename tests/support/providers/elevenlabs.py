@@ -6,7 +6,15 @@ import itertools
 import json
 from urllib.parse import parse_qs, urlsplit
 
-from elevenlabs import types
+# By name, or the SDK would load each one while a request with a time limit waits.
+from elevenlabs.types import (
+    AgentPlatformSettingsRequestModel,
+    ClientToolCallClientEventData,
+    ClientToolResultItem,
+    ConversationInitiationClientDataRequestInput,
+    ConversationalConfig,
+    ToolRequestModel,
+)
 
 from tests.support.providers.base import (
     KEY,
@@ -60,17 +68,13 @@ class FakeElevenLabs(FakeProvider):
                 return as_json({"id": self.create_tool(json.loads(body))})
             case "PATCH", "agents/agent_1":
                 self.agent = json.loads(body)
-                assert_no_extra_keys(
-                    types.ConversationalConfig(**self.agent["conversation_config"])
-                )
-                platform = types.AgentPlatformSettingsRequestModel(
-                    **self.agent["platform_settings"]
-                )
+                assert_no_extra_keys(ConversationalConfig(**self.agent["conversation_config"]))
+                platform = AgentPlatformSettingsRequestModel(**self.agent["platform_settings"])
                 assert_no_extra_keys(platform)
         return as_json(self.agent)
 
     def create_tool(self, request):
-        parsed = types.ToolRequestModel.model_validate(request)
+        parsed = ToolRequestModel.model_validate(request)
         assert_no_extra_keys(parsed)
         for schema in list(walk_schema(request["tool_config"].get("parameters", {})))[1:]:
             assert set(schema) <= {"type", "description", "enum", "items", "properties", "required"}
@@ -94,7 +98,7 @@ class FakeElevenLabs(FakeProvider):
                 assert len(frame) == 1
                 await self.listen(base64.b64decode(audio, validate=True))
             case {"type": "client_tool_result", **fields}:
-                assert_no_extra_keys(types.ClientToolResultItem(**fields))
+                assert_no_extra_keys(ClientToolResultItem(**fields))
                 self.open_calls.remove(fields["tool_call_id"])
                 self.results.append(json.loads(fields["result"]))
                 if not self.open_calls:
@@ -107,7 +111,7 @@ class FakeElevenLabs(FakeProvider):
 
     async def on_initiation(self, frame):
         data = {key: value for key, value in frame.items() if key != "type"}
-        assert_no_extra_keys(types.ConversationInitiationClientDataRequestInput(**data))
+        assert_no_extra_keys(ConversationInitiationClientDataRequestInput(**data))
         override = frame["conversation_config_override"]
         allowed = self.agent["platform_settings"]["overrides"]["conversation_config_override"]
         assert all(allowed["agent"]["prompt"][name] for name in override["agent"]["prompt"])
@@ -151,6 +155,6 @@ class FakeElevenLabs(FakeProvider):
             call = {"tool_name": name, "tool_call_id": f"call_{next(self.ids)}"}
             call |= {"parameters": arguments if isinstance(arguments, dict) else {}}
             call |= {"event_id": self.event, "expects_response": True}
-            types.ClientToolCallClientEventData(**call)
+            ClientToolCallClientEventData(**call)
             self.open_calls.add(call["tool_call_id"])
             await self.emit("client_tool_call", "client_tool_call", **call)
