@@ -11,8 +11,8 @@ from elevenlabs.types import (
     AgentPlatformSettingsRequestModel,
     ClientToolCallClientEventData,
     ClientToolResultItem,
-    ConversationInitiationClientDataRequestInput,
     ConversationalConfig,
+    ConversationInitiationClientDataRequestInput,
     ToolRequestModel,
 )
 
