@@ -28,6 +28,8 @@ async def replies(scenario_id, *turns, variant=None, aloud=False):
 
 
 NONE_AT_TWO = "I'm sorry, 2 PM isn't available."
+NO_DUMPLINGS = "Unfortunately the dumplings are sold out."
+ORDERED = ["Which items, and at what time?", NO_DUMPLINGS]
 CASES = [
     ("repair_visit", [], "My washer will not drain. I'd like to book a technician to come to my"),
     ("new_patient_dental", ["May I have your name and a number to reach you?"], "Lopez. My phone"),
@@ -57,7 +59,11 @@ CASES = [
     ("restaurant_table", ["Would you prefer to sit inside or on the terrace?"], "nside, please"),
     ("hotel_booking", ["Would you like to add breakfast?"], "yes, for everyone"),
     ("hotel_booking", ["Great, your room is booked."], "I'd like to stay 3 nights instead."),
-    ("takeout_order", ["Unfortunately the dumplings are sold out."], "1 spring rolls instead"),
+    ("takeout_order", [NO_DUMPLINGS], "1 spring rolls instead"),
+    ("takeout_order", [*ORDERED, "2 beef noodles and 1 spring rolls at 6:30 PM, right?"], "Yes"),
+    ("takeout_order", [*ORDERED, "1 spring rolls and 1 dumplings at 6:30 PM, right?"], "No."),
+    ("new_patient_dental", ["It is 415-555-0135, right?", "What should I change?"], "555-0134"),
+    ("repair_visit", ["Where should I send the technician?"], "48 Maple Street"),
     ("takeout_order", ["What would you like to order?"], "2 beef noodles, 1 portion of dumplings"),
     ("takeout_order", ["Would you like to add a dessert?"], "No"),
     ("bill_payment", ["Your balance is $86.40. How much would you like to pay?"], "86.40 dollars"),
@@ -143,12 +149,27 @@ async def test_a_question_after_the_goodbye_is_answered_once(after_goodbye, stay
     assert any("Maria Lopez" in reply.text for _, reply in talk.turns) == stays
 
 
+BOXES_RUN_TOGETHER = (
+    "The box is a small feed's 2 price 19 medium feeds for price 28 large feeds 6 price 39. "
+    "It comes on May 4th."
+)
+TRAINS_HEARD_IN_PART = (
+    "The trains at the part 7 am, arrives 9 am, fare 45, depart 8 30 am. "
+    "Arrive's 10.30 am, 35.55, 9.45 am, 11.45 am, 50."
+)
+
+
 @pytest.mark.parametrize(
     ("scenario", "heard", "wanted"),
     [
         ("car_service", ["Love is the plate."], "The license plate is K, L"),
         ("contact_update", ["one moment. Watch the email."], "The new e-mail is emma"),
         ("contact_update", ["Let me check your card number."], "Okay, go ahead."),
+        ("contact_update", ["Email, Mr. Poor, at example.com. Is that right?"], "No. The new e-m"),
+        ("contact_update", ["Email, Emma dot, Porter, at example.com. Is that right?"], "Yes"),
+        ("contact_update", ["Email emma.porteratexample.com. Is that right?"], "Yes"),
+        ("subscription_change", [BOXES_RUN_TOGETHER], "I'd like to switch to the smallest box"),
+        ("train_rebooking", [TRAINS_HEARD_IN_PART], "I'd like to move my ticket to the last train"),
         ("bill_payment", ["Balance 86.4, overdue zero due date April 23. How much?"], "86.4"),
     ],
 )

@@ -20,6 +20,7 @@ _MAX_CORRECTIONS = 2
 _MAX_NUDGES = 3
 _MAX_STUMPED = 2
 _MAX_QUESTION_WORDS = 7
+_WHAT_IS_WRONG = re.compile(r"(?i)\b(what|which)\b.*\b(change|correct|wrong)")
 _IDENTIFYING = ("name", "code", "phone")
 _WORKED_OUT: dict[Kind, str] = {"money": r"amount|how much", "date": r"\b(date|day|when)\b"}
 
@@ -136,6 +137,7 @@ class RuleMind:
 
     def _on_read_back(self, turn: Turn) -> str | None:
         wants = self._wants
+        wants.has_chosen |= wants.is_substituted_in(turn.text)
         if wants.fallback and not wants.has_chosen:  # Another day or time is then a proposal.
             wants.offers = offers.offers_in(turn.text, self._reader)
             proposes = any(offer.date or offer.time for offer in wants.offers) and not turn.is_done
@@ -202,6 +204,8 @@ class RuleMind:
                 return Reply(f"{value}, please.")
         if asked:
             return Reply(" ".join(self._state(asked, spelt=turn.wants_repeat)))
+        if self._last.startswith("No") and _WHAT_IS_WRONG.search(turn.question):
+            return Reply(self._last)
         if self._was_done and not turn.is_open:
             return self._wind_up()
         if turn.offers_more and not (turn.is_open or turn.choices):

@@ -97,6 +97,10 @@ def _has_rival(fact: Fact, text: str, facts: Sequence[Fact], reader: Evidence) -
         return bool(difflib.get_close_matches(" ".join(own), spans, 1, _NEARLY))
     if fact.kind == "quantity":
         return True
+    if fact.kind == "email":  # By ear, an address comes with stray commas, or run together.
+        mailbox, domain, heard = ("".join(words_of(part)) for part in (*value.rsplit("@", 1), text))
+        if domain in heard and mailbox not in heard.replace("dot", ""):
+            return True
     known = {normalise(f.kind, f.value, reader.locale) for f in facts}
     others = [str(v) for v in reader.mentions({"format": fact.kind}, text) if v not in known]
     if fact.kind == "code":  # The agent's own references are no attempt at the caller's code.

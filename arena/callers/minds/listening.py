@@ -35,8 +35,9 @@ _REQUEST = re.compile(
 )
 _CONSENT = re.compile(
     r"(?i)\b((is|does|do I have) (that|this|everything|it)( all)? "
-    r"(right|correct|ok|okay|sound|work|look)|(shall|should) (I|we)|(like|want) me to|go ahead|"
-    r"(?<!where )(?<!when )(?<!what )would you like to (proceed|book|confirm|reserve|continue)|"
+    r"(right|correct|ok|okay|sound|work|look)|go ahead|(?<!what would you )(like|want) me to|"
+    r"(?<!where )(?<!when )(?<!what )(?<!how )"
+    r"((shall|should) (I|we)|would you like to (proceed|book|confirm|reserve|continue))|"
     r"(correct|right)\?|confirm (that|if)|work for you|suit you|how about)"
 )
 _READ_BACK = re.compile(

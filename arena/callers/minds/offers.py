@@ -42,6 +42,10 @@ class Offer:
         return stems(" ".join(self.clauses))
 
     @property
+    def names(self) -> list[str]:
+        return [c for c in self.clauses if not re.search(r"\d", c) and 0 < len(c.split()) < 4]
+
+    @property
     def when(self) -> tuple[str, str]:
         return self.date or "", self.time or ""
 
@@ -102,6 +106,8 @@ def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence)
         fitting = [offer for offer in offers if offer.price is not None]
     else:
         fitting = [o for o in offers if o.time] or [o for o in offers if o.date]
+    if says("arrives") and not all(offer.arrival for offer in fitting):
+        return None  # The best of a list heard in part may be wrong, and the agent would be blamed.
     for condition in _conditions(rule, says, wanted, reader):
         fitting = [offer for offer in fitting if condition(offer)]
     if not fitting:

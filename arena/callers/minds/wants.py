@@ -95,7 +95,9 @@ class Wants:
         offer = self.fallback and offers.choose(left, self.fallback, self._first, self._reader)
         return self._take(offer) if offer else None
 
-    def _take(self, offer: offers.Offer) -> str:
+    def _take(self, offer: offers.Offer) -> str | None:
+        if not (offer.date or offer.time or offer.names):  # A list that was heard run together.
+            return None
         when = []
         chosen: tuple[tuple[Kind, str | None], ...] = (("date", offer.date), ("time", offer.time))
         for kind, value in chosen:
@@ -106,12 +108,18 @@ class Wants:
                 kept = [f for f in self.facts if f.kind != kind or "birth" in f.label.lower()]
                 self.facts = [*kept, fact]
                 when.append(self._wording.value(fact))
-        names = [c for c in offer.clauses if not re.search(r"\d", c) and 0 < len(c.split()) < 4]
+        names = offer.names
         wanted = stems(f"{self.fallback} {self._card.goal}")
         names[1:] = [name for name in names[1:] if stems(name) & wanted]
         self.has_chosen = True
         self.decisions.append(", ".join([" at ".join(when)] * bool(when) + names))
         return f"I'll take {self.decisions[-1]}, please."
+
+    def is_substituted_in(self, read_back: str) -> bool:
+        """Whether it has the tea of "take tea instead of coffee", and not the coffee."""
+        taken, _, dropped = map(stems, (self.fallback or "").partition(" instead of "))
+        heard = stems(read_back)
+        return bool(dropped) and taken <= heard and not (dropped - taken) & heard
 
     def missed_weekday(self, read_back: str) -> str | None:
         """The day of the week that the goal names, if the read-back has only others."""
