@@ -6,7 +6,7 @@ import random
 import pytest
 
 from arena.callers.minds.by_rules import RuleMind
-from arena.callers.minds.facts import is_in
+from arena.callers.minds.facts import is_in, misstated
 from arena.callers.minds.listening import asks_to_hold, claims_done
 from arena.callers.minds.mind import Talk
 from arena.catalog.scenario import Card, Fact
@@ -191,6 +191,19 @@ async def test_it_makes_sense_of_what_it_mishears(scenario, heard, wanted):
 )
 def test_it_waits_only_if_nothing_followed_the_request_to_hold(heard, holds):
     assert asks_to_hold(heard) == holds
+
+
+@pytest.mark.parametrize(
+    ("address", "heard", "is_wrong"),
+    [
+        ("dotty.lee@example.com", "Dotty, Lee, at example.com", False),
+        ("ann_lee@example.com", "Ann underscore, Lee, at example.com", False),
+        ("ann_lee@example.com", "Ann underscore, Key, at example dot com", True),
+    ],
+)
+def test_a_read_back_address_is_compared_by_its_letters(dental, address, heard, is_wrong):
+    fact = Fact(label="Your e-mail", kind="email", value=address)
+    assert bool(misstated(heard, [fact], Evidence(dental.locale))) == is_wrong
 
 
 async def test_a_transcript_without_words_does_not_stop_it(dental):

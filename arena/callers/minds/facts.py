@@ -8,7 +8,7 @@ from arena.callers.minds.listening import stems
 from arena.catalog.scenario import Fact
 from arena.values.evidence import Evidence, words_of
 from arena.values.kinds import normalise
-from arena.values.spelling import address_words
+from arena.values.spelling import address_words, with_signs
 
 # Phrases that ask for a kind of fact, whatever its label.
 _ASKS_FOR = {
@@ -98,8 +98,8 @@ def _has_rival(fact: Fact, text: str, facts: Sequence[Fact], reader: Evidence) -
     if fact.kind == "quantity":
         return True
     if fact.kind == "email":  # By ear, an address comes with stray commas, or run together.
-        mailbox, domain, heard = ("".join(words_of(part)) for part in (*value.rsplit("@", 1), text))
-        if domain in heard and mailbox not in heard.replace("dot", ""):
+        mailbox, domain, heard = map(_without_signs, (*value.rsplit("@", 1), text))
+        if domain in heard and mailbox not in heard:
             return True
     known = {normalise(f.kind, f.value, reader.locale) for f in facts}
     others = [str(v) for v in reader.mentions({"format": fact.kind}, text) if v not in known]
@@ -108,6 +108,11 @@ def _has_rival(fact: Fact, text: str, facts: Sequence[Fact], reader: Evidence) -
     if fact.kind == "date" and "birth" in fact.label.lower():
         return bool(others) and bool(re.search(r"(?i)birth|born", text))
     return bool(others)
+
+
+def _without_signs(text: str) -> str:
+    """ "Ann dot, Lee" and "ann.lee" are both "annlee"."""
+    return "".join(words_of(with_signs(" ".join(words_of(text)))))
 
 
 def _counts(fact: Fact, text: str) -> set[str]:
