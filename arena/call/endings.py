@@ -11,10 +11,14 @@ class Ending(StrEnum):
     TIME_LIMIT = "time_limit"
     AGENT_HUNG_UP = "agent_hung_up"
     AGENT_FAILED = "agent_failed"
+    AGENT_DROPPED = "agent_dropped"
+    AGENT_SILENT = "agent_silent"
+    AGENT_NOT_READY = "agent_not_ready"
     NOT_HEARD = "not_heard"
     NOT_CONNECTED = "not_connected"
     NETWORK_LOST = "network_lost"
-    PROVIDER_OUTAGE = "provider_outage"
+    ACCOUNT_PROBLEM = "account_problem"
+    PROVIDER_OUTAGE = "provider_outage"  # Only in calls that an earlier release stored.
     SERVER_FAULT = "server_fault"
 
 
@@ -37,13 +41,24 @@ CONSEQUENCES = {
     Ending.TIME_LIMIT: Consequence(),
     Ending.AGENT_HUNG_UP: Consequence(),
     Ending.AGENT_FAILED: Consequence(),
+    Ending.AGENT_DROPPED: Consequence(),
+    Ending.AGENT_SILENT: Consequence(),
+    Ending.AGENT_NOT_READY: Consequence("dropped", "unverifiable", "the agent was not ready"),
     Ending.NOT_HEARD: Consequence("not_heard", "deviation", "the caller never spoke", paid=False),
     Ending.NOT_CONNECTED: Consequence(
         "not_connected", "unverifiable", "the call never began", paid=False
     ),
     Ending.NETWORK_LOST: Consequence("dropped", "unverifiable", "the caller's network failed"),
+    Ending.ACCOUNT_PROBLEM: Consequence(
+        "dropped", "unverifiable", "the provider refused the operator's account"
+    ),
     Ending.PROVIDER_OUTAGE: Consequence("dropped", "unverifiable", "the provider failed"),
     Ending.SERVER_FAULT: Consequence("dropped", "unverifiable", "the arena failed"),
 }
+
+# The agent's side broke the call off, or never took it.
+DROPPED_BY_AGENT: frozenset[Ending] = frozenset(
+    {Ending.AGENT_FAILED, Ending.AGENT_DROPPED, Ending.AGENT_NOT_READY, Ending.PROVIDER_OUTAGE}
+)
 
 MAX_ATTEMPTS = 2
