@@ -8,7 +8,6 @@ from arena.catalog.study import read_scenarios
 from arena.shipped import SHIPPED
 from arena.store import tables as t
 from arena.store.database import Database
-from arena.study import tallies
 from arena.study.outcomes import refresh
 
 START = 1_800_000_000 - 400 * 86_400
@@ -164,5 +163,4 @@ def simulate(
         for table, values in rows.items():
             db.connection().execute(table.__table__.insert(), values)
         refresh(db)
-        tallies.settle(db)
     return database

@@ -24,7 +24,7 @@ from arena.reports.dataset import Filter, read_dataset
 from arena.review.queue import sample_agreement
 from arena.store.database import Database
 from arena.store.tables import Annotation, AuditEntry, Battle, Call, Participant
-from arena.study import tallies
+from arena.study import counting
 from arena.study.assignment import adaptive_chances
 
 log = logging.getLogger(__name__)
@@ -73,10 +73,10 @@ class ResultsCache:
             raise HTTPException(404, f"Nothing to show: {found}")
         return found
 
-    def chances(self, agents: Sequence[AgentEntry]) -> dict[tallies.Pair, float] | None:
+    def chances(self, agents: Sequence[AgentEntry]) -> dict[counting.Pair, float] | None:
         key = tuple(agent.hash for agent in agents)
         work = functools.partial(adaptive_chances, agents=agents)
-        found: dict[tallies.Pair, float] | None = self._chances.get(key, work)
+        found: dict[counting.Pair, float] | None = self._chances.get(key, work)
         return found
 
 
@@ -88,7 +88,7 @@ class _Cache:
 
     def get(self, key: Hashable, work: Callable[[Session], Any]) -> Any:
         with self._database.read() as db:
-            marks, is_small = _marks(db), tallies.total(db, "assigned") <= SMALL_STUDY
+            marks, is_small = _marks(db), counting.count(db) <= SMALL_STUDY
         kept = self._kept.get(key)
         age = time.monotonic() - kept.made_at if kept else 0
         if kept and kept.marks == marks and age < _MAX_AGE_SECONDS:

@@ -138,8 +138,16 @@ class Setting(SQLModel, table=True):
     content: dict[str, Any] = Field(sa_type=JSON)
 
 
+# What `study.counting` reads of a battle. With these in an index, counting needs no other read.
+_STATUS = ("closed_at", "void_reason", "participant_id", "created_at", "id")
+
+
 class Battle(SQLModel, table=True):
-    __table_args__ = (Index("ix_battle_open", "closed_at", "pool", "created_at"),)
+    __table_args__ = (
+        Index("ix_battle_open", "closed_at", "created_at"),
+        Index("ix_battle_scenario", "is_clip", "pilot", "scenario", *_STATUS),
+        Index("ix_battle_pair", "is_clip", "pilot", "agent_a", "agent_b", *_STATUS),
+    )
 
     id: str = Field(default_factory=new_id, primary_key=True)
     participant_id: str = Field(foreign_key="participant.id", index=True)
@@ -154,19 +162,6 @@ class Battle(SQLModel, table=True):
     chance: float | None = None
     pilot: bool = False
     is_clip: bool = False
-    # How it stands in the tallies, by `study.tallies.settle`.
-    pool: str = ""
-    counted: bool = False
-
-
-class Tally(SQLModel, table=True):
-    """How many battles there are of one kind. An empty scenario or agent stands for any."""
-
-    pool: str = Field(primary_key=True)
-    scenario: str = Field(primary_key=True)
-    agent_a: str = Field(primary_key=True)
-    agent_b: str = Field(primary_key=True)
-    battles: int
 
 
 class Call(SQLModel, table=True):

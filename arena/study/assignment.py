@@ -9,7 +9,7 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.agent_entry import AgentEntry
@@ -17,11 +17,11 @@ from arena.catalog.study import Study
 from arena.rating import Comparison, pair_chances
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Battle, Participant
-from arena.study import clip_battles, limits, phases, tallies
+from arena.study import clip_battles, counting, limits, phases
+from arena.study.counting import Pair
 from arena.study.opening import opening
 from arena.study.refusals import Busy
 from arena.study.results import counted_votes, labels
-from arena.study.tallies import Pair
 
 _ASSIGNED = {"participant_id", "scenario", "variant", "agent_a", "agent_b", "chance", "pilot"}
 
@@ -63,14 +63,14 @@ def assign(
     """With `chances`, the pair is drawn by them. What the participant met least comes first."""
     own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
     if untried := _untried(own, agents):
-        return tallies.add(db, Battle(**untried.model_dump(include=_ASSIGNED), number=len(own) + 1))
-    tallies.settle_overdue(db)
-    luck = random.Random(f"{opening(db)['seed']} {tallies.total(db, 'assigned')}")
+        db.add(battle := Battle(**untried.model_dump(include=_ASSIGNED), number=len(own) + 1))
+        return battle
+    luck = random.Random(f"{opening(db)['seed']} {counting.count(db)}")
     pilot = db.get_one(Participant, participant_id).pilot
-    pool: tallies.Pool = "pilot" if pilot else "live"
+    pool = (~col(Battle.is_clip), Battle.pilot == pilot)
 
     scenarios = {scenario.hash: scenario for scenario in study.scenarios}
-    played = tallies.by_scenario(db, pool, scenarios)
+    played = counting.by_scenario(db, *pool)
     met = Counter(battle.scenario for battle in own)
     first = None if own else study.settings.first_scenario
     chosen = min(
@@ -82,8 +82,9 @@ def assign(
     variant = scenario.first_variant if scenario.id == first else variant
 
     drawn = luck.choices(list(chances), list(chances.values()))[0] if chances else None
-    field = drawn or tallies.some_of([agent.hash for agent in agents], luck)
-    cells, ordered = (tallies.by_pair(db, pool, key, field) for key in (chosen, tallies.ANY))
+    field = drawn or counting.some_of([agent.hash for agent in agents], luck)
+    cells = counting.by_pair(db, *pool, Battle.scenario == chosen)
+    ordered = counting.by_pair(db, *pool)
     own_pairs = Counter(frozenset((battle.agent_a, battle.agent_b)) for battle in own)
     pairs = list(itertools.permutations(field, 2))
     # Rule by rule, since the first two leave few of the pairs.
@@ -108,7 +109,8 @@ def assign(
         chance=chances[drawn] if chances and drawn else None,
         pilot=pilot,
     )
-    return tallies.add(db, battle)
+    db.add(battle)
+    return battle
 
 
 def _untried(own: Sequence[Battle], agents: Sequence[AgentEntry]) -> Battle | None:

@@ -12,15 +12,14 @@ from arena.catalog.scenario import Question
 from arena.store.database import WHO
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call, ClipPart, Vote
-from arena.study import leases, pay, tallies
-from arena.study.counting import ABANDONED_AFTER_SECONDS
+from arena.study import counting, leases, pay
+from arena.study.counting import LEFT_IDLE
 from arena.study.refusals import NotFound, OutOfTurn
 
 Side = Literal["a", "b"]
 Belief = Literal["yes", "no", "unsure"]
 Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", "b_much"]
 NOT_TOLD = "The agent did not say"
-LEFT_IDLE = "it was left idle"
 SIDES: tuple[Side, ...] = ("a", "b")
 _LATEST = (
     select(Battle).where(Battle.participant_id == WHO).order_by(col(Battle.number).desc()).limit(1)
@@ -64,14 +63,13 @@ def last_attempts(db: Session, battle: Battle) -> dict[str, tuple[Attempt, Call]
 def step_of(db: Session, battle: Battle) -> Step:
     if battle.closed_at:
         return Step("void" if battle.void_reason else "voted")
-    attempts = last_attempts(db, battle)
-    active_at = max((call.started_at for _, call in attempts.values()), default=battle.created_at)
     # From then on it is in the results, where its participant could see who is in it.
-    if time.time() - active_at > ABANDONED_AFTER_SECONDS:
+    if db.exec(select(counting.fate()).where(Battle.id == battle.id)).one() == "abandoned":
         return Step("void")
     if battle.is_clip:
         unheard = select(ClipPart).where(ClipPart.battle_id == battle.id, ~col(ClipPart.heard))
         return Step("listen" if db.exec(unheard).first() else "vote")
+    attempts = last_attempts(db, battle)
     for side in SIDES:
         if (last := attempts.get(side)) is None:
             return Step("call", side)
@@ -132,7 +130,6 @@ def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: fl
 def void(db: Session, battle: Battle, reason: str) -> None:
     if not battle.closed_at:
         battle.closed_at, battle.void_reason = time.time(), reason
-        tallies.settle(db, Battle.id == battle.id)
 
 
 def answer(
@@ -164,7 +161,6 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
         raise OutOfTurn(f"You can vote once you have {task}.")
     db.add(Vote(battle_id=battle.id, source="participant", choice=choice, comment=comment))
     battle.closed_at = time.time()
-    tallies.settle(db, Battle.id == battle.id)
 
 
 def void_if_stale(db: Session, battle: Battle, agents: Collection[str]) -> None:

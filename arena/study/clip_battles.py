@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 
 from arena.catalog.study import Study
 from arena.store.tables import Annotation, Battle, Call, ClipPart, Participant
-from arena.study import tallies
+from arena.study import counting
 from arena.study.opening import opening
 from arena.study.refusals import OutOfTurn
 from arena.study.rows import ClipBattleRow
@@ -46,18 +46,17 @@ def is_due(study: Study, own: Sequence[Battle]) -> bool:
 
 def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]) -> Battle | None:
     """The item heard least, with its pair heard least. None if no item has two answers."""
-    tallies.settle_overdue(db)
-    luck = random.Random(f"{opening(db)['seed']} clip {tallies.total(db, 'assigned')}")
+    luck = random.Random(f"{opening(db)['seed']} clip {counting.count(db)}")
     items = [item.scenario.hash for item in study.clips_in_rotation]
-    met, played = Counter(b.scenario for b in own), tallies.by_scenario(db, "clip", items)
+    met, played = Counter(b.scenario for b in own), counting.by_scenario(db, Battle.is_clip)
     for item in sorted(items, key=lambda h: (met[h], played[h], luck.random())):
         answered = answers(db, item).get(item, {})
         if len(agents := [a.hash for a in study.enabled_agents if a.hash in answered]) > 1:
             break
     else:
         return None
-    field = tallies.some_of(agents, luck)
-    counts = [tallies.by_pair(db, "clip", key, field) for key in (item, tallies.ANY)]
+    field = counting.some_of(agents, luck)
+    counts = [counting.by_pair(db, Battle.scenario == item), counting.by_pair(db, Battle.is_clip)]
     pair = min(
         itertools.combinations(field, 2),
         key=lambda p: (*(n[p] + n[p[1], p[0]] for n in counts), luck.random()),
@@ -73,7 +72,8 @@ def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]
         pilot=db.get_one(Participant, participant_id).pilot,
         is_clip=True,
     )
-    tallies.add(db, battle)
+    db.add(battle)
+    db.flush()
     for part, agent in zip(PARTS, (a, a, b), strict=True):
         call, spans = answered[agent]
         start, end = spans["instruction" if part == "instruction" else "answer"]

@@ -1,19 +1,23 @@
-"""Which battles count, as conditions for queries."""
+"""Which battles count and which are abandoned, as SQL, and the counts that follow from it."""
 
+import random
 import time
+from collections import Counter
 from typing import Any
 
 import sqlalchemy as sa
-from sqlmodel import col, select
+from sqlmodel import Session, col, func, select
 
-from arena.store.tables import Battle, Participant
+from arena.store.database import plain_rows
+from arena.store.tables import Attempt, Battle, Call, Participant
+
+Pair = tuple[str, str]
 
 ABANDONED_AFTER_SECONDS = 2 * 3600
+LEFT_IDLE = "it was left idle"
 
+_MAX_FIELD = 32
 _LEFT_OUT = ("suspended", "excluded", "withdrawn")
-_ABANDONED_BEFORE: Any = sa.bindparam(
-    "abandoned", callable_=lambda: time.time() - ABANDONED_AFTER_SECONDS
-)
 
 
 def left_out() -> Any:
@@ -21,11 +25,63 @@ def left_out() -> Any:
     return select(Participant.id).where(col(Participant.standing).in_(_LEFT_OUT))
 
 
-def is_counted() -> sa.ColumnElement[bool]:
-    is_voted = col(Battle.closed_at).is_not(None) & col(Battle.void_reason).is_(None)
-    return is_voted & ~col(Battle.pilot) & col(Battle.participant_id).not_in(left_out())
+def active_at() -> sa.ColumnElement[float]:
+    """When a battle's last call started, or when it was assigned if it has had none."""
+    last_start = (
+        select(func.max(Call.started_at))
+        .join(Attempt)
+        .where(Attempt.battle_id == Battle.id)
+        .correlate(Battle)
+    )
+    return func.coalesce(last_start.scalar_subquery(), Battle.created_at)
 
 
-def is_overdue() -> sa.ColumnElement[bool]:
-    is_old: sa.ColumnElement[bool] = col(Battle.created_at) <= _ABANDONED_BEFORE
-    return col(Battle.closed_at).is_(None) & is_old
+def fate() -> sa.ColumnElement[str]:
+    """What became of a battle, whoever held it: abandoned, voided, counted or open."""
+    return sa.case(
+        (col(Battle.void_reason) == LEFT_IDLE, "abandoned"),
+        (col(Battle.void_reason).is_not(None), "voided"),
+        (col(Battle.closed_at).is_not(None), "counted"),
+        (active_at() < time.time() - ABANDONED_AFTER_SECONDS, "abandoned"),
+        else_="open",
+    )
+
+
+def status() -> sa.ColumnElement[str]:
+    """A battle's status in the results: pilot, excluded, or else its fate."""
+    return sa.case(
+        (col(Battle.pilot), "pilot"),
+        (col(Battle.participant_id).in_(left_out()), "excluded"),
+        else_=fate(),
+    )
+
+
+def holds_a_place() -> sa.ColumnElement[bool]:
+    """Whether a battle is part of the balance, which the pilot keeps for itself too."""
+    return fate().in_(("counted", "open")) & col(Battle.participant_id).not_in(left_out())
+
+
+def count(db: Session, *conditions: Any) -> int:
+    return db.exec(select(func.count()).select_from(Battle).where(*conditions)).one()
+
+
+def counted(db: Session) -> int:
+    return count(db, status() == "counted")
+
+
+def by_scenario(db: Session, *conditions: Any) -> Counter[str]:
+    """The battles that hold a place, by the scenario's hash."""
+    query = select(Battle.scenario, func.count()).where(*conditions, holds_a_place())
+    return Counter(dict(plain_rows(db, query.group_by(col(Battle.scenario)))))
+
+
+def by_pair(db: Session, *conditions: Any) -> Counter[Pair]:
+    """The battles that hold a place, by the agents' hashes in the order of their calls."""
+    pair = col(Battle.agent_a), col(Battle.agent_b)
+    query = select(*pair, func.count()).where(*conditions, holds_a_place()).group_by(*pair)
+    return Counter({(a, b): battles for a, b, battles in plain_rows(db, query)})
+
+
+def some_of(agents: list[str], luck: random.Random) -> list[str]:
+    """Of a large field, only the pairs of a random part are weighed, as they grow by the square."""
+    return agents if len(agents) <= _MAX_FIELD else luck.sample(agents, _MAX_FIELD)

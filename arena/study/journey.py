@@ -8,7 +8,7 @@ from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import Study
 from arena.store.database import WHO, quick_rows
 from arena.store.tables import Attempt, Battle, Call, Participant
-from arena.study import consent, limits, phases, screening, tallies
+from arena.study import consent, counting, limits, phases, screening
 from arena.study.refusals import OutOfTurn
 
 Stage = Literal[
@@ -84,9 +84,7 @@ def require(db: Session, study: Study, participant_id: str, *stages: Stage) -> P
 def has_enough(db: Session, study: Study) -> bool:
     """Whether the target or the spending cap is reached."""
     target = study.settings.target_battles
-    return limits.cap_is_reached(db, study) or bool(
-        target and tallies.total(db, "counted") >= target
-    )
+    return limits.cap_is_reached(db, study) or bool(target and counting.counted(db) >= target)
 
 
 def outcome(db: Session, study: Study, participant: Participant, now: Stage) -> str | None:

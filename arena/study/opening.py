@@ -8,13 +8,12 @@ from sqlmodel import Session
 from arena.catalog.study import Study
 from arena.store.settings import setting, store_setting
 from arena.store.snapshots import store_agent
-from arena.study import audit, limits, phases, plan, tallies
+from arena.study import audit, limits, phases, plan
 from arena.study.outcomes import store_policy
 
 
 def record_opening(db: Session, study: Study) -> None:
     store_policy(db, study.settings.review)
-    tallies.settle(db)
     limits.add_up_costs(db)
     for agent in study.enabled_agents:
         store_agent(db, agent)

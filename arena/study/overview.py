@@ -7,7 +7,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.catalog.study import Study
 from arena.store.tables import Call, Lease, Participant
-from arena.study import limits, phases, plan, tallies, waiting_line
+from arena.study import counting, limits, phases, plan, waiting_line
 from arena.study.results import call_rows
 from arena.study.roster import read_roster
 
@@ -25,7 +25,7 @@ def overview(db: Session, study: Study) -> dict[str, Any]:
         "rankings_hidden": phases.rankings_are_hidden(db),
         "participants": db.exec(enrolled).one(),
         "max_participants": settings.max_participants,
-        "counted_battles": tallies.total(db, "counted"),
+        "counted_battles": counting.counted(db),
         "target_battles": settings.target_battles,
         "spent": limits.spent(db),
         "spending_cap": settings.spending_cap,

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from sqlmodel import Session, select
 
 from arena.store.database import WHO
-from arena.store.tables import Battle, Participant
-from arena.study import audit, tallies
+from arena.store.tables import Participant
+from arena.study import audit
 from arena.study.refusals import NotFound, OutOfTurn
 from arena.study.tokens import hashed, new_token
 
@@ -47,5 +47,4 @@ def decide(db: Session, author: str, participant_id: str, decision: Decision, re
         raise OutOfTurn("This participant has withdrawn, and their data is erased.")
     else:
         participant.standing = action = _STANDINGS[decision]
-        tallies.settle(db, Battle.participant_id == participant_id)
     audit.note(db, author, action, participant_id, reason.strip())

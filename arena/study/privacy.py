@@ -10,7 +10,7 @@ from arena.catalog.participation import ConsentSettings
 from arena.problems import Outage
 from arena.store.database import Database
 from arena.store.tables import Annotation, Attempt, Battle, Call, ScreeningTry, Vote
-from arena.study import audit, battles, leases, orphans, outcomes, participants, tallies
+from arena.study import audit, battles, leases, orphans, outcomes, participants
 
 _DAY = 86_400
 _BATCH = 200
@@ -33,7 +33,6 @@ def erase(database: Database, author: str, participant_id: str) -> bool:
         leases.request_leave(db, participant_id)
         if battle := battles.latest_battle(db, participant_id):
             battles.void(db, battle, "the participant withdrew")
-        tallies.settle(db, Battle.participant_id == participant_id)
         theirs = select(Battle.id).where(Battle.participant_id == participant_id)
         held = col(Attempt.battle_id).in_(theirs)
         calls = db.exec(select(Attempt.call_id).where(held)).all()

@@ -13,8 +13,7 @@ from sqlmodel import Session, col, select
 from arena.store.annotations import standing
 from arena.store.database import plain_rows
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
-from arena.study.battles import LEFT_IDLE
-from arena.study.counting import ABANDONED_AFTER_SECONDS, left_out
+from arena.study.counting import ABANDONED_AFTER_SECONDS, LEFT_IDLE, left_out
 from arena.study.outcomes import is_pending
 from arena.study.refusals import NotFound
 from arena.study.rows import WITH_COUNTED_CALLS, BattleRow, CallResult, CallRow
