@@ -12,15 +12,16 @@ _MAX_BYTES = 64_000
 
 
 def read_environment(study_folder: Path) -> dict[str, str]:
-    """The process's variables win over the study's `.env`, and that over the current folder's."""
-    layers: list[dict[str, str | None]] = [
-        dotenv_values(stream=io.StringIO(read_text(path, _MAX_BYTES)), interpolate=False)
-        for path in (Path(".env"), study_folder / ".env")
-        if path.is_file()
-    ]
+    """The process's variables win over the study's `.env`.
+
+    No other `.env` is read: one in the current folder may hold another study's database and keys.
+    """
+    path = study_folder / ".env"
+    text = read_text(path, _MAX_BYTES) if path.is_file() else ""
+    in_file = dotenv_values(stream=io.StringIO(text), interpolate=False)
     return {
         name: value.strip()
-        for layer in (*layers, dict[str, str | None](os.environ))
+        for layer in (in_file, dict[str, str | None](os.environ))
         for name, value in layer.items()
         if value and value.strip()
     }
