@@ -1,6 +1,5 @@
 """`arena rate`: ratings from any vote file."""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -50,10 +49,8 @@ def rate(
     ] = None,
 ) -> None:
     """Rate the agents in any vote file. It is Bradley-Terry as Elo, with 95% intervals."""
-    # Arrow's own allocator holds on to memory.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from arena import rating
-    from arena.reports.vote_file import Layout, read_vote_arrays
+    from arena.reports.vote_file import Layout, read_votes
 
     try:
         layout = Layout(
@@ -68,9 +65,9 @@ def rate(
         )
     except ValueError as error:
         raise typer.BadParameter(str(error)) from error
-    arrays = read_vote_arrays(votes, layout)
+    comparisons = read_votes(votes, layout)
     try:
-        result = rating.rate(arrays, anchor)
+        result = rating.rate(comparisons, anchor)
     except ValueError as error:
         raise InputError.at(votes, None, str(error)) from error
     if as_json:

@@ -46,7 +46,6 @@ class Votes:
     b: Indices
     score_a: Floats
     participant: Indices
-    # Vote files of a million rows go without the rest, which only the other fits need.
     people: tuple[str, ...] = ()
     a_went_first: Mask | None = None
     much: Mask | None = None

@@ -6,7 +6,7 @@ import pytest
 from arena.cli.main import main
 from arena.problems import InputError
 from arena.rating import Comparison
-from arena.reports.vote_file import Layout, limits, read_vote_arrays, read_votes
+from arena.reports.vote_file import Layout, limits, read_votes
 from arena.tabular import limits as sizes
 
 VOTES = [Comparison("é", "b", 1, "7"), Comparison("b", "é", 0.5, "8")]
@@ -88,9 +88,8 @@ def test_an_option_that_does_not_fit_the_file_is_never_ignored(tmp_path, layout,
 def test_limits(tmp_path, monkeypatch, limit, value, cause):
     monkeypatch.setattr(limits if hasattr(limits, limit) else sizes, limit, value)
     (tmp_path / "votes").write_text("model_a,model_b,winner\na,b,tie\na,c,tie\n")
-    for read in (read_votes, read_vote_arrays):
-        with pytest.raises(InputError, match=cause):
-            read(tmp_path / "votes")
+    with pytest.raises(InputError, match=cause):
+        read_votes(tmp_path / "votes")
 
 
 @pytest.fixture

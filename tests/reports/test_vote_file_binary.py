@@ -10,7 +10,7 @@ import xlsxwriter
 
 from arena.problems import InputError
 from arena.rating import Comparison
-from arena.reports.vote_file import Layout, limits, read_vote_arrays, read_votes
+from arena.reports.vote_file import Layout, limits, read_votes
 from arena.tabular import limits as sizes
 
 HEADER = ["model_a", "model_b", "winner", "judge"]
@@ -118,10 +118,9 @@ def test_parquet_ids_of_any_type(path, judges):
         ([], "has no votes"),
     ],
 )
-@pytest.mark.parametrize("read", [read_votes, read_vote_arrays])
-def test_unclear_parquet_is_refused_with_its_row(path, read, rows, cause):
+def test_unclear_parquet_is_refused_with_its_row(path, rows, cause):
     with pytest.raises(InputError, match=cause):
-        read(parquet(path, rows))
+        read_votes(parquet(path, rows))
 
 
 @pytest.mark.parametrize(
@@ -130,7 +129,7 @@ def test_unclear_parquet_is_refused_with_its_row(path, read, rows, cause):
 def test_parquet_limits_are_checked_before_any_vote(path, monkeypatch, limit, cause):
     monkeypatch.setattr(limits if limit == "VOTES" else sizes, f"MAX_{limit}", 1)
     with pytest.raises(InputError, match=cause):
-        read_vote_arrays(parquet(path, [["a", "b", "modle_a", 1], *ROWS]))
+        read_votes(parquet(path, [["a", "b", "modle_a", 1], *ROWS]))
 
 
 def test_damaged_and_old_files_are_named_as_such(path):
@@ -141,4 +140,4 @@ def test_damaged_and_old_files_are_named_as_such(path):
     ):
         path.write_bytes(content)
         with pytest.raises(InputError, match=cause):
-            read_vote_arrays(path)
+            read_votes(path)

@@ -1,4 +1,4 @@
-"""Parquet, as whole columns or row by row. Only the columns of a vote are unpacked."""
+"""Parquet, row by row. Only the columns of a vote are unpacked."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +13,7 @@ from arena.tabular.shape import Record, Unclear
 
 
 def records(path: Path, layout: Layout) -> Iterator[Record[Columns]]:
-    columns, table = read_table(path, layout)
+    columns, table = _read_table(path, layout)
     row = 0
     for batch in table.to_batches():
         for cells in zip(*map(_values, batch.columns), strict=True):
@@ -21,7 +21,7 @@ def records(path: Path, layout: Layout) -> Iterator[Record[Columns]]:
             yield f"row {row}", columns, cells
 
 
-def read_table(path: Path, layout: Layout) -> tuple[Columns, pa.Table]:
+def _read_table(path: Path, layout: Layout) -> tuple[Columns, pa.Table]:
     """The table holds the columns in `Columns.used`, in that order."""
     try:
         with path.open("rb") as file:

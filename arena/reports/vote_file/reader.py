@@ -9,7 +9,6 @@ from pathlib import Path
 
 from arena.problems import InputError
 from arena.rating import Comparison
-from arena.rating.votes import Votes
 from arena.reports.vote_file import limits
 from arena.reports.vote_file.layout import Columns, Layout
 from arena.tabular import delimited, json_text
@@ -45,21 +44,6 @@ def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
     except Unclear as error:
         raise error.in_file(path) from error
     return votes
-
-
-def read_vote_arrays(path: Path, layout: Layout = _USUAL) -> Votes:
-    """The votes and refusals of `read_votes`, in far less time and memory for a regular file."""
-    kind = _format(path, layout)
-    votes = None
-    if kind == "text":
-        from arena.reports.vote_file import columnar, regular_text
-
-        votes = columnar.read(regular_text.read_table, path, layout)
-    elif kind == "parquet":
-        from arena.reports.vote_file import columnar, parquet
-
-        votes = columnar.read(parquet.read_table, path, layout)
-    return Votes.of(read_votes(path, layout)) if votes is None else votes
 
 
 def _format(path: Path, layout: Layout) -> str:
