@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from arena.tabular.limits import HEADER_WITHIN_ROWS
-from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, Unclear
+from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, TableError
 
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(r".*\n|.+")
@@ -27,14 +27,14 @@ def records(text: str, shape: Shape[Header]) -> Iterator[Record[Header]]:
         line = above + reader.line_num + 1
         for cells in reader:
             if "".join(cells[len(header) :]).strip():
-                raise Unclear(
+                raise TableError(
                     line, f"has more cells than the header; quote any text that holds {delimiter!r}"
                 )
             if "".join(cells).strip() and cells != header:
                 yield line, columns, cells
             line = above + reader.line_num + 1
     except csv.Error as error:
-        raise Unclear(line, f"is not valid CSV ({error}); check its quotes") from error
+        raise TableError(line, f"is not valid CSV ({error}); check its quotes") from error
 
 
 def find_header(text: str, shape: Shape[object]) -> tuple[int, str]:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from arena.tabular.shape import Header, Record, Shape, Unclear
+from arena.tabular.shape import Header, Record, Shape, TableError
 
 _SPACE = re.compile(r"\s*")
 _START = re.compile(r"\s*(\{|\[\s*[{\[\]])")
@@ -20,7 +20,7 @@ def records(text: str, shape: Shape[Header]) -> Iterator[Record[Header]]:
     columns, names = None, None
     for line, value in _values(text, shape.noun):
         if not isinstance(value, tuple):
-            raise Unclear(line, f"each {shape.noun} must be a JSON object")
+            raise TableError(line, f"each {shape.noun} must be a JSON object")
         keys = tuple(key for key, _ in value)
         if columns is None or keys != names:
             columns, names = shape.columns(keys, line), keys
@@ -51,16 +51,16 @@ def _values(text: str, noun: str) -> Iterator[tuple[int, object]]:
         except json.JSONDecodeError as error:
             # A cut-off line of JSON Lines is only noticed on the line after it.
             place = error.lineno if in_array else line
-            raise Unclear(place, f"is not valid JSON: {error.msg}") from error
+            raise TableError(place, f"is not valid JSON: {error.msg}") from error
         except RecursionError as error:
-            raise Unclear(line, "is nested too deeply") from error
+            raise TableError(line, "is nested too deeply") from error
         yield line, value
         following = advance(end)
         if in_array and following == ",":
             following = advance(position + 1)
         elif in_array and following not in ("]", ""):
-            raise Unclear(line, f"is not valid JSON: a comma is missing before this {noun}")
+            raise TableError(line, f"is not valid JSON: a comma is missing before this {noun}")
     if in_array and not following:
-        raise Unclear(line, "is not valid JSON: the array is not closed")
+        raise TableError(line, "is not valid JSON: the array is not closed")
     if in_array and advance(position + 1):
-        raise Unclear(line, "is not valid JSON: there is more text after the array")
+        raise TableError(line, "is not valid JSON: there is more text after the array")

@@ -8,7 +8,7 @@ from typing import TypeVar
 from arena.tabular import delimited, json_text, limits
 from arena.tabular.cells import cell_text, key
 from arena.tabular.formats import format_of
-from arena.tabular.shape import Place, Record, Unclear
+from arena.tabular.shape import Place, Record, TableError
 from arena.textfile import read_text
 
 Item = TypeVar("Item")
@@ -33,10 +33,10 @@ class NamedTable:
         keys = [key(name) for name in names]
         for name in self.required + self.optional:
             if keys.count(key(name)) > 1:
-                raise Unclear(place, f"has more than one {name!r} column")
+                raise TableError(place, f"has more than one {name!r} column")
             if name in self.required and key(name) not in keys:
                 found = ", ".join(repr(name[:40]) for name in names[:20]) or "nothing"
-                raise Unclear(place, f"is missing the column {name!r}; found {found}")
+                raise TableError(place, f"is missing the column {name!r}; found {found}")
         return {n: keys.index(key(n)) for n in self.required + self.optional if key(n) in keys}
 
     def read(self, path: Path, parse: Callable[[Mapping[str, str]], Item]) -> list[Item]:
@@ -46,22 +46,22 @@ class NamedTable:
         try:
             for place, columns, cells in self._records(path):
                 if len(items) == self.max_rows:
-                    raise Unclear(place, f"has more rows than the limit of {self.max_rows:,}")
+                    raise TableError(place, f"has more rows than the limit of {self.max_rows:,}")
                 try:
                     row = {n: cell_text(cells[i], n) for n, i in columns.items() if i < len(cells)}
                     items.append(parse(blank | row))
                 except ValueError as error:
-                    raise Unclear(place, str(error)) from error
+                    raise TableError(place, str(error)) from error
             if not items:
-                raise Unclear(1, f"has no {self.noun}s")
-        except Unclear as error:
+                raise TableError(1, f"has no {self.noun}s")
+        except TableError as error:
             raise error.in_file(path) from error
         return items
 
     def _records(self, path: Path) -> Iterator[Record[dict[str, int]]]:
         kind = format_of(path)
         if kind == "parquet":
-            raise Unclear(None, "is a Parquet file; save it as CSV")
+            raise TableError(None, "is a Parquet file; save it as CSV")
         if kind == "xlsx":
             from arena.tabular import workbook
 

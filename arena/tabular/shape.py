@@ -16,7 +16,7 @@ Place = int | str
 Record = tuple[Place, Header, Sequence[object]]
 
 
-class Unclear(Exception):
+class TableError(Exception):
     """A refusal. `place` is None for the whole file."""
 
     def __init__(self, place: Place | None, message: str) -> None:
@@ -45,4 +45,4 @@ class Shape(Protocol[Header]):
         """How much a row looks like the header."""
 
     def columns(self, names: Sequence[str], place: Place | None) -> Header:
-        """Raises Unclear if a column is missing."""
+        """Raises TableError if a column is missing."""

@@ -14,7 +14,7 @@ import openpyxl
 
 from arena.tabular import limits
 from arena.tabular.cells import key
-from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, Unclear
+from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, TableError
 
 # openpyxl has no error of its own for a damaged file: it lets through whatever its parsers raise.
 _DAMAGE = (
@@ -42,7 +42,7 @@ def records(path: Path, shape: Shape[Header]) -> Generator[Record[Header], None,
             with closing(book):
                 yield from _below(_choose(book.worksheets, shape), shape)
     except _DAMAGE as error:
-        raise Unclear(
+        raise TableError(
             None, "is not a readable XLSX workbook; save it again as XLSX or CSV"
         ) from error
 
@@ -52,7 +52,7 @@ def _check_size(file: BinaryIO) -> None:
     with zipfile.ZipFile(file) as archive:
         size = sum(member.file_size for member in archive.infolist())
     if size > limits.MAX_UNPACKED_BYTES:
-        raise Unclear(
+        raise TableError(
             None,
             f"unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes; "
             "save it as CSV",
@@ -64,14 +64,14 @@ def _choose(sheets: Sequence[Any], shape: Shape[object]) -> _Header:
         titles = ", ".join(repr(sheet.title) for sheet in sheets)
         sheets = [sheet for sheet in sheets if sheet.title.casefold() == shape.sheet.casefold()]
         if not sheets:
-            raise Unclear(None, f"has no sheet {shape.sheet!r}; found {titles}")
+            raise TableError(None, f"has no sheet {shape.sheet!r}; found {titles}")
     headers = [_find_header(sheet, shape) for sheet in sheets]
     fitting = [header for header in headers if header.known >= NEEDED_COLUMNS]
     rows = f"{shape.noun}s"
     chosen = [header for header in fitting if key(header.sheet.title) == rows] or fitting
     if len(chosen) > 1:
         titles = ", ".join(repr(header.sheet.title) for header in chosen)
-        raise Unclear(None, f"has {rows} on several sheets ({titles}); {shape.sheet_advice}")
+        raise TableError(None, f"has {rows} on several sheets ({titles}); {shape.sheet_advice}")
     return max(chosen or headers, key=lambda header: (header.known, bool(header.names)))
 
 
@@ -103,7 +103,7 @@ def _rows(sheet: Any) -> Iterator[tuple[int, Sequence[object]]]:
     sheet.reset_dimensions()
     for row, cells in enumerate(sheet.iter_rows(values_only=True), start=1):
         if row > limits.MAX_SHEET_ROWS:
-            raise Unclear(
+            raise TableError(
                 _place(sheet, row), f"has more rows than the limit of {limits.MAX_SHEET_ROWS:,}"
             )
         if any(cell is not None and str(cell).strip() for cell in cells):

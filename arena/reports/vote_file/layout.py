@@ -6,7 +6,7 @@ from functools import cached_property
 
 from arena.rating import Comparison
 from arena.tabular.cells import cell_text, key, participant_name
-from arena.tabular.shape import Unclear
+from arena.tabular.shape import TableError
 
 _SIDES = (("model_a", "model_b"), ("left", "right"), ("model1", "model2"))
 _WINNER = ("winner", "preference")
@@ -86,14 +86,14 @@ class Layout:
         def find(*choices: str) -> int | None:
             for choice in choices:
                 if keys.count(key(choice)) > 1:
-                    raise Unclear(place, f"has more than one {choice!r} column")
+                    raise TableError(place, f"has more than one {choice!r} column")
                 if key(choice) in keys:
                     return keys.index(key(choice))
             return None
 
-        def missing(wanted: str, options: str) -> Unclear:
+        def missing(wanted: str, options: str) -> TableError:
             found = ", ".join(repr(name[:40]) for name in names[:20]) or "nothing"
-            return Unclear(
+            return TableError(
                 place, f"is missing the column {wanted}; found {found}; name yours with {options}"
             )
 
@@ -102,7 +102,7 @@ class Layout:
         options = "--a-column and --b-column"
         if len(complete) > 1:
             both = " and ".join(f"{names[a]}/{names[b]}" for a, b in complete)
-            raise Unclear(place, f"names the agents in both {both}; choose with {options}")
+            raise TableError(place, f"names the agents in both {both}; choose with {options}")
         if not complete:
             for (name_a, name_b), (a, b) in zip(self.sides, found, strict=True):
                 if a is not None or b is not None:
@@ -117,7 +117,7 @@ class Layout:
         columns = Columns(self, tuple(map(str.strip, names)), *complete[0], winner, participant)
         for index in columns.used:
             if columns.used.count(index) > 1:
-                raise Unclear(place, f"the column {names[index]!r} is given two meanings")
+                raise TableError(place, f"the column {names[index]!r} is given two meanings")
         return columns
 
 

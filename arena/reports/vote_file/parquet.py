@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from arena.reports.vote_file import limits
 from arena.reports.vote_file.layout import Columns, Layout
 from arena.tabular import limits as sizes
-from arena.tabular.shape import Record, Unclear
+from arena.tabular.shape import Record, TableError
 
 
 def records(path: Path, layout: Layout) -> Iterator[Record[Columns]]:
@@ -35,23 +35,25 @@ def _read_table(path: Path, layout: Layout) -> tuple[Columns, pa.Table]:
             table = pq.ParquetFile(file, read_dictionary=names).read(names, use_threads=False)
             table.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        raise Unclear(None, "is not a readable Parquet file; it may be cut off") from error
+        raise TableError(None, "is not a readable Parquet file; it may be cut off") from error
     return layout.columns(names, None), table.select(names)
 
 
 def _check_type(name: str, kind: pa.DataType) -> None:
     if pa.types.is_nested(kind) or pa.types.is_temporal(kind):
-        raise Unclear(None, f"{name!r} must be text or a number, not {kind}")
+        raise TableError(None, f"{name!r} must be text or a number, not {kind}")
 
 
 def _check_size(metadata: pq.FileMetaData, names: list[str]) -> None:
     groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
     if sum(group.num_rows for group in groups) > limits.MAX_VOTES:
-        raise Unclear(None, f"has more votes than the limit of {limits.MAX_VOTES:,}")
+        raise TableError(None, f"has more votes than the limit of {limits.MAX_VOTES:,}")
     chunks = (group.column(i) for group in groups for i in range(group.num_columns))
     size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in names)
     if size > sizes.MAX_UNPACKED_BYTES:
-        raise Unclear(None, f"unpacks to more than the limit of {sizes.MAX_UNPACKED_BYTES:,} bytes")
+        raise TableError(
+            None, f"unpacks to more than the limit of {sizes.MAX_UNPACKED_BYTES:,} bytes"
+        )
 
 
 def _values(column: pa.Array) -> list[object]:

@@ -14,7 +14,7 @@ from arena.reports.vote_file.layout import Columns, Layout
 from arena.tabular import delimited, json_text
 from arena.tabular import limits as sizes
 from arena.tabular.formats import format_of
-from arena.tabular.shape import Record, Unclear
+from arena.tabular.shape import Record, TableError
 from arena.textfile import read_text
 
 _USUAL = Layout()
@@ -38,10 +38,10 @@ def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
             records = json_text.records if json_text.is_json(text) else delimited.records
             votes = _collect(records(text, layout))
             if not votes:
-                raise Unclear(text.rstrip().count("\n") + 1, "has no votes")
+                raise TableError(text.rstrip().count("\n") + 1, "has no votes")
         if not votes:
-            raise Unclear(None, "has no votes")
-    except Unclear as error:
+            raise TableError(None, "has no votes")
+    except TableError as error:
         raise error.in_file(path) from error
     return votes
 
@@ -60,11 +60,11 @@ def _collect(records: Iterator[Record[Columns]]) -> list[Comparison]:
         try:
             vote = columns.comparison(cells)
         except ValueError as error:
-            raise Unclear(place, str(error)) from error
+            raise TableError(place, str(error)) from error
         votes.append(vote)
         agents.update((vote.agent_a, vote.agent_b))
         if len(agents) > limits.MAX_AGENTS:
-            raise Unclear(place, f"has more agents than the limit of {limits.MAX_AGENTS:,}")
+            raise TableError(place, f"has more agents than the limit of {limits.MAX_AGENTS:,}")
         if len(votes) > limits.MAX_VOTES:
-            raise Unclear(place, f"has more votes than the limit of {limits.MAX_VOTES:,}")
+            raise TableError(place, f"has more votes than the limit of {limits.MAX_VOTES:,}")
     return votes
