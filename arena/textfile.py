@@ -11,17 +11,19 @@ _MARKS = (
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
 )
 
 
 def read_text(path: Path, max_bytes: int) -> str:
-    """Returns the file's text with plain line feeds and no byte order mark."""
-    return decode_text(read_bytes(path, max_bytes), path, max_bytes)
+    """Reads a file that is UTF-8, or as its byte order mark says, such as YAML or JSON."""
+    data = read_bytes(path, max_bytes)
+    check_size(data, path, max_bytes)
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
+    return decode(data, encoding, path)
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
-    """Stops just past the limit, which `decode_text` then names."""
+    """Stops just past the limit, which `check_size` then names."""
     try:
         with path.open("rb") as file:
             return file.read(max_bytes + 1)
@@ -29,10 +31,13 @@ def read_bytes(path: Path, max_bytes: int) -> bytes:
         raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
 
 
-def decode_text(data: bytes, path: Path | str, max_bytes: int) -> str:
+def check_size(data: bytes, path: Path | str, max_bytes: int) -> None:
     if len(data) > max_bytes:
         raise InputError.at(path, None, f"is larger than the limit of {max_bytes:,} bytes")
-    encoding = _guess_encoding(data)
+
+
+def decode(data: bytes, encoding: str, path: Path | str) -> str:
+    """Returns the text with plain line feeds and no byte order mark."""
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -42,15 +47,3 @@ def decode_text(data: bytes, path: Path | str, max_bytes: int) -> str:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError.at(path, line, "holds binary data; save it as UTF-8 text")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _guess_encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    # A file with some valid multi-byte characters is damaged UTF-8, and must not be reinterpreted.
-    if data.isascii() or not data.decode("utf-8", errors="ignore").isascii():
-        return "utf-8"
-    return "cp1252"

@@ -7,7 +7,8 @@ import unicodedata
 
 from arena.problems import InputError
 from arena.study.invitations import MAX_AT_ONCE
-from arena.textfile import decode_text
+from arena.tabular.formats import decode_table
+from arena.textfile import check_size
 
 MAX_BYTES = 2_000_000
 
@@ -20,7 +21,8 @@ Rows = list[tuple[int, list[str]]]
 
 
 def read_invitees(data: bytes, file: str, column: str | None = None) -> list[str]:
-    text = decode_text(data, file, MAX_BYTES)
+    check_size(data, file, MAX_BYTES)
+    text = decode_table(data, file)
     headings = [_key(column)] if column else _HEADINGS
     rows, header = _below_header(text, file, headings)
     if header is None and column:

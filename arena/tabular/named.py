@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from arena.tabular import delimited, json_text, limits
+from arena.tabular import delimited, json_text
 from arena.tabular.cells import cell_text, key
-from arena.tabular.formats import format_of
+from arena.tabular.formats import format_of, table_text
 from arena.tabular.shape import Place, Record, TableError
-from arena.textfile import read_text
 
 Item = TypeVar("Item")
 
@@ -66,6 +65,6 @@ class NamedTable:
             from arena.tabular import workbook
 
             return workbook.records(path, self)
-        text = read_text(path, limits.MAX_BYTES)
+        text = table_text(path)
         records = json_text.records if json_text.is_json(text) else delimited.records
         return records(text, self)

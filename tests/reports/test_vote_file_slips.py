@@ -34,7 +34,7 @@ def path(tmp_path):
     [
         (CSV.encode(), VOTES),
         (CSV.replace("\n", "\r\n").encode("utf-8-sig"), VOTES),
-        (CSV.replace("\n", "\r").encode("cp1252"), VOTES),
+        (CSV.replace("\n", "\r").encode("mac-roman"), VOTES),
         (CSV.replace(",", "\t").encode("utf-16"), VOTES),
         (("Vötes\n\n" + CSV + "\n,,,,\n").replace(",", ";").encode(), VOTES),
         ((CSV + CSV).encode(), VOTES + VOTES),

@@ -12,10 +12,8 @@ from arena.rating import Comparison
 from arena.reports.vote_file import limits
 from arena.reports.vote_file.layout import Columns, Layout
 from arena.tabular import delimited, json_text
-from arena.tabular import limits as sizes
-from arena.tabular.formats import format_of
+from arena.tabular.formats import format_of, table_text
 from arena.tabular.shape import Record, TableError
-from arena.textfile import read_text
 
 _USUAL = Layout()
 
@@ -34,7 +32,7 @@ def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
 
             votes = _collect(parquet.records(path, layout))
         else:
-            text = read_text(path, sizes.MAX_BYTES)
+            text = table_text(path)
             records = json_text.records if json_text.is_json(text) else delimited.records
             votes = _collect(records(text, layout))
             if not votes:
