@@ -21,7 +21,7 @@ from arena.server.context import Arena, Context
 from arena.server.timings import BUCKET_SECONDS
 from arena.store.tables import Call, Lease
 from arena.study import counting, lanes, limits, waiting_line
-from arena.study.roster import live_workers, read_roster
+from arena.study.roster import known_workers, read_roster
 
 router = APIRouter()
 
@@ -42,7 +42,7 @@ def readiness(arena: Arena) -> JSONResponse:
         with arena.database.read() as db:
             found = {
                 "stopping": lanes.is_draining(db, replica),
-                "media_starting": not live_workers(db, "media", replica),
+                "media_starting": not known_workers(db, "media", replica),
                 "agents_preparing": read_roster(db, replica).overall(arena.study) == "preparing",
                 "disk_full": not lanes.has_room(db, arena.database, arena.study, replica),
             }
@@ -97,7 +97,7 @@ def _of_processes(db: Session) -> Iterator[Metric]:
     labels = [*_PROCESS, "status", "route"]
     requests = HistogramMetricFamily("arena_request_seconds", "Until the answer", labels=labels)
     free = GaugeMetricFamily("arena_disk_free_bytes", "For records", labels=["replica", "host"])
-    for web in live_workers(db, "web"):
+    for web in known_workers(db, "web"):
         if web.lane == 0:
             free.add_metric([web.replica, web.status["host"]], web.status["free_bytes"])
         for key, (*counts, seconds) in web.status.get("requests", {}).items():
@@ -107,7 +107,7 @@ def _of_processes(db: Session) -> Iterator[Metric]:
     endings = CounterMetricFamily("arena_calls", "Ended calls", labels=[*_PROCESS, "ending"])
     frames = CounterMetricFamily("arena_frames", "Of ended calls", labels=_PROCESS)
     late = CounterMetricFamily("arena_late_frames", "Sent over 20 ms late", labels=_PROCESS)
-    for media in live_workers(db, "media"):
+    for media in known_workers(db, "media"):
         process = [media.replica, str(media.lane)]
         frames.add_metric(process, media.status["frames"])
         late.add_metric(process, media.status["late_frames"])

@@ -13,7 +13,7 @@ from arena.problems import Outage
 from arena.server.context import Context
 from arena.study import battles, leases
 from arena.study.refusals import Busy
-from arena.study.roster import Roster, live_workers
+from arena.study.roster import Roster, known_workers
 from arena.workers.launch import dial
 from arena.workers.remote_link import opening
 
@@ -57,7 +57,7 @@ async def announce(arena: Context, agents: list[str], briefing: Briefing) -> Non
 
     def who_listens() -> list[tuple[int, str]]:
         with arena.database.read() as db:
-            hosts = live_workers(db, "agents", arena.launch.replica)
+            hosts = known_workers(db, "agents", arena.launch.replica)
         rosters = {host.lane: Roster.model_validate(host.status) for host in hosts}
         return [(lane, a) for lane in rosters for a in agents if rosters[lane].of(a).anticipates]
 

@@ -11,7 +11,7 @@ from arena.catalog.study import Study
 from arena.store.database import Database
 from arena.store.tables import Call, Lease
 from arena.study.refusals import ALL_LINES_BUSY, Busy
-from arena.study.roster import Roster, live_workers
+from arena.study.roster import Roster, known_workers
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ _BYTES_PER_SECOND = 4 * RELAY_RATE
 
 
 def is_draining(db: Session, replica: str) -> bool:
-    return any(worker.status.get("draining") for worker in live_workers(db, "web", replica))
+    return any(worker.status.get("draining") for worker in known_workers(db, "web", replica))
 
 
 def calls_on(db: Session, replica: str) -> int:
@@ -50,11 +50,11 @@ def place(db: Session, lease_id: str, replica: str, agent: str | None = None) ->
     if is_draining(db, replica):
         raise Busy(RESTARTING)
     # At the start none is up, and the call waits for the first.
-    lanes = {worker.lane for worker in live_workers(db, "media", replica)} or {0}
+    lanes = {worker.lane for worker in known_workers(db, "media", replica)} or {0}
     if agent:
         lanes &= {
             worker.lane
-            for worker in live_workers(db, "agents", replica)
+            for worker in known_workers(db, "agents", replica)
             if Roster.model_validate(worker.status).of(agent).status == "ready"
         }
     if not lanes:

@@ -1,11 +1,15 @@
-"""A live connection holds a lease. Leases enforce capacity, and expose a crashed process."""
+"""A live connection holds a lease. Leases enforce capacity, and expose a crashed process.
+
+A lease that has expired still holds its line, since a stalled database lets them all expire while
+the calls go on. Only the end of its call frees it, which `orphans` sees to after a crash.
+"""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, select, update
 
-from arena.store.database import NOW, quick_rows
+from arena.store.database import quick_rows
 from arena.store.tables import Lease, new_id
 from arena.study import waiting_line
 from arena.study.refusals import ALL_LINES_BUSY, Busy
@@ -13,7 +17,7 @@ from arena.study.refusals import ALL_LINES_BUSY, Busy
 LEASE_SECONDS = 10
 # A microphone check may still be closing when the next connection opens.
 _MAX_PER_PARTICIPANT = 2
-_HOLDERS = select(Lease.participant_id).where(Lease.expires_at > NOW)
+_HOLDERS = select(Lease.participant_id)
 
 
 def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
@@ -23,8 +27,8 @@ def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
 
 
 def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
-    theirs = (Lease.participant_id == participant_id, Lease.expires_at > time.time())
-    own = db.exec(select(Lease).where(*theirs)).all() if participant_id else []
+    theirs = select(Lease).where(Lease.participant_id == participant_id)
+    own = db.exec(theirs).all() if participant_id else []
     if len(own) >= _MAX_PER_PARTICIPANT:
         raise Busy("Your last connection is still closing. Please try again in a moment.")
     if free_lines(db, participant_id, capacity) <= waiting_line.ahead_of(db, participant_id):
@@ -45,7 +49,7 @@ def renew(db: Session, ids: Collection[str]) -> dict[str, bool]:
     renewal = update(Lease).where(col(Lease.id).in_(ids))
     renewal = renewal.values(expires_at=time.time() + LEASE_SECONDS)
     rows = db.connection().execute(renewal.returning(col(Lease.id), col(Lease.leave_requested)))
-    return dict(rows.tuples().all())
+    return dict(rows.all())
 
 
 def request_leave(db: Session, participant_id: str) -> None:
@@ -58,9 +62,10 @@ def release(db: Session, lease_id: str) -> None:
         db.delete(lease)
 
 
-def expired(db: Session) -> list[str]:
-    return list(db.exec(select(Lease.id).where(Lease.expires_at <= time.time())))
+def not_renewed_for(db: Session, seconds: float) -> Sequence[Lease]:
+    is_silent = Lease.expires_at <= time.time() + LEASE_SECONDS - seconds
+    return db.exec(select(Lease).where(is_silent)).all()
 
 
 def any_live(db: Session) -> bool:
-    return db.exec(select(Lease.id).where(Lease.expires_at > time.time())).first() is not None
+    return db.exec(select(Lease.id)).first() is not None

@@ -1,5 +1,6 @@
 """Which agents can take a call now, as the processes that run them last reported."""
 
+import time
 from collections.abc import Sequence
 from typing import Literal
 
@@ -8,7 +9,7 @@ from sqlmodel import Session, col, select
 
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.study import Study
-from arena.store.database import NOW, WHO, quick_rows
+from arena.store.database import WHO, quick_rows
 from arena.store.tables import Worker
 
 Role = Literal["web", "media", "agents"]
@@ -16,8 +17,8 @@ Status = Literal["preparing", "ready", "unavailable"]
 
 SILENT_WORKER_SECONDS = 15
 _BEST_FIRST = ("ready", "preparing", "unavailable")
-_LIVE = select(Worker).where(Worker.role == WHO, Worker.seen_at + SILENT_WORKER_SECONDS > NOW)
-_REPORTS = _LIVE.with_only_columns(col(Worker.replica), col(Worker.status))
+_KNOWN = select(Worker).where(Worker.role == WHO)
+_REPORTS = _KNOWN.with_only_columns(col(Worker.replica), col(Worker.status))
 
 
 class AgentStatus(BaseModel):
@@ -52,9 +53,16 @@ class Roster(BaseModel):
         return "preparing" if len(statuses) - statuses.count("unavailable") >= 2 else "unavailable"
 
 
-def live_workers(db: Session, role: Role, replica: str | None = None) -> Sequence[Worker]:
-    found = db.exec(_LIVE, params={"who": role})
+def known_workers(db: Session, role: Role, replica: str | None = None) -> Sequence[Worker]:
+    """However old their reports, which a stalled database holds up. `orphans` drops the dead."""
+    found = db.exec(_KNOWN, params={"who": role})
     return [worker for worker in found if replica in (None, worker.replica)]
+
+
+def live_workers(db: Session, role: Role) -> Sequence[Worker]:
+    """Those that reported lately. For commands, which may find no server left to drop the dead."""
+    since = time.time() - SILENT_WORKER_SECONDS
+    return [worker for worker in known_workers(db, role) if worker.seen_at > since]
 
 
 def read_roster(db: Session, replica: str | None = None) -> Roster:

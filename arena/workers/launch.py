@@ -20,7 +20,7 @@ from arena.catalog.study import Study
 from arena.problems import Outage
 from arena.store.database import Database
 from arena.store.tables import Worker
-from arena.study.roster import Role, live_workers
+from arena.study.roster import Role, known_workers
 
 _SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
 HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
@@ -90,7 +90,7 @@ async def dial(launch: Launch, database: Database, role: Role, lane: int) -> Cli
 
     def find() -> int:
         with database.read() as db:
-            for worker in live_workers(db, role, launch.replica):
+            for worker in known_workers(db, role, launch.replica):
                 if worker.lane == lane:
                     return worker.port
         raise ConnectionRefusedError(f"the {role} process is not running")

@@ -6,6 +6,7 @@ import json
 import logging
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from websockets.asyncio.server import ServerConnection
@@ -37,6 +38,8 @@ log = logging.getLogger(__name__)
 
 ECHO_SECONDS = 120
 _RENEW_SECONDS = 0.5
+# How long the line of an ended call stays open for its ending to be stored first.
+_STORE_SECONDS = 2
 
 
 async def run(launch: Launch, database: Database) -> None:
@@ -64,6 +67,9 @@ class _Media:
         self._endings: Counter[str] = Counter()
         self._frames = {"frames": 0, "late_frames": 0}
         self._is_stopping = False
+        # Endings wait here for a stalled database. In the loop's own threads, a few of them would
+        # leave none for renewals, reports or libraries.
+        self._storing = ThreadPoolExecutor(1, "endings")
 
     def status(self) -> dict[str, Any]:
         return self._frames | {"endings": dict(self._endings)}
@@ -163,8 +169,12 @@ class _Media:
                     link.send(Failure("agent", outcome.detail))
             await link.close()  # A provider charges for as long as it is connected.
             while True:
+                storing = asyncio.wrap_future(self._storing.submit(store, outcome))
+                # The page learns of the end when its line closes, and then asks for its next step.
+                if not (await asyncio.wait([storing], timeout=_STORE_SECONDS))[0]:
+                    await transport.close()
                 try:
-                    return await asyncio.to_thread(store, outcome)
+                    return await storing
                 except Outage:
                     if self._is_stopping:
                         raise
