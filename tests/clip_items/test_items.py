@@ -57,7 +57,7 @@ def test_a_folder_of_topics_is_imported_once_with_its_labels(arena, study_folder
 
 @pytest.mark.parametrize(
     ("upload", "cause"),
-    [(b"words", "is no WAV"), (sound(hertz=0), "is silent"), (sound("FLAC", 61), "limit: 60 s")],
+    [(b"words", "not a WAV"), (sound(hertz=0), "is silent"), (sound("FLAC", 61), "limit: 60 s")],
     ids=["text", "silence", "long"],
 )
 def test_a_bad_recording_is_refused_and_a_new_one_is_a_new_version(paid, upload, cause):

@@ -179,7 +179,7 @@ def test_bad_settings_are_refused_before_any_request(arena, hosted, tmp_path, ch
     ("row", "message"),
     [
         ("x,0a.wav,gone.wav,tie,louder", "there is no file"),
-        ("x,0a.wav,manifest.csv,tie,louder", "is no WAV, FLAC, MP3 or Ogg file"),
+        ("x,0a.wav,manifest.csv,tie,louder", "is not a WAV, FLAC, MP3 or Ogg file"),
         ("x,0a.wav,0b.wav,tie,", "needs a 'criterion' or a 'target'"),
         ("x,0a.wav,0b.wav,tie,emphasis", "needs the 'word'"),
         ("x,0a.wav,0b.wav,tie,happy", "unknown target 'happy'"),
