@@ -119,6 +119,7 @@ def report(
         gc.enable()
         atexit.register(gc.freeze)  # It would also make one last pass on leaving.
     if as_json:
-        print_json({"report": str(out / "report.html"), "votes": analysis.votes})
+        page = str(out / "report.html")
+        print_json({"report": page, "votes": analysis.votes, "agents": analysis.leaderboard})
     else:
         print(f"Wrote {out / 'report.html'}, from {some(analysis.votes, 'vote')}.")

@@ -10,16 +10,18 @@ from typing import Any
 import numpy as np
 
 from arena import rating
+from arena.call.endings import DROPPED_BY_AGENT
 from arena.rating.votes import Votes
+from arena.reports import headlines
 from arena.reports.checks import Checks, checks, votes_of
 from arena.reports.dataset import Dataset
 from arena.reports.heard import Heard, heard
 from arena.reports.painter import Subject
-from arena.reports.standings import Standing, by_success
+from arena.reports.standings import Standing
 from arena.reports.voice_results import Breakdown, ClipBoard, breakdown, clip_board
 from arena.study.rows import SCORES, WITH_COUNTED_CALLS, BattleRow, CallResult, ChangeRow, SampleRow
 
-STATUSES = ("counted", "excluded", "voided", "abandoned", "open")
+STATUSES = ("counted", "excluded", "voided", "abandoned")
 # The table of differences grows with the square of the agents.
 _MAX_AGENTS_FOR_ALL_PAIRS = 8
 _SUCCESS = {"success": True, "failure": False}
@@ -47,19 +49,16 @@ class Analysis:
     changes: list[ChangeRow]
 
     @property
-    def best_liked(self) -> Standing | None:
-        """Nobody, if the agents fall into groups that cannot be compared."""
-        return self.standings[0] if self.groups == 1 else None
+    def best_liked(self) -> headlines.Contest:
+        return headlines.best_liked(self.standings)
 
     @property
-    def level_with_best_liked(self) -> int:
-        """How many others show the same whole Elo."""
-        shown = [round(s.rating.elo) for s in self.standings if s.rating]
-        return shown.count(shown[0]) - 1 if shown else 0
+    def most_successful(self) -> headlines.Contest:
+        return headlines.most_successful(self.standings)
 
     @property
-    def most_successful(self) -> list[Standing]:
-        return by_success(self.standings)
+    def leaderboard(self) -> list[dict[str, Any]]:
+        return [standing.row() for standing in self.standings]
 
 
 def analyse(
@@ -67,7 +66,7 @@ def analyse(
 ) -> Analysis:
     """`on_counted` gets what some charts need as soon as it is known."""
     clips = clip_board(data)
-    data = data.without("pilot").of_kind(is_clip=False)
+    data = data.settled().of_kind(is_clip=False)
     standings = {agent.agent: Standing(agent) for agent in data.agents}
     counted = [battle for battle in data.battles if battle.status == "counted"]
     votes = votes_of(counted)
@@ -159,7 +158,11 @@ def _count_calls(data: Dataset, standings: dict[str, Standing]) -> None:
         agent = battle.model_a if call.side == "a" else battle.model_b
         if call.cost is not None:
             costs[agent].append(call.cost)
-        if call.verdict and battle.status in WITH_COUNTED_CALLS:
+        if battle.status not in WITH_COUNTED_CALLS:
+            continue
+        if call.ending:
+            standings[agent].dropped.add(call.ending in DROPPED_BY_AGENT)
+        if call.verdict:
             success = _SUCCESS.get(call.verdict)
             tasks.append(rating.Task(agent, battle.participant, battle.scenario, success))
             graded[agent].append(call)

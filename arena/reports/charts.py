@@ -117,10 +117,15 @@ def _elo(standings: list[Standing]) -> Figure:
 
 
 def _success(standings: list[Standing]) -> Figure:
-    rates = [(s.name, s.success) for s in standings if s.success]
+    rates = [
+        (f"{s.name} *" if s.under_review else s.name, s.success) for s in standings if s.success
+    ]
     names = [f"{name}  ({rate.successes:,} of {rate.eligible:,})" for name, rate in rates]
     values = [(rate.rate, rate.low, rate.high) for _, rate in rates]
-    figure, axes = _intervals(names, values, _GREEN, "Task Success Rate, with 95% intervals")
+    label = "Task Success Rate, with 95% intervals"
+    if any(s.under_review for s in standings):
+        label += " (* provisional: calls are under review)"
+    figure, axes = _intervals(names, values, _GREEN, label)
     axes.set_xlim(0, 1)
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     return figure

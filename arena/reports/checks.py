@@ -28,7 +28,7 @@ class Checks:
 
 
 def votes_of(battles: Sequence[BattleRow]) -> Votes:
-    """A battle without a vote is a loss for the agent with which it stopped."""
+    """A battle without a vote is a loss for the agent that is to blame for that."""
     return Votes.from_columns(
         [b.model_a for b in battles],
         [b.model_b for b in battles],

@@ -83,8 +83,9 @@ class Dataset:
             return self
         return replace(self, battles=[b for b in self.battles if (b.battle in clips) == is_clip])
 
-    def without(self, status: str) -> "Dataset":
-        kept = [battle for battle in self.battles if battle.status != status]
+    def settled(self) -> "Dataset":
+        """Without the pilot, and without open battles, whose callers would learn who is in them."""
+        kept = [battle for battle in self.battles if battle.status not in ("pilot", "open")]
         return self if len(kept) == len(self.battles) else self.keeping(kept)
 
     def keeping(self, battles: list[BattleRow]) -> "Dataset":

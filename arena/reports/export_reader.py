@@ -10,12 +10,14 @@ import pyarrow.parquet as parquet
 from pydantic import TypeAdapter, ValidationError
 
 from arena.acoustics.packed import pack
+from arena.call.endings import Ending
 from arena.problems import InputError
 from arena.reports.analysis import STATUSES
 from arena.reports.dataset import Dataset
 from arena.reports.export import CHECKSUMS, FORMAT, MANIFEST, VERSION, sha256
 from arena.study import rows
 from arena.study.battles import Choice
+from arena.study.unfinished import with_blame
 from arena.textfile import read_text
 
 _MAX_BYTES = 2_000_000_000
@@ -66,6 +68,8 @@ def read_export(folder: Path) -> Dataset:
     tables["calls"] = [
         rows.CallResult.of(call, packed.get(call.id)) for call in tables["calls"] if call.battle
     ]
+    # Worked out again, since an earlier release wrote the last agent called, to blame or not.
+    tables["battles"] = with_blame(tables["battles"], tables["calls"])
     return Dataset(title, seeds, **tables)
 
 
@@ -77,13 +81,14 @@ def _check_values(tables: dict[str, Any], paths: dict[str, Path]) -> None:
             "model_a": agents,
             "model_b": agents,
             "scenario_hash": {scenario.scenario_hash for scenario in tables["scenarios"]},
-            "status": (*STATUSES, "pilot"),
+            "status": (*STATUSES, "open", "pilot"),
             "choice": (None, *get_args(Choice)),
         },
         "calls": {
             "agent": agents,
             "battle": {None} | {battle.battle for battle in tables["battles"]},
             "side": (None, "a", "b"),
+            "ending": (None, *Ending),
             "verdict": (None, "success", "failure", "deviation", "unverifiable"),
         },
     }
@@ -94,6 +99,9 @@ def _check_values(tables: dict[str, Any], paths: dict[str, Path]) -> None:
                     raise InputError.at(
                         paths[table], line, f"has an unknown {column}, {value!r:.80}"
                     )
+    for line, call in enumerate(tables["calls"], 1):
+        if call.battle and not (call.side and call.attempt):
+            raise InputError.at(paths["calls"], line, "has a battle, but no side or no attempt")
     for line, battle in enumerate(tables["battles"], 1):
         if battle.model_a == battle.model_b or (battle.status == "counted" and not battle.choice):
             raise InputError.at(

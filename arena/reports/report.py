@@ -6,15 +6,9 @@ from pathlib import Path
 from arena.reports.analysis import STATUSES, Analysis, analyse
 from arena.reports.dataset import Dataset
 from arena.reports.painter import Painter
+from arena.reports.standings import COLUMNS
 from arena.spreadsheet import csv_text
 from arena.templating import templates
-
-_OF_RATING = {"elo": "elo", "elo_low": "low", "elo_high": "high"} | {
-    name: name for name in ("best_rank", "worst_rank", "votes", "provisional", "group")
-}
-_OF_SUCCESS = {"success_rate": "rate", "success_low": "low", "success_high": "high"} | {
-    name: name for name in ("successes", "eligible", "left_out")
-}
 
 
 def write_report(data: Dataset, wanted: str, folder: Path, painter: Painter) -> Analysis:
@@ -31,20 +25,9 @@ def write_report(data: Dataset, wanted: str, folder: Path, painter: Painter) -> 
     )
     (folder / "charts").mkdir(parents=True, exist_ok=True)
     (folder / "report.html").write_text(html, encoding="utf-8")
-    (folder / "leaderboard.csv").write_text(_leaderboard(analysis), encoding="utf-8", newline="")
+    table = csv_text(COLUMNS, (row.values() for row in analysis.leaderboard))
+    (folder / "leaderboard.csv").write_text(table, encoding="utf-8", newline="")
     for name, chart in charts.items():
         (folder / "charts" / f"{name}.svg").write_bytes(chart.svg)
         (folder / "charts" / f"{name}.png").write_bytes(chart.png)
     return analysis
-
-
-def _leaderboard(analysis: Analysis) -> str:
-    rows = (
-        [
-            standing.name,
-            *(getattr(standing.rating, name, None) for name in _OF_RATING.values()),
-            *(getattr(standing.success, name, None) for name in _OF_SUCCESS.values()),
-        ]
-        for standing in analysis.standings
-    )
-    return csv_text(["agent", *_OF_RATING, *_OF_SUCCESS], rows)

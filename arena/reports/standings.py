@@ -2,9 +2,21 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Any
 
 from arena.rating import Rating, SuccessRate
 from arena.study.rows import AgentRow
+
+_OF_RATING = {"elo": "elo", "elo_low": "low", "elo_high": "high"} | {
+    name: name for name in ("best_rank", "worst_rank", "votes", "provisional", "group")
+}
+_OF_SUCCESS = {"success_rate": "rate", "success_low": "low", "success_high": "high"} | {
+    name: name for name in ("successes", "eligible", "left_out")
+}
+COLUMNS = (
+    *("agent", *_OF_RATING, *_OF_SUCCESS, "success_provisional", "under_review"),
+    *("dropped_share", "dropped_calls", "calls"),
+)
 
 
 @dataclass
@@ -33,6 +45,8 @@ class Standing:
     failure_kinds: Counter[str] = field(default_factory=Counter)
     battles: Counter[str] = field(default_factory=Counter)
     cost: Share = field(default_factory=Share)
+    # Out of every attempt, also one that was repeated.
+    dropped: Share = field(default_factory=Share)
     elo_by_kind: dict[str, Rating] = field(default_factory=dict)
     wins_against: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
     wins_in: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
@@ -45,6 +59,25 @@ class Standing:
     @property
     def success_rate(self) -> float | None:
         return self.success.rate if self.success else None
+
+    @property
+    def under_review(self) -> int:
+        """How many of its verdicts may still change."""
+        return self.calls["pending"]
+
+    def row(self) -> dict[str, Any]:
+        """Its line of the main table, for CSV and JSON."""
+        values = [
+            self.name,
+            *(getattr(self.rating, name, None) for name in _OF_RATING.values()),
+            *(getattr(self.success, name, None) for name in _OF_SUCCESS.values()),
+            self.under_review > 0,
+            self.under_review,
+            self.dropped.rate if self.dropped.count else None,
+            int(self.dropped.points),
+            self.dropped.count,
+        ]
+        return dict(zip(COLUMNS, values, strict=True))
 
 
 def by_success(standings: list[Standing]) -> list[Standing]:

@@ -43,7 +43,7 @@ def leaderboard_page(
         charts=results.charts,
         choices=results.choices,
         agreement=results.agreement,
-        statuses=[status for status in STATUSES if status != "open"],
+        statuses=STATUSES,
         wanted=wanted,
         shows_cost=sees_results(staff),
     )

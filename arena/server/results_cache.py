@@ -165,8 +165,7 @@ def _marks(db: Session) -> tuple[object, ...]:
 
 def _results(wanted: Filter, db: Session) -> Results | str:
     """Or what is wrong with the filter."""
-    # Counting an open battle would tell its participant who is in it.
-    data = read_dataset(db).without("open")
+    data = read_dataset(db)
     try:
         analysis = analyse(data.filtered(wanted))
     except ValueError as error:

@@ -1,7 +1,6 @@
 """Battles and calls as flat rows, and the one place that decides which of them count."""
 
 import functools
-import time
 from collections import Counter
 from collections.abc import Collection
 from operator import attrgetter
@@ -13,10 +12,11 @@ from sqlmodel import Session, col, select
 from arena.store.annotations import standing
 from arena.store.database import plain_rows
 from arena.store.tables import Attempt, Battle, Call, Snapshot, Vote
-from arena.study.counting import ABANDONED_AFTER_SECONDS, LEFT_IDLE, left_out
+from arena.study import counting
 from arena.study.outcomes import is_pending
 from arena.study.refusals import NotFound
 from arena.study.rows import WITH_COUNTED_CALLS, BattleRow, CallResult, CallRow
+from arena.study.unfinished import with_blame
 
 # For more calls than this, reading all annotations beats naming each call.
 _MAX_LISTED = 1000
@@ -39,56 +39,24 @@ def _columns(table: Any, names: str) -> list[Any]:
 
 def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleRow]:
     """The oldest first."""
-    names, excluded = labels(db), set(db.exec(left_out()))
-    fields = (
-        "id created_at participant_id scenario variant agent_a agent_b chance void_reason pilot"
-    )
+    names = labels(db)
+    chosen = [] if ids is None else [col(Battle.id).in_(ids)]
+    # A battle that can still go on stays open whoever holds it, so that no result gives it away.
+    status = sa.case((counting.fate() == "open", "open"), else_=counting.status())
     query = sa.select(
-        *_columns(Battle, fields), *_columns(Vote, "choice comment source created_at")
+        *_columns(Battle, "id created_at participant_id scenario variant agent_a agent_b chance"),
+        status,
+        col(Battle.void_reason),
+        *_columns(Vote, "choice comment source created_at"),
     )
-    query = query.outerjoin(Vote)
-    if ids is not None:
-        query = query.where(col(Battle.id).in_(ids))
-    last_calls, idle_since = (
-        _last_calls_without_vote(db, ids),
-        time.time() - ABANDONED_AFTER_SECONDS,
-    )
+    found = plain_rows(db, query.outerjoin(Vote).where(*chosen))
     rows = []
-    for battle, at, who, scenario, variant, a, b, chance, void, pilot, *vote in plain_rows(
-        db, query
-    ):
-        stopped_with, active_at = last_calls.get(battle, (None, at))
-        if pilot:
-            status = "pilot"
-        elif who in excluded:
-            status = "excluded"
-        elif vote[0]:
-            status = "counted"
-        else:
-            is_left = void == LEFT_IDLE or (not void and active_at < idle_since)
-            status = "abandoned" if is_left else "voided" if void else "open"
-        stopped = names.get(stopped_with or "") if status in ("voided", "abandoned") else None
+    for battle, at, who, scenario, variant, a, b, chance, state, void, *vote in found:
         head = (battle, at, who, names[scenario], scenario, variant, names[a], names[b], chance)
-        rows.append(BattleRow._make((*head, status, void, stopped, *vote)))
-    return sorted(rows, key=attrgetter("assigned_at"))
-
-
-def _last_calls_without_vote(
-    db: Session, ids: Collection[str] | None
-) -> dict[str, tuple[str | None, float]]:
-    """The agent and start of each such battle's last call. After both calls, neither stopped it."""
-    query = sa.select(
-        *_columns(Attempt, "battle_id side believed_completed"), *_columns(Call, "agent started_at")
-    )
-    unvoted = col(Battle.closed_at).is_(None) | col(Battle.void_reason).is_not(None)
-    chosen = select(Battle.id).where(unvoted) if ids is None else ids
-    query = query.join(Call).where(col(Attempt.battle_id).in_(chosen))
-    return {
-        battle: (None if side == "b" and answered else agent, at)
-        for battle, side, answered, agent, at in db.connection().execute(
-            query.order_by(col(Call.started_at))
-        )
-    }
+        rows.append(BattleRow._make((*head, state, void, None, *vote)))
+    unvoted = select(Battle.id).where(*chosen, counting.fate() != "counted")
+    calls = call_results(db, col(Attempt.battle_id).in_(unvoted))
+    return with_blame(sorted(rows, key=attrgetter("assigned_at")), calls)
 
 
 def counted_votes(db: Session) -> list[BattleRow]:
@@ -101,15 +69,16 @@ def call_row(db: Session, call_id: str) -> CallRow:
     raise NotFound("There is no such call.")
 
 
-def call_results(db: Session) -> list[CallResult]:
-    """All calls of battles. Every column here is read for each report, so they are few."""
+def call_results(db: Session, *conditions: Any) -> list[CallResult]:
+    """The calls of battles. Every column here is read for each report, so they are few."""
     query = sa.select(
-        *_columns(Attempt, "battle_id side believed_completed"),
-        *_columns(Call, "cost verdict decided_by"),
+        *_columns(Attempt, "battle_id side number believed_completed"),
+        *_columns(Call, "ending cost verdict decided_by"),
         is_pending(),
         *_columns(Call, "failure_kind leaked spoiled measured"),
     )
-    return list(map(functools.partial(tuple.__new__, CallResult), plain_rows(db, query.join(Call))))
+    found = plain_rows(db, query.join(Call).where(*conditions))
+    return list(map(functools.partial(tuple.__new__, CallResult), found))
 
 
 def call_rows(

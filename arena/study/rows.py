@@ -50,7 +50,7 @@ class BattleRow(NamedTuple):
         "pilot",
     ]
     void_reason: A[str | None, "Why it was voided"]
-    stopped_with: A[str | None, "The agent after whose call an unfinished battle stopped"]
+    stopped_with: A[str | None, "The agent to blame for a voided or abandoned battle, if any is"]
     choice: A[str | None, "a_much, a_slightly, both_good, both_bad, b_slightly or b_much"]
     comment: A[str | None, "The participant's own words"]
     source: A[str | None, "Who voted"]
@@ -117,7 +117,9 @@ class CallResult(NamedTuple):
 
     battle: str
     side: str
+    attempt: int
     believed_completed: str | None
+    ending: str | None
     cost: float | None
     verdict: str | None
     decided_by: str | None

@@ -119,20 +119,6 @@ def test_every_battle_is_accounted_for_and_exclusion_can_be_undone(arena, databa
     assert analyse(dataset(database)).votes == before.votes
 
 
-def test_an_unfinished_battle_counts_against_the_agent_that_was_called(database):
-    data = dataset(database)
-    stopped = [b for b in data.battles if b.status in ("voided", "abandoned")]
-    assert stopped and all(battle.stopped_with == battle.model_a for battle in stopped)
-    only_one = [
-        b for b in data.battles if b.status == "counted" or b.model_a == "simulated-agent-1"
-    ]
-    columns = analyse(data.keeping(only_one)).checks.columns
-    assert (
-        columns["Unfinished as losses"]["simulated-agent-1"]
-        < columns["Headline"]["simulated-agent-1"]
-    )
-
-
 def test_filters(arena, database):
     data = dataset(database)
     day = date(2025, 12, 20)
@@ -157,7 +143,7 @@ async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
     study = load_study(study_folder)
     call, _ = await store_battle(study, open_database(study), a=[book()])
     assert arena("report", "study", "--out", "one")[0] == 0
-    assert "Its lead could be chance" in (tmp_path / "one/report.html").read_text()
+    assert "Too few votes to name one" in (tmp_path / "one/report.html").read_text()
     arena("export", "study", "--out", "out", "--records")
     assert (tmp_path / "out/records" / call / "audio.flac").exists()
 
@@ -166,9 +152,12 @@ async def test_agents_that_are_level_are_called_so_and_their_names_do_not_overla
     arena, study_folder, tmp_path
 ):
     study = load_study(study_folder)
-    await store_battle(study, database := open_database(study))
+    database = open_database(study)
+    for _ in range(5):
+        await store_battle(study, database)
     with database.write() as db:
-        db.exec(select(Vote)).one().choice = "both_good"
+        for vote in db.exec(select(Vote)):
+            vote.choice = "both_good"
     assert arena("report", "study", "--out", "out")[0] == 0
     page = (tmp_path / "out/report.html").read_text()
     assert (page.count("2 agents are level"), "Its lead" in page) == (2, False)

@@ -132,7 +132,7 @@ def test_a_battle_that_is_in_the_results_as_abandoned_cannot_go_on(paid):
             db.get(Call, call).started_at -= 3 * 3600
     assert person.post(f"battles/{battle}/vote", choice="a_much").status_code == 409
     assert person.post("battles").json()["battle"]["id"] != battle
-    assert analysis(study).battles == {"abandoned": 1, "open": 1}
+    assert analysis(study).battles == {"abandoned": 1}
 
 
 def test_closing_ends_a_pause(paid, arena):
