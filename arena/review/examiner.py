@@ -1,6 +1,7 @@
 """The slow work on a graded call: its own transcript of the caller, flags, and a proposal."""
 
 import asyncio
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from types import MappingProxyType
@@ -24,6 +25,8 @@ from arena.study import consent, leases
 from arena.study.outcomes import annotate
 
 _VERSION = "1"
+# How long after a call its local transcript gives way to live calls.
+GIVE_WAY_SECONDS = 300
 
 
 class Examiner:
@@ -58,7 +61,7 @@ class Examiner:
                 and not self._case(call, record).is_transcribed
             ):
                 author = getattr(stage, "model", None) or getattr(stage, "repo", None) or stage.use
-                parts = await self._transcribe(record)
+                parts = await self._transcribe(call, record)
                 self._annotate(call, "caller_transcript", f"model:{author}", {"parts": parts})
                 self._flag(call, record)
             case = self._case(call, record)
@@ -94,23 +97,29 @@ class Examiner:
         if [flag.text for flag in flags] != case.flags:
             self._annotate(call, "flags", "arena", {"flags": [asdict(flag) for flag in flags]})
 
-    async def _transcribe(self, record: Record) -> list[tuple[float, str]]:
+    async def _transcribe(self, call: Call, record: Record) -> list[tuple[float, str]]:
         assert self._settings.transcriber
         if self._transcriber is None:
-            await self._wait_for_free_cores()
+            await self._wait_for_free_cores(call)
             load = self._settings.transcriber.load
             self._transcriber = await asyncio.to_thread(load, lambda *_: None, self.keys)
         parts = []
         for start, speech in utterances(record.audio()[:, 0], record.sample_rate, LISTEN_RATE):
-            await self._wait_for_free_cores()
+            await self._wait_for_free_cores(call)
             if text := await self._transcriber.transcribe(speech):
                 parts.append((round(start, 2), text))
         return parts
 
-    async def _wait_for_free_cores(self) -> None:
-        """A local model would slow a local agent, and always in the second call of a battle."""
+    async def _wait_for_free_cores(self, call: Call) -> None:
+        """A local model would slow a local agent, and always in the second call of a battle.
+
+        A busy study is never idle, so the wait has an end. The work then meets either side of
+        a battle alike, and its process has the lowest priority of the server's.
+        """
         stage = self._settings.transcriber
-        while self._beside_calls and stage and stage.use == "whisper":
+        if not (self._beside_calls and stage and stage.use == "whisper"):
+            return
+        while time.time() < (call.ended_at or 0) + GIVE_WAY_SECONDS:
             with self._database.read() as db:
                 if not leases.any_live(db):
                     return

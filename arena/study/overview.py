@@ -8,15 +8,22 @@ from sqlmodel import Session, col, func, select
 from arena.catalog.study import Study
 from arena.store.tables import Call, Lease, Participant
 from arena.study import counting, limits, phases, plan, waiting_line
+from arena.study.outcomes import is_pending
 from arena.study.results import call_rows
-from arena.study.roster import read_roster
+from arena.study.roster import live_workers, read_roster
 
 _NOT_RUNNING = {"status": "not_running", "detail": ""}
 
 
-def overview(db: Session, study: Study) -> dict[str, Any]:
+def overview(db: Session, study: Study, in_server: bool = False) -> dict[str, Any]:
+    """Outside a server, the workers' reports may be all that a crashed one has left."""
     status, roster, settings = phases.status(db), read_roster(db), study.settings
     unchecked = phases.unchecked_agents(db, study)
+    is_running = roster.agents and (in_server or live_workers(db, "agents"))
+    to_review = db.exec(select(func.count()).where(Call.needs_reviewer)).one()
+    # Those that a person has yet to see are counted already.
+    unexamined = (~col(Call.examined), is_pending(), ~col(Call.needs_reviewer))
+    to_examine = db.exec(select(func.count()).where(*unexamined, Call.purpose == "live")).one()
     enrolled = select(func.count()).where(Participant.pilot == (status.phase == "pilot"))
     return {
         "phase": status.phase,
@@ -31,10 +38,11 @@ def overview(db: Session, study: Study) -> dict[str, Any]:
         "spending_cap": settings.spending_cap,
         "capacity": settings.capacity,
         "queued": waiting_line.ahead_of(db, None),
-        "awaiting_review": db.exec(select(func.count()).where(Call.needs_reviewer)).one(),
+        "awaiting_review": to_review + to_examine,
+        "awaiting_automatic_review": to_examine,
         "agents": [
             {"name": agent.name, "checked": agent.name not in unchecked}
-            | (roster.of(agent.hash).model_dump() if roster.agents else _NOT_RUNNING)
+            | (roster.of(agent.hash).model_dump() if is_running else _NOT_RUNNING)
             for agent in study.enabled_agents
         ],
         "live_calls": [

@@ -10,10 +10,12 @@ from arena.catalog.study import load_study
 from arena.reports.analysis import analyse
 from arena.reports.dataset import read_dataset
 from arena.review import queue
-from arena.review.examiner import Examiner
+from arena.review.examiner import GIVE_WAY_SECONDS, Examiner
 from arena.store.annotations import history
+from arena.store.tables import Call
 from arena.study import leases
 from arena.study.outcomes import store_policy
+from arena.study.overview import overview
 from arena.study.results import call_row, call_rows
 from tests.support.bookings import book
 from tests.support.providers.base import KEY, Reply, as_json
@@ -141,11 +143,36 @@ async def test_a_real_recogniser_hears_the_callers_own_number(study_folder):
         assert len(call_row(db, call_id).flags) == 2  # No name, and not the card's number.
 
 
-async def test_a_local_transcriber_waits_until_no_call_is_live(study_folder):
-    class Ears:
-        async def transcribe(self, speech):
-            return RIGHT
+class Ears:
+    async def transcribe(self, speech):
+        return RIGHT
 
+
+async def test_a_study_that_is_never_idle_is_reviewed_and_its_overview_says_what_is_due(
+    study_folder,
+):
+    def due():
+        with database.read() as db:
+            now = overview(db, study)
+        return now["awaiting_review"], now["awaiting_automatic_review"]
+
+    study = load_study(study_folder)
+    database = open_database(study)
+    call_id, _ = await store_battle(study, database, a=[book()])
+    examiner = Examiner(database, study.settings.review, {})
+    examiner._transcriber = Ears()
+    with database.write() as db:
+        store_policy(db, ReviewSettings(sample=0))
+        leases.take(db, None, 1)
+        db.get_one(Call, call_id).ended_at -= GIVE_WAY_SECONDS
+    assert due() == (2, 2)
+    await asyncio.wait_for(examiner.examine(call_id), 30)
+    with database.read() as db:
+        assert [note.call_id for note in history(db, ["caller_transcript"])] == [call_id]
+    assert due() == (1, 1)
+
+
+async def test_a_local_transcriber_waits_until_no_call_is_live(study_folder):
     study = load_study(study_folder)
     database = open_database(study)
     call_id, _ = await store_battle(study, database, a=[book()])

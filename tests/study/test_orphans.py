@@ -9,6 +9,7 @@ from arena.problems import Outage
 from arena.store.tables import Call, Lease, Worker
 from arena.study import leases, orphans
 from arena.study.orphans import LOOKS_UNTIL_DEAD
+from arena.study.overview import overview
 from arena.study.roster import read_roster
 
 
@@ -45,6 +46,12 @@ def test_the_first_requests_after_a_stall_find_the_line_busy_and_the_agents_ther
     refused = study.other.post(f"battles/{battle['id']}/calls/a", sdp="v=0", type="offer")
     assert (refused.status_code, study.other.post("queue").json()) == (503, {"place": 1})
     assert found(study) == (None, 0, 2)
+
+
+def test_old_reports_mean_a_stall_to_a_server_and_a_crash_to_a_command(study):
+    with study.database.read() as db:
+        assert overview(db, study.study)["agents"][0]["status"] == "not_running"
+    assert study.operator.get("/api/study").json()["agents"][0]["status"] == "ready"
 
 
 def test_a_process_that_died_frees_its_line(study):

@@ -30,7 +30,7 @@ def study_status(arena: Arena, _: Analyst) -> dict[str, Any]:
     results = arena.results.get(Filter())
     with arena.database.read() as db:
         reached = results and precision(results.analysis, arena.study.settings.wanted_precision)
-        return overview(db, arena.study) | {"precision": reached}
+        return overview(db, arena.study, in_server=True) | {"precision": reached}
 
 
 @api.post("/study/start")
