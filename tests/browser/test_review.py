@@ -27,9 +27,8 @@ def test_two_reviewers_work_through_the_queue_by_keyboard(browser, tmp_path):
             visitor = Visitor(browser, server)
             page, keys = visitor.page, visitor.page.keyboard
 
-            def decide(key, reason="", left=0):
-                keys.press(key)
-                keys.type(reason)
+            def decide(choices, reason="", left=0):
+                keys.type(choices + reason)
                 keys.press("Enter")
                 expect(page.get_by_text(f"{left} waiting for")).to_be_visible()
                 page.wait_for_load_state()
@@ -52,14 +51,19 @@ def test_two_reviewers_work_through_the_queue_by_keyboard(browser, tmp_path):
             keys.press("p")
             wait_for(lambda: page.locator("audio").evaluate("audio => audio.currentTime > 0"))
             visitor.screenshot("review")
-            decide("2", "Gave 2 other digits.", left=1)
+            decide("12", "Gave 2 other digits.", left=1)
             decide("1")
             assert all(call.pending for call in server.calls())
             assert operator.get("/leaderboard").text.count("provisional: 1 under review") == 2
 
             sign_in("Second")
-            decide("2", "Agreed.", left=1)
-            decide("1")
+            # Is the 1 a choice or the reason's first word? Enter saves neither guess.
+            keys.type("21 digit is wrong.")
+            keys.press("Enter")
+            expect(page.get_by_label("Reason")).to_have_value("1 digit is wrong.")
+            expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+            decide("2", left=1)
+            decide("21")  # The first choice is taken back.
             expect(page.get_by_text("agreed on 2 of 2 sampled calls (kappa 1.00)")).to_be_visible()
             strayed, followed = sorted(server.calls(), key=lambda call: call.id)
             assert (strayed.verdict, followed.verdict) == ("deviation", followed.automatic_verdict)
@@ -67,6 +71,7 @@ def test_two_reviewers_work_through_the_queue_by_keyboard(browser, tmp_path):
             visitor.context.clear_cookies()
             page.goto(f"{server.url}/operator/calls/{strayed.id}#token={TOKEN}")
             expect(page.get_by_text(re.compile(r"by First, .*Gave 2 other digits"))).to_be_visible()
+            expect(page.get_by_text(re.compile(r"by Second, .*: 1 digit is wrong"))).to_be_visible()
             visitor.screenshot("operator_reviewed")
 
 

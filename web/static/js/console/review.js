@@ -7,6 +7,9 @@ import { showError } from "../errors.js";
 const SEEK_SECONDS = 5;
 const LAST_DECIDED = "last-decided";
 const USUAL_REASON = "Followed the card.";
+const CHOICE_KEYS = ["1", "2", "3"];
+// What follows the first digit of a number: "1 digit", "15", "1-800", "2nd name".
+const REST_OF_A_NUMBER = /^(\P{L}|(st|nd|rd)\P{L})/u;
 
 const form = typedById("decision", HTMLFormElement);
 const reason = typedById("reason", HTMLInputElement);
@@ -15,11 +18,20 @@ const skip = typedById("skip", HTMLAnchorElement);
 const radios = [...form.querySelectorAll("input")].filter((input) => input.type === "radio");
 const { call = "" } = form.dataset;
 
+// The digits that were taken for choices while the reason had the focus.
+let digitsInField = "";
+
 /** @param {number} index */
 function choose(index) {
   radios[index]?.click();
   reason.focus();
   reason.select();
+}
+
+/** Whether the next key would be the first of the reason. */
+function isReasonUnbegun() {
+  const isAllSelected = reason.selectionStart === 0 && reason.selectionEnd === reason.value.length;
+  return isAllSelected && ["", USUAL_REASON].includes(reason.value);
 }
 
 function goBack() {
@@ -47,7 +59,9 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   if (event.target === reason) {
     if (event.key === "Escape") reason.blur();
-    return;
+    // Choosing moves the focus here, and the next key may take that choice back.
+    if (!(CHOICE_KEYS.includes(event.key) && isReasonUnbegun())) return;
+    digitsInField += event.key;
   }
   const ownArrows = event.target instanceof HTMLInputElement || event.target === audio;
   const action = KEYS[event.key.toLowerCase()];
@@ -55,6 +69,18 @@ document.addEventListener("keydown", (event) => {
   if (ownArrows && event.key.startsWith("Arrow")) return;
   event.preventDefault();
   action();
+});
+
+reason.addEventListener("blur", () => {
+  digitsInField = "";
+});
+
+// A digit that turns out to have begun the reason was perhaps no choice, so the form asks again.
+reason.addEventListener("input", () => {
+  if (!(digitsInField && REST_OF_A_NUMBER.test(reason.value))) return;
+  reason.value = digitsInField + reason.value;
+  digitsInField = "";
+  for (const radio of radios) radio.checked = false;
 });
 
 for (const radio of radios) {
