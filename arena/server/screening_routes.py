@@ -99,14 +99,18 @@ def _conclude(
     check: str,
     score: Callable[[ScreeningTry], Outcome],
 ) -> State:
+    """Scores with no transaction open, since everyone waits for the write lock."""
+    with arena.database.read() as db:
+        current = _current(db, arena, participant, try_id)[1]
+    if current.check != check:
+        raise OutOfTurn("That is not the check that you are at.")
+    try:
+        outcome = score(current)
+    except ValueError as error:
+        raise OutOfTurn(str(error)) from error
     with arena.database.write() as db:
+        # Again, as another request may have concluded this try meanwhile.
         person, current = _current(db, arena, participant, try_id)
-        if current.check != check:
-            raise OutOfTurn("That is not the check that you are at.")
-        try:
-            outcome = score(current)
-        except ValueError as error:
-            raise OutOfTurn(str(error)) from error
         screening.conclude(db, arena.study, person, current, outcome)
     return state_of(arena, participant)
 

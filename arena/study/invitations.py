@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlmodel import Session, select
+from sqlmodel import Session, insert, select
 
 from arena.spreadsheet import csv_text
-from arena.store.tables import Recruit
+from arena.store.tables import Recruit, new_id
 from arena.study import audit
 from arena.study.refusals import NotFound, OutOfTurn
 from arena.study.tokens import hashed, new_token
@@ -28,14 +28,19 @@ def invite(
     if not 0 < len(names) <= MAX_AT_ONCE:
         raise OutOfTurn(f"Invite from 1 to {MAX_AT_ONCE:,} people at once.")
     taken, made, skipped = set(db.exec(select(Recruit.identity))), [], []
+    rows = []
     for name in names:
         identity = f"invitation:{unicodedata.normalize('NFKC', name).casefold()}" if name else None
         if identity and identity in taken:
             skipped.append(name)
             continue
         taken.add(identity)
-        db.add(recruit := Recruit(source="invitation", name=name, identity=identity))
-        made.append(_with_new_link(recruit, url))
+        id_, token = new_id(), new_token()
+        rows.append({"id": id_, "name": name, "identity": identity, "token_hash": hashed(token)})
+        made.append(Invitation(id_, name, _link(url, token)))
+    if rows:
+        # As plain rows, since making thousands of objects would hold the write lock for seconds.
+        db.connection().execute(insert(Recruit).values(source="invitation"), rows)
     audit.note(db, author, "invited", detail=f"{len(made):,} links")
     return made, skipped
 
@@ -44,7 +49,8 @@ def renew(db: Session, author: str, invitation_id: str, url: str) -> Invitation:
     """The old link stops working. Someone who has begun goes on where they were."""
     recruit = _find(db, invitation_id)
     audit.note(db, author, "renewed an invitation", recruit.participant_id or recruit.id)
-    return _with_new_link(recruit, url)
+    recruit.token_hash, recruit.used_by = hashed(token := new_token()), None
+    return Invitation(recruit.id, recruit.name, _link(url, token))
 
 
 def revoke(db: Session, author: str, invitation_id: str) -> None:
@@ -58,9 +64,8 @@ def as_csv(made: Sequence[Invitation]) -> str:
     return csv_text(Invitation._fields, made)
 
 
-def _with_new_link(recruit: Recruit, url: str) -> Invitation:
-    recruit.token_hash, recruit.used_by = hashed(token := new_token()), None
-    return Invitation(recruit.id, recruit.name, f"{url.rstrip('/')}/?invitation={token}")
+def _link(url: str, token: str) -> str:
+    return f"{url.rstrip('/')}/?invitation={token}"
 
 
 def _find(db: Session, invitation_id: str) -> Recruit:

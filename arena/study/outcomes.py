@@ -3,7 +3,7 @@
 Those columns are only copies: `refresh` derives them from the annotations at any time.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,14 +20,23 @@ from arena.study.reviews import Reviews
 def annotate(
     db: Session, call_id: str, author: str, version: str, **contents: dict[str, Any]
 ) -> None:
-    """Each keyword names a kind of annotation. Work that outlasts an erasure stores nothing."""
-    if db.get_one(Call, call_id).erased:
-        contents = {kind: content for kind, content in contents.items() if kind == "usage"}
+    """Each keyword names a kind of annotation."""
+    annotate_calls(db, author, version, {call_id: contents})
+
+
+def annotate_calls(
+    db: Session, author: str, version: str, by_call: Mapping[str, Mapping[str, dict[str, Any]]]
+) -> None:
+    """Takes each call's annotations by kind. Work that outlasts an erasure stores nothing."""
+    ids = list(by_call)
+    erased = set(db.exec(select(Call.id).where(col(Call.id).in_(ids), Call.erased)))
     db.add_all(
         Annotation(call_id=call_id, kind=kind, author=author, version=version, content=content)
+        for call_id, contents in by_call.items()
         for kind, content in contents.items()
+        if kind == "usage" or call_id not in erased
     )
-    refresh(db, [call_id])
+    refresh(db, ids)
 
 
 def store_policy(db: Session, policy: ReviewPolicy) -> None:

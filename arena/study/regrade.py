@@ -15,8 +15,10 @@ from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
 from arena.study.after_call import verdict_of
-from arena.study.outcomes import annotate
+from arena.study.outcomes import annotate_calls
 from arena.study.results import labels
+
+_AT_A_TIME = 200
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,17 @@ def plan(database: Database, scenarios: Mapping[str, Scenario], only: str | None
 
 
 def apply(database: Database, changes: list[Change]) -> None:
-    with database.write() as db:
-        for change in changes:
-            variant = db.get_one(Call, change.call).variant
-            expected = change.scenario.model_dump(mode="json")["variants"][variant]["expected"]
-            verdict = change.after.model_dump(mode="json") | {"expected": expected}
-            annotate(db, change.call, "arena regrade", GRADER_VERSION, verdict=verdict)
+    """In batches, so that a running study can write in between. A second run does what is left."""
+    for start in range(0, len(changes), _AT_A_TIME):
+        verdicts = {}
+        with database.read() as db:
+            for change in changes[start : start + _AT_A_TIME]:
+                variant = db.get_one(Call, change.call).variant
+                expected = change.scenario.model_dump(mode="json")["variants"][variant]["expected"]
+                verdict = change.after.model_dump(mode="json") | {"expected": expected}
+                verdicts[change.call] = {"verdict": verdict}
+        with database.write() as db:
+            annotate_calls(db, "arena regrade", GRADER_VERSION, verdicts)
 
 
 def _conditions(scenario: Scenario, variant: str) -> Any:
