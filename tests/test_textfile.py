@@ -23,7 +23,7 @@ def test_a_table_is_read_in_the_encoding_that_it_was_saved_in(text, encoding):
 
 
 def test_a_picture_is_no_table():
-    with pytest.raises(InputError, match="binary data"):
+    with pytest.raises(InputError, match="not readable text"):
         decode_table(b"\x89PNG\r\n\x1a\n" + bytes(50), "table")
 
 

@@ -1,8 +1,8 @@
 """`arena rate`: ratings from any vote file."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -39,9 +39,29 @@ def rate(
     a_column: Annotated[str | None, _column("--a-column", "agent A")] = None,
     b_column: Annotated[str | None, _column("--b-column", "agent B")] = None,
     winner_column: Annotated[str | None, _column("--winner-column", "the winner")] = None,
+    loser_column: Annotated[
+        str | None, _column("--loser-column", "the loser, in place of A's and B's")
+    ] = None,
     participant_column: Annotated[str | None, _column("--participant-column", "the voter")] = None,
-    a_wins: Annotated[list[str] | None, _winner("--a-wins", "A won")] = None,
-    b_wins: Annotated[list[str] | None, _winner("--b-wins", "B won")] = None,
+    weight_column: Annotated[
+        str | None, _column("--weight-column", "how many votes a row stands for")
+    ] = None,
+    no_weights: Annotated[
+        bool, typer.Option("--no-weights", help="Count each row as one vote.")
+    ] = False,
+    winners: Annotated[
+        Literal["names", "sides"] | None,
+        typer.Option(help="Whether winners are agents' names or sides, where both would fit."),
+    ] = None,
+    skip_missing: Annotated[
+        bool, typer.Option("--skip-missing", help="Leave out rows with an empty cell or NA.")
+    ] = False,
+    a_wins: Annotated[
+        list[str] | None, _winner("--a-wins", "side A won, whichever agent is there")
+    ] = None,
+    b_wins: Annotated[
+        list[str] | None, _winner("--b-wins", "side B won, whichever agent is there")
+    ] = None,
     ties: Annotated[list[str] | None, _winner("--tie", "a tie")] = None,
     sheet: Annotated[
         str | None,
@@ -62,14 +82,21 @@ def rate(
             b_wins=tuple(b_wins or ()),
             ties=tuple(ties or ()),
             sheet=sheet,
+            loser_column=loser_column,
+            weight_column=weight_column,
+            has_weights=not no_weights,
+            reading=winners,
+            skips_missing=skip_missing,
         )
     except ValueError as error:
         raise typer.BadParameter(str(error)) from error
-    comparisons = read_votes(votes, layout)
+    notes: list[str] = []
+    comparisons = read_votes(votes, layout, warn=notes.append)
     try:
         result = rating.rate(comparisons, anchor)
     except ValueError as error:
         raise InputError.at(votes, None, str(error)) from error
+    result = replace(result, warnings=(*notes, *result.warnings))
     if as_json:
         print_json(asdict(result))
         return
@@ -81,7 +108,9 @@ def rate(
 
 def _table(result: "Ratings", anchor: str | None) -> "Table":
     several_groups = len({rating.group for rating in result.ratings}) > 1
-    headings = (*["Group"] * several_groups, "Rank", "Agent", "Elo", "95% interval", "Votes", "")
+    headings = ["Rank", "Agent", "Elo", "95% interval", "Votes", ""]
+    if several_groups:
+        headings.insert(0, "Group")
     table = output.table_of_figures(*headings, names_in=headings.index("Agent"))
     for rating in result.ratings:
         if rating.low is None or rating.high is None:

@@ -7,8 +7,11 @@ from functools import lru_cache
 
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
-# How R, pandas and databases write a missing value.
-_NOBODY = {"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None"}
+# How R, pandas, JavaScript, databases and people write a missing value.
+_MISSING = {
+    *("", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "None", "undefined"),
+    *("NULL", "null", "(null)", "\\N", "-", "?"),
+}
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -26,9 +29,13 @@ def cell_text(value: object, column: str) -> str:
     raise ValueError(f"{column!r} must be text or a number")
 
 
+def is_missing(text: str) -> bool:
+    return text in _MISSING
+
+
 def participant_name(text: str) -> str:
     """Empty if the cell names nobody. Ids typed in full-width digits are the same ids."""
-    return "" if text in _NOBODY else unicodedata.normalize("NFKC", text)
+    return "" if text in _MISSING else unicodedata.normalize("NFKC", text)
 
 
 @lru_cache(maxsize=65536)
@@ -44,7 +51,7 @@ def _tidy(value: str) -> str:
     return value
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def key(word: str) -> str:
     """Makes `Model A`, `model-a` and `model_a` the same, and `1` and `1.0`, but not `-1`."""
     word = word.translate(_INVISIBLE).strip()

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from arena.tabular.limits import HEADER_WITHIN_ROWS
-from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, TableError
+from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, TableError, too_many_rows
 
 _DELIMITERS = ",;\t|"
 _LINE = re.compile(r".*\n|.+")
+# Any empty rows, then one row, whose quoted cells may hold line breaks.
+_ROW = rf'(?:[\s{_DELIMITERS}]++|"")*+(?:[^"\n]++|"[^"]*+")++'
 _VISIBLE = re.compile(r"\S")
 
 
@@ -24,6 +26,7 @@ def records(text: str, shape: Shape[Header]) -> Iterator[Record[Header]]:
     try:
         header = next(reader)
         columns = shape.columns(header, line)
+        _check_length(text, above, shape)
         line = above + reader.line_num + 1
         for cells in reader:
             if "".join(cells[len(header) :]).strip():
@@ -35,6 +38,16 @@ def records(text: str, shape: Shape[Header]) -> Iterator[Record[Header]]:
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise TableError(line, f"is not valid CSV ({error}); check its quotes") from error
+
+
+def _check_length(text: str, above: int, shape: Shape[object]) -> None:
+    """Counts rows without splitting them into cells, so that a long file is refused at once."""
+    if text.count("\n") < shape.max_rows:
+        return
+    header = next(islice(_LINE.finditer(text), above, None))
+    allowed = shape.max_rows + text.count(header[0], header.start())
+    if rows := re.compile(f"(?:{_ROW}){{{allowed + 1}}}+").match(text, header.start()):
+        raise too_many_rows(text.count("\n", 0, rows.end()) + 1, shape)
 
 
 def find_header(text: str, shape: Shape[object]) -> tuple[int, str]:

@@ -1,44 +1,52 @@
-"""Tells a file's format from its content."""
+"""Tells a table's format from its content, and reads its rows with that format's reader."""
 
+from collections.abc import Generator
 from pathlib import Path
 from typing import Literal
 
 import chardet
 
-from arena.problems import InputError
-from arena.tabular import limits
+from arena.tabular import delimited, json_text, limits
+from arena.tabular.shape import Header, Record, Shape, TableError
 from arena.textfile import check_size, decode, read_bytes
 
 
-def format_of(path: Path) -> Literal["text", "stream", "xlsx", "parquet"]:
-    try:
-        # A pipe can be read only once.
-        if path.exists() and not path.is_file():
-            return "stream"
-        size = path.stat().st_size
-        with path.open("rb") as file:
-            start = file.read(4)
-    except OSError as error:
-        raise InputError.at(path, None, f"cannot be read: {error.strerror}") from error
-    if size > limits.MAX_BYTES:
-        raise InputError.at(path, None, f"is larger than the limit of {limits.MAX_BYTES:,} bytes")
-    if start == b"\xd0\xcf\x11\xe0":
-        raise InputError.at(
-            path, None, "is an old or password-protected Excel file; save it as plain XLSX or CSV"
-        )
-    return "xlsx" if start == b"PK\x03\x04" else "parquet" if start == b"PAR1" else "text"
-
-
-def table_text(path: Path) -> str:
+def table_bytes(path: Path) -> bytes:
     data = read_bytes(path, limits.MAX_BYTES)
     check_size(data, path, limits.MAX_BYTES)
-    return decode_table(data, path)
+    return data
 
 
-def decode_table(data: bytes, path: Path | str) -> str:
+def format_of(data: bytes) -> Literal["text", "xlsx", "parquet"]:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise TableError(
+            None, "is an old or password-protected Excel file; save it as plain XLSX or CSV"
+        )
+    if data.startswith(b"PK\x03\x04"):
+        return "xlsx"
+    return "parquet" if data.startswith(b"PAR1") else "text"
+
+
+def records(
+    data: bytes, file: Path | str, shape: Shape[Header]
+) -> Generator[Record[Header], None, None]:
+    kind = format_of(data)
+    if kind == "parquet":
+        raise TableError(None, "is a Parquet file; save it as CSV")
+    if kind == "xlsx":
+        # openpyxl is slow to import.
+        from arena.tabular import workbook
+
+        yield from workbook.records(data, shape)
+    else:
+        text = decode_table(data, file)
+        reader = json_text if json_text.is_json(text) else delimited
+        yield from reader.records(text, shape)
+
+
+def decode_table(data: bytes, file: Path | str) -> str:
     """Spreadsheets save text in their computer's code page, and do not say which that is."""
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     found = chardet.detect(data, encoding_era=eras, max_bytes=len(data) + 1, prefer_superset=True)
-    if found["encoding"] is None:
-        raise InputError.at(path, None, "holds binary data; save it as UTF-8 text")
-    return decode(data, found["encoding"], path)
+    # chardet names no encoding for binary data, which `decode` refuses.
+    return decode(data, found["encoding"] or "utf-8", file)

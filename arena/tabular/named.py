@@ -1,14 +1,13 @@
 """Reads a table whose columns have fixed names."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from arena.tabular import delimited, json_text
+from arena.tabular import formats
 from arena.tabular.cells import cell_text, key
-from arena.tabular.formats import format_of, table_text
-from arena.tabular.shape import Place, Record, TableError
+from arena.tabular.shape import Place, TableError, too_many_rows
 
 Item = TypeVar("Item")
 
@@ -43,9 +42,9 @@ class NamedTable:
         blank = dict.fromkeys(self.required + self.optional, "")
         items: list[Item] = []
         try:
-            for place, columns, cells in self._records(path):
+            for place, columns, cells in formats.records(formats.table_bytes(path), path, self):
                 if len(items) == self.max_rows:
-                    raise TableError(place, f"has more rows than the limit of {self.max_rows:,}")
+                    raise too_many_rows(place, self)
                 try:
                     row = {n: cell_text(cells[i], n) for n, i in columns.items() if i < len(cells)}
                     items.append(parse(blank | row))
@@ -56,15 +55,3 @@ class NamedTable:
         except TableError as error:
             raise error.in_file(path) from error
         return items
-
-    def _records(self, path: Path) -> Iterator[Record[dict[str, int]]]:
-        kind = format_of(path)
-        if kind == "parquet":
-            raise TableError(None, "is a Parquet file; save it as CSV")
-        if kind == "xlsx":
-            from arena.tabular import workbook
-
-            return workbook.records(path, self)
-        text = table_text(path)
-        records = json_text.records if json_text.is_json(text) else delimited.records
-        return records(text, self)

@@ -23,7 +23,7 @@ class TableError(Exception):
         super().__init__(message)
         self.place, self.message = place, message
 
-    def in_file(self, path: Path) -> InputError:
+    def in_file(self, path: Path | str) -> InputError:
         if isinstance(self.place, str):
             return InputError.at(f"{path}, {self.place}", None, self.message)
         return InputError.at(path, self.place, self.message)
@@ -33,6 +33,9 @@ class Shape(Protocol[Header]):
     @property
     def noun(self) -> str:
         """What a row is called."""
+
+    @property
+    def max_rows(self) -> int: ...
 
     @property
     def sheet(self) -> str | None: ...
@@ -46,3 +49,7 @@ class Shape(Protocol[Header]):
 
     def columns(self, names: Sequence[str], place: Place | None) -> Header:
         """Raises TableError if a column is missing."""
+
+
+def too_many_rows(place: Place | None, shape: Shape[object]) -> TableError:
+    return TableError(place, f"has more {shape.noun}s than the limit of {shape.max_rows:,}")

@@ -1,5 +1,6 @@
 """XLSX, row by row."""
 
+import io
 import warnings
 import zipfile
 import zlib
@@ -7,7 +8,6 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import openpyxl
@@ -21,6 +21,7 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
     *(SyntaxError, LookupError, ValueError, TypeError, AttributeError, OverflowError),
 )
+_BLOCK_BYTES = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,9 @@ class _Header:
     known: int
 
 
-def records(path: Path, shape: Shape[Header]) -> Generator[Record[Header], None, None]:
+def records(data: bytes, shape: Shape[Header]) -> Generator[Record[Header], None, None]:
     try:
-        # Given a path, openpyxl would judge the file by its extension.
-        with path.open("rb") as file, warnings.catch_warnings():
+        with io.BytesIO(data) as file, warnings.catch_warnings():
             # It warns about styles and extensions, which hold no cells.
             warnings.filterwarnings("ignore", module="openpyxl")
             _check_size(file)
@@ -50,13 +50,34 @@ def records(path: Path, shape: Shape[Header]) -> Generator[Record[Header], None,
 def _check_size(file: BinaryIO) -> None:
     """The declared sizes can be trusted, because zipfile unpacks no more than they say."""
     with zipfile.ZipFile(file) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    if size > limits.MAX_UNPACKED_BYTES:
-        raise TableError(
-            None,
-            f"unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes; "
-            "save it as CSV",
-        )
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
+            raise TableError(
+                None,
+                f"unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES:,} bytes; "
+                "save it as CSV",
+            )
+        for name in archive.namelist():
+            if (
+                name.startswith("xl/worksheets/")
+                and _count_rows(archive, name) > limits.MAX_SHEET_ROWS
+            ):
+                raise _too_long(None)
+
+
+def _count_rows(archive: zipfile.ZipFile, sheet: str) -> int:
+    """Takes a fraction of a second where parsing the cells would take a minute."""
+    rows, tag, tail = 0, b"</row>", b""
+    with archive.open(sheet) as member:
+        while block := member.read(_BLOCK_BYTES):
+            rows += (tail + block).count(tag)
+            tail = block[1 - len(tag) :]
+    return rows
+
+
+def _too_long(place: str | None) -> TableError:
+    return TableError(
+        place, f"has more rows than the limit of {limits.MAX_SHEET_ROWS:,}; save it as CSV"
+    )
 
 
 def _choose(sheets: Sequence[Any], shape: Shape[object]) -> _Header:
@@ -103,9 +124,7 @@ def _rows(sheet: Any) -> Iterator[tuple[int, Sequence[object]]]:
     sheet.reset_dimensions()
     for row, cells in enumerate(sheet.iter_rows(values_only=True), start=1):
         if row > limits.MAX_SHEET_ROWS:
-            raise TableError(
-                _place(sheet, row), f"has more rows than the limit of {limits.MAX_SHEET_ROWS:,}"
-            )
+            raise _too_long(_place(sheet, row))
         if any(cell is not None and str(cell).strip() for cell in cells):
             yield row, cells
 

@@ -1,16 +1,26 @@
-"""Which columns hold the votes, and what the winner values mean."""
+"""Which columns hold the votes, and which words stand for a side or a tie."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from arena.rating import Comparison
-from arena.tabular.cells import cell_text, key, participant_name
-from arena.tabular.shape import TableError
+from arena.reports.vote_file import limits
+from arena.reports.vote_file.columns import Columns
+from arena.reports.vote_file.winners import LIKELY_SIDES, Reading, Winners
+from arena.tabular.cells import key
+from arena.tabular.shape import Place, TableError
 
 _SIDES = (("model_a", "model_b"), ("left", "right"), ("model1", "model2"))
+_WINNER_AND_LOSER = (
+    ("winner", "loser"),
+    ("winner_model", "loser_model"),
+    ("winner_name", "loser_name"),
+    ("winner_id", "loser_id"),
+)
 _WINNER = ("winner", "preference")
+_TIE = ("tie", "is_tie", "winner_tie", "tied", "draw", "is_draw")
 _PARTICIPANT = ("judge", "worker", "participant")
+_WEIGHT = ("weight", "weights", "count")
 _TIES = ("tie", "tie (bothbad)", "both_bad")
 
 
@@ -29,16 +39,23 @@ class Layout:
     b_wins: tuple[str, ...] = ()
     ties: tuple[str, ...] = ()
     sheet: str | None = None
+    loser_column: str | None = None
+    weight_column: str | None = None
+    has_weights: bool = True
+    reading: Reading | None = None
+    skips_missing: bool = False
     noun = "vote"
     sheet_advice = "choose one with --sheet"
 
     def __post_init__(self) -> None:
         if (self.a_column is None) != (self.b_column is None):
             raise ValueError("name the columns of both agents, or of neither")
-        columns = (self.a_column, self.b_column, self.winner_column, self.participant_column)
-        meanings = [[name] for name in columns if name is not None]
+        if self.loser_column and self.a_column:
+            raise ValueError("give --loser-column or --a-column and --b-column, not both")
+        if self.weight_column and not self.has_weights:
+            raise ValueError("give --weight-column or --no-weights, not both")
         for kind, groups in (
-            ("column", meanings),
+            ("column", [[name] for name in self._named_columns]),
             ("winner value", [self.a_wins, self.b_wins, self.ties]),
         ):
             seen: set[str] = set()
@@ -51,114 +68,146 @@ class Layout:
                 seen.update(map(key, group))
 
     @property
-    def sides(self) -> Sequence[tuple[str, str]]:
-        return [(self.a_column, self.b_column)] if self.a_column and self.b_column else _SIDES
-
-    @property
-    def winners(self) -> Sequence[str]:
-        return [self.winner_column] if self.winner_column else _WINNER
-
-    @property
-    def participants(self) -> Sequence[str]:
-        if self.participant_column:
-            return [self.participant_column]
-        taken = {key(name or "") for name in (self.a_column, self.b_column, self.winner_column)}
-        return [name for name in _PARTICIPANT if key(name) not in taken]
-
-    @cached_property
-    def scores(self) -> dict[str, float]:
-        """Later entries win, so what the user says overrides the usual meaning."""
-        meanings = [(tie, 0.5) for tie in _TIES]
-        for a, b in (*_SIDES, *self.sides):
-            meanings += [(a, 1.0), (b, 0.0)]
-        for words, score in ((self.a_wins, 1.0), (self.b_wins, 0.0), (self.ties, 0.5)):
-            meanings += [(word, score) for word in words]
-        return {key(word): score for word, score in meanings}
+    def max_rows(self) -> int:
+        return limits.MAX_VOTES
 
     def count_known(self, names: Iterable[str]) -> int:
-        """How much a row looks like the header."""
-        known = [name for names in (*self.sides, self.winners, self.participants) for name in names]
-        return len(set(map(key, names)) & set(map(key, known)))
+        """How much a row looks like the header. A loser's column also tells who won."""
+        keys = set(map(key, names))
+        pairs = self._winners_and_losers
+        known = (*self._sides, *pairs, self._winners, self._participants)
+        count = len(keys & {key(name) for group in known for name in group})
+        has_pair = any(key(winner) in keys and key(loser) in keys for winner, loser in pairs)
+        return count + 1 if has_pair else count
 
-    def columns(self, names: Sequence[str], place: int | str | None) -> "Columns":
-        keys = [key(name) for name in names]
-
-        def find(*choices: str) -> int | None:
-            for choice in choices:
-                if keys.count(key(choice)) > 1:
-                    raise TableError(place, f"has more than one {choice!r} column")
-                if key(choice) in keys:
-                    return keys.index(key(choice))
-            return None
-
-        def missing(wanted: str, options: str) -> TableError:
-            found = ", ".join(repr(name[:40]) for name in names[:20]) or "nothing"
-            return TableError(
-                place, f"is missing the column {wanted}; found {found}; name yours with {options}"
-            )
-
-        found = [(find(a), find(b)) for a, b in self.sides]
-        complete = [(a, b) for a, b in found if a is not None and b is not None]
-        options = "--a-column and --b-column"
-        if len(complete) > 1:
-            both = " and ".join(f"{names[a]}/{names[b]}" for a, b in complete)
-            raise TableError(place, f"names the agents in both {both}; choose with {options}")
-        if not complete:
-            for (name_a, name_b), (a, b) in zip(self.sides, found, strict=True):
-                if a is not None or b is not None:
-                    raise missing(repr(name_a if a is None else name_b), options)
-            raise missing("pair " + " or ".join("/".join(side) for side in self.sides), options)
-        winner = find(*self.winners)
-        if winner is None:
-            raise missing(" or ".join(map(repr, self.winners)), "--winner-column")
-        participant = find(*self.participants)
-        if participant is None and self.participant_column:
-            raise missing(repr(self.participant_column), "--participant-column")
-        columns = Columns(self, tuple(map(str.strip, names)), *complete[0], winner, participant)
+    def columns(self, names: Sequence[str], place: Place | None) -> Columns:
+        header = _Header(tuple(map(str.strip, names)), place)
+        a, b, winner = self._agents_and_winner(header)
+        for option, name in (
+            ("--participant-column", self.participant_column),
+            ("--weight-column", self.weight_column),
+        ):
+            if name and header.find(name) is None:
+                raise header.missing(repr(name), option)
+        words = (header.names[a], header.names[b], *_TIES, *self.a_wins, *self.b_wins, *self.ties)
+        column = header.names[a if winner is None else winner]
+        # The usual winner columns mark their own ties.
+        needs_tie_column = winner is None or self.winner_column
+        columns = Columns(
+            Winners(self._scores, self.reading, column, words),
+            header.names,
+            a,
+            b,
+            winner,
+            tie=header.find(*self._usual(_TIE)) if needs_tie_column else None,
+            participant=header.find(*self._participants),
+            weight=header.find(*self._weights),
+        )
         for index in columns.used:
             if columns.used.count(index) > 1:
                 raise TableError(place, f"the column {names[index]!r} is given two meanings")
         return columns
 
-
-@dataclass(frozen=True)
-class Columns:
-    """Where one header keeps the parts of a vote."""
-
-    layout: Layout
-    names: tuple[str, ...]
-    a: int
-    b: int
-    winner: int
-    participant: int | None
+    def _agents_and_winner(self, header: "_Header") -> tuple[int, int, int | None]:
+        options = "--a-column and --b-column"
+        sides = header.find_pairs(self._sides)
+        if len(sides) > 1:
+            both = " and ".join(f"{header.names[a]}/{header.names[b]}" for a, b in sides)
+            raise TableError(
+                header.place, f"names the agents in both {both}; choose with {options}"
+            )
+        winner = header.find(*self._winners)
+        if sides and winner is not None and winner not in sides[0]:
+            return *sides[0], winner
+        if pairs := header.find_pairs(self._winners_and_losers):
+            return *pairs[0], None
+        if sides and winner is None:
+            raise header.missing(" or ".join(map(repr, self._winners)), "--winner-column")
+        if sides:
+            return *sides[0], winner
+        for a, b in self._sides:
+            if header.find(a, b) is not None:
+                raise header.missing(repr(a if header.find(a) is None else b), options)
+        wanted = " or ".join(
+            "/".join(pair) for pair in (*self._sides, *self._winners_and_losers[:1])
+        )
+        raise header.missing(f"pair {wanted}", f"{options}, or --winner-column and --loser-column")
 
     @property
-    def used(self) -> list[int]:
-        return [i for i in (self.a, self.b, self.winner, self.participant) if i is not None]
+    def _named_columns(self) -> list[str]:
+        agents = (self.a_column, self.b_column, self.winner_column, self.loser_column)
+        names = (*agents, self.participant_column, self.weight_column)
+        return [name for name in names if name is not None]
 
-    def comparison(self, cells: Sequence[object]) -> Comparison:
-        """Raises ValueError if the vote is unclear."""
-        a, b = self._required(cells, self.a), self._required(cells, self.b)
-        score = self.score(self._required(cells, self.winner))
-        judge = "" if self.participant is None else self._text(cells, self.participant)
-        return Comparison(a, b, score, participant_name(judge) or None)
+    def _usual(self, names: Sequence[str]) -> Sequence[str]:
+        """Those of the usual names to which the user has given no other meaning."""
+        taken = set(map(key, self._named_columns))
+        return [name for name in names if key(name) not in taken]
 
-    def score(self, winner: str) -> float:
-        layout = self.layout
-        score = layout.scores.get(key(winner))
-        if score is None:
-            sides = (self.names[self.a], self.names[self.b])
-            known = ", ".join((*sides, *_TIES, *layout.a_wins, *layout.b_wins, *layout.ties))
-            raise ValueError(
-                f"unknown winner {winner[:80]!r}; use one of: {known}; "
-                "or say what it means with --a-wins, --b-wins or --tie"
-            )
-        return score
+    @property
+    def _sides(self) -> Sequence[tuple[str, str]]:
+        if self.a_column and self.b_column:
+            return [(self.a_column, self.b_column)]
+        return [] if self.loser_column else _SIDES
 
-    def _text(self, cells: Sequence[object], index: int) -> str:
-        return cell_text(cells[index], self.names[index]) if index < len(cells) else ""
+    @property
+    def _winners_and_losers(self) -> Sequence[tuple[str, str]]:
+        if self.loser_column:
+            return [(winner, self.loser_column) for winner in self._winners]
+        named = {key(name) for name in (self.a_column, self.b_column, self.winner_column) if name}
+        return [pair for pair in _WINNER_AND_LOSER if named <= set(map(key, pair))]
 
-    def _required(self, cells: Sequence[object], index: int) -> str:
-        if text := self._text(cells, index):
-            return text
-        raise ValueError(f"{self.names[index]!r} is empty; fill it in or remove the vote")
+    @property
+    def _winners(self) -> Sequence[str]:
+        return [self.winner_column] if self.winner_column else _WINNER
+
+    @property
+    def _participants(self) -> Sequence[str]:
+        return [self.participant_column] if self.participant_column else self._usual(_PARTICIPANT)
+
+    @property
+    def _weights(self) -> Sequence[str]:
+        if self.weight_column:
+            return [self.weight_column]
+        return self._usual(_WEIGHT) if self.has_weights else []
+
+    @cached_property
+    def _scores(self) -> dict[str, float]:
+        """Later entries win, so what the user says overrides the usual meaning."""
+        meanings = [(tie, 0.5) for tie in _TIES]
+        if self.reading == "sides" and not (self.a_wins or self.b_wins):
+            meanings += LIKELY_SIDES.items()
+        for a, b in (*_SIDES, *self._sides):
+            meanings += [(a, 1.0), (b, 0.0)]
+        for words, score in ((self.a_wins, 1.0), (self.b_wins, 0.0), (self.ties, 0.5)):
+            meanings += [(word, score) for word in words]
+        return {key(word): score for word, score in meanings}
+
+
+@dataclass(frozen=True)
+class _Header:
+    names: tuple[str, ...]
+    place: Place | None
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        return [key(name) for name in self.names]
+
+    def find(self, *choices: str) -> int | None:
+        """The position of the first of the choices that the header has."""
+        for choice in choices:
+            if self._keys.count(key(choice)) > 1:
+                raise TableError(self.place, f"has more than one {choice!r} column")
+            if key(choice) in self._keys:
+                return self._keys.index(key(choice))
+        return None
+
+    def find_pairs(self, pairs: Iterable[tuple[str, str]]) -> list[tuple[int, int]]:
+        found = [(self.find(a), self.find(b)) for a, b in pairs]
+        return [(a, b) for a, b in found if a is not None and b is not None]
+
+    def missing(self, wanted: str, options: str) -> TableError:
+        found = ", ".join(repr(name[:40]) for name in self.names[:20]) or "nothing"
+        return TableError(
+            self.place, f"is missing the column {wanted}; found {found}; name yours with {options}"
+        )

@@ -1,19 +1,18 @@
 """Parquet, row by row. Only the columns of a vote are unpacked."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Generator
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from arena.reports.vote_file import limits
-from arena.reports.vote_file.layout import Columns, Layout
+from arena.reports.vote_file.columns import Columns
+from arena.reports.vote_file.layout import Layout
 from arena.tabular import limits as sizes
-from arena.tabular.shape import Record, TableError
+from arena.tabular.shape import Record, TableError, too_many_rows
 
 
-def records(path: Path, layout: Layout) -> Iterator[Record[Columns]]:
-    columns, table = _read_table(path, layout)
+def records(data: bytes, layout: Layout) -> Generator[Record[Columns], None, None]:
+    columns, table = _read_table(data, layout)
     row = 0
     for batch in table.to_batches():
         for cells in zip(*map(_values, batch.columns), strict=True):
@@ -21,16 +20,16 @@ def records(path: Path, layout: Layout) -> Iterator[Record[Columns]]:
             yield f"row {row}", columns, cells
 
 
-def _read_table(path: Path, layout: Layout) -> tuple[Columns, pa.Table]:
+def _read_table(data: bytes, layout: Layout) -> tuple[Columns, pa.Table]:
     """The table holds the columns in `Columns.used`, in that order."""
     try:
-        with path.open("rb") as file:
+        with pa.BufferReader(data) as file:
             described = pq.ParquetFile(file)
             schema = described.schema_arrow
             names = [schema.names[i] for i in layout.columns(schema.names, None).used]
             for name in names:
                 _check_type(name, schema.field(name).type)
-            _check_size(described.metadata, names)
+            _check_size(described.metadata, names, layout)
             # As dictionaries, names take their room once and not once per vote.
             table = pq.ParquetFile(file, read_dictionary=names).read(names, use_threads=False)
             table.validate(full=True)
@@ -44,10 +43,10 @@ def _check_type(name: str, kind: pa.DataType) -> None:
         raise TableError(None, f"{name!r} must be text or a number, not {kind}")
 
 
-def _check_size(metadata: pq.FileMetaData, names: list[str]) -> None:
+def _check_size(metadata: pq.FileMetaData, names: list[str], layout: Layout) -> None:
     groups = [metadata.row_group(i) for i in range(metadata.num_row_groups)]
-    if sum(group.num_rows for group in groups) > limits.MAX_VOTES:
-        raise TableError(None, f"has more votes than the limit of {limits.MAX_VOTES:,}")
+    if sum(group.num_rows for group in groups) > layout.max_rows:
+        raise too_many_rows(None, layout)
     chunks = (group.column(i) for group in groups for i in range(group.num_columns))
     size = sum(chunk.total_uncompressed_size for chunk in chunks if chunk.path_in_schema in names)
     if size > sizes.MAX_UNPACKED_BYTES:

@@ -1,68 +1,110 @@
-"""Collects a file's votes, whatever its format.
+"""Collects a file's votes, whatever its format."""
 
-Arrow and openpyxl are slow to import, so they are loaded only for the files that need them.
-"""
-
-from collections.abc import Iterator
-from contextlib import closing
+import warnings
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from itertools import repeat
 from pathlib import Path
 
-from arena.problems import InputError
 from arena.rating import Comparison
 from arena.reports.vote_file import limits
-from arena.reports.vote_file.layout import Columns, Layout
-from arena.tabular import delimited, json_text
-from arena.tabular.formats import format_of, table_text
-from arena.tabular.shape import Record, TableError
+from arena.reports.vote_file.columns import Columns
+from arena.reports.vote_file.layout import Layout
+from arena.reports.vote_file.winners import AmbiguousWinner, MissingValue
+from arena.tabular import formats
+from arena.tabular.shape import Place, Record, TableError, too_many_rows
 
 _USUAL = Layout()
 
 
-def read_votes(path: Path, layout: Layout = _USUAL) -> list[Comparison]:
-    """Returns every vote in the file, or raises InputError at the first one that is unclear."""
-    kind = _format(path, layout)
+def read_votes(
+    path: Path, layout: Layout = _USUAL, warn: Callable[[str], None] = warnings.warn
+) -> list[Comparison]:
+    """Returns every vote in the file, or raises InputError at the first one that is unclear.
+
+    `warn` is told when rows were left out or weighted.
+    """
+    data = formats.table_bytes(path)
     try:
-        if kind == "xlsx":
-            from arena.tabular import workbook
-
-            with closing(workbook.records(path, layout)) as rows:
-                votes = _collect(rows)
-        elif kind == "parquet":
-            from arena.reports.vote_file import parquet
-
-            votes = _collect(parquet.records(path, layout))
-        else:
-            text = table_text(path)
-            records = json_text.records if json_text.is_json(text) else delimited.records
-            votes = _collect(records(text, layout))
-            if not votes:
-                raise TableError(text.rstrip().count("\n") + 1, "has no votes")
-        if not votes:
-            raise TableError(None, "has no votes")
+        found = _in_the_reading_that_fits(data, path, layout)
     except TableError as error:
         raise error.in_file(path) from error
-    return votes
+    for note in found.notes():
+        warn(note)
+    return found.votes
 
 
-def _format(path: Path, layout: Layout) -> str:
-    kind = format_of(path)
-    if layout.sheet is not None and kind in ("text", "parquet"):
-        raise InputError.at(path, None, "is not an XLSX workbook; leave out --sheet")
-    return kind
+@dataclass
+class _Found:
+    votes: list[Comparison] = field(default_factory=list)
+    # The name of the weights' column, if any weight differs from 1.
+    weighted_by: str | None = None
+    skipped: list[Place] = field(default_factory=list)
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.skipped:
+            first = self.skipped[0]
+            place = f"line {first}" if isinstance(first, int) else first
+            notes.append(
+                f"Rows left out for a missing value: {len(self.skipped):,}. The first is {place}."
+            )
+        if self.weighted_by:
+            notes.append(
+                f"Each row counts as the number of votes in its {self.weighted_by!r} column, "
+                f"which makes {len(self.votes):,} votes. --no-weights counts each row once."
+            )
+        return notes
 
 
-def _collect(records: Iterator[Record[Columns]]) -> list[Comparison]:
-    votes = []
-    agents: set[str] = set()
-    for place, columns, cells in records:
-        try:
-            vote = columns.comparison(cells)
-        except ValueError as error:
-            raise TableError(place, str(error)) from error
-        votes.append(vote)
-        agents.update((vote.agent_a, vote.agent_b))
-        if len(agents) > limits.MAX_AGENTS:
-            raise TableError(place, f"has more agents than the limit of {limits.MAX_AGENTS:,}")
-        if len(votes) > limits.MAX_VOTES:
-            raise TableError(place, f"has more votes than the limit of {limits.MAX_VOTES:,}")
-    return votes
+def _in_the_reading_that_fits(data: bytes, path: Path, layout: Layout) -> _Found:
+    """A winner that can be a name or a side is settled if only one of the two fits every row."""
+    try:
+        return _collect(data, path, layout)
+    except TableError as error:
+        if not isinstance(error.__cause__, AmbiguousWinner):
+            raise
+        fitting = []
+        for other in (replace(layout, reading="names"), replace(layout, reading="sides")):
+            with suppress(TableError):
+                fitting.append(_collect(data, path, other))
+        if len(fitting) != 1:
+            raise
+        return fitting[0]
+
+
+def _collect(data: bytes, path: Path, layout: Layout) -> _Found:
+    found, agents = _Found(), set[str]()
+    with closing(_records(data, path, layout)) as records:
+        for place, columns, cells in records:
+            try:
+                vote, count = columns.comparison(cells), columns.count(cells)
+            except ValueError as error:
+                if not (layout.skips_missing and isinstance(error, MissingValue)):
+                    raise TableError(place, str(error)) from error
+                found.skipped.append(place)
+                continue
+            agents.update((vote.agent_a, vote.agent_b))
+            if len(agents) > limits.MAX_AGENTS:
+                raise TableError(place, f"has more agents than the limit of {limits.MAX_AGENTS:,}")
+            if len(found.votes) + count > limits.MAX_VOTES:
+                raise too_many_rows(place, layout)
+            if count != 1 and columns.weight is not None:
+                found.weighted_by = columns.names[columns.weight]
+            found.votes += repeat(vote, count)
+    if not found.votes:
+        raise TableError(1 if formats.format_of(data) == "text" else None, "has no votes")
+    return found
+
+
+def _records(data: bytes, path: Path, layout: Layout) -> Generator[Record[Columns], None, None]:
+    kind = formats.format_of(data)
+    if layout.sheet is not None and kind != "xlsx":
+        raise TableError(None, "is not an XLSX workbook; leave out --sheet")
+    if kind == "parquet":
+        # Arrow is slow to import.
+        from arena.reports.vote_file import parquet
+
+        return parquet.records(data, layout)
+    return formats.records(data, path, layout)
