@@ -38,8 +38,8 @@ def print_audit(audit: "Audit", card: Path | None) -> None:
         found = map(figures.estimates.get, shown)
         slices.add_row(name, f"{figures.pairs:,}", *(f"{e.value:.1%}" if e else "" for e in found))
     console.print("", slices, "", checks, "")
-    for finding in audit.findings:
-        console.print(str(finding))
+    for remark in (*audit.notes, *audit.findings):
+        console.print(str(remark))
     if card:
         print(f"The card is {card}.")
 

@@ -9,6 +9,10 @@ from arena.judges.figures import Figures, measure
 from arena.judges.verdicts import JudgedPair, Labels
 
 FORMAT_VERSION = 1
+_ONE_ORDER = (
+    "Each pair was judged in one order, and the other order is missing. Consistency and a liking "
+    "for one position cannot be checked, and such a liking can raise or lower every accuracy."
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,11 @@ class Audit:
     by_dimension: dict[str, Figures]
     by_transcript: dict[str, Figures]
     unlabelled: int
+    has_both_orders: bool
+
+    @property
+    def notes(self) -> list[str]:
+        return [] if self.has_both_orders else [_ONE_ORDER]
 
     @property
     def checks(self) -> list[Check]:
@@ -49,6 +58,7 @@ class Audit:
             "version": FORMAT_VERSION,
             **self.overall.as_json(),
             "unlabelled": self.unlabelled,
+            "notes": self.notes,
             "by_dimension": {name: f.as_json() for name, f in self.by_dimension.items()},
             "by_transcript": {name: f.as_json() for name, f in self.by_transcript.items()},
             "checks": {c.demand.figure: c.status for c in self.checks},
@@ -74,4 +84,5 @@ def audit(pairs: Sequence[JudgedPair]) -> Audit:
         by(lambda labels: labels.dimension),
         by(lambda labels: labels.transcript),
         len(pairs) - len(labelled),
+        all(pair.has_both_orders for pair in pairs),
     )

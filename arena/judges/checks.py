@@ -41,7 +41,7 @@ DEMANDS = (
     Demand(
         "answer_rate",
         "Does it answer?",
-        "Pairs answered in both orders",
+        "Pairs answered in every order that was asked",
         *(0.9, 1, "labelled pairs"),
         "It often gives no verdict",
     ),
@@ -84,7 +84,7 @@ DEMANDS = (
         "first_rate",
         "Does the order leave it unmoved?",
         "Share of its winners that were played first",
-        *(0.4, 0.6, "verdicts that name a winner"),
+        *(0.4, 0.6, "verdicts in both orders that name a winner"),
         "It favours whatever it hears second",
         "It favours whatever it hears first",
     ),
@@ -92,7 +92,7 @@ DEMANDS = (
         "consistency",
         "Does it say the same in both orders?",
         "Pairs with the same outcome in both orders",
-        *(0.75, 1, "answered pairs"),
+        *(0.75, 1, "pairs answered in both orders"),
         "It changes its verdict when the order is swapped",
     ),
     Demand(

@@ -93,13 +93,15 @@ def _trials(pair: JudgedPair) -> Iterator[tuple[str, bool]]:
     yield "answer_rate", bool(outcomes)
     if not outcomes or not truth:
         return
-    yield "consistency", score_of(outcomes[0]) == score_of(outcomes[1])
+    if pair.has_both_orders:
+        yield "consistency", score_of(outcomes["model_a"]) == score_of(outcomes["model_b"])
     yield "true_tie_rate", score_of(truth) == 0.5
-    for outcome, played_first in zip(outcomes, ("model_a", "model_b"), strict=True):
+    for played_first, outcome in outcomes.items():
         is_right, is_tie = score_of(outcome) == score_of(truth), score_of(outcome) == 0.5
         yield "accuracy", is_right
         yield "tie_rate", is_tie
-        if not is_tie:
+        # In one order, a sound judge picks the first as often as the winner happens to be first.
+        if not is_tie and pair.has_both_orders:
             yield "first_rate", outcome == played_first
         if score_of(truth) == 0.5:
             yield "tie_accuracy", is_right
@@ -140,7 +142,7 @@ def _difference(one: Estimate, other: Estimate) -> Estimate:
 def _kappa(pairs: Sequence[JudgedPair], accuracy: Estimate) -> Estimate | None:
     """Cohen's kappa over A, B and tie. Its interval is the accuracy's, on kappa's scale."""
     truths = Counter(score_of(pair.labels.truth) for pair in pairs if pair.labels.truth)
-    verdicts = Counter(score_of(outcome) for pair in pairs for outcome in pair.outcomes)
+    verdicts = Counter(score_of(outcome) for pair in pairs for outcome in pair.outcomes.values())
     chance = sum(truths[s] * verdicts[s] for s in truths) / (truths.total() * verdicts.total())
     if chance == 1:
         return None

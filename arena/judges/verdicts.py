@@ -3,11 +3,12 @@
 import contextlib
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, TypeVar, get_args
 
-from arena.tabular.cells import key, participant_name
+from arena.problems import InputError
+from arena.tabular.cells import is_missing, key, participant_name
 from arena.tabular.named import NamedTable
 
 Word = TypeVar("Word", bound=str)
@@ -27,8 +28,8 @@ _SYNONYMS = {key("tie (bothbad)"): key("both_bad")}
 _SCORES = {"model_a": 1.0, "model_b": 0.0}
 _TABLE = NamedTable(
     "verdict",
-    ("pair", "truth", "verdict_ab", "verdict_ba"),
-    (*LABEL_COLUMNS, "seconds_a", "seconds_b"),
+    ("pair", "truth", "verdict_ab"),
+    ("verdict_ba", *LABEL_COLUMNS, "seconds_a", "seconds_b"),
     MAX_PAIRS,
 )
 
@@ -49,25 +50,41 @@ class Labels:
 
 @dataclass(frozen=True, slots=True)
 class JudgedPair:
-    """In `verdict_ab` A was played first, and in `verdict_ba` B."""
+    """In `verdict_ab` A was played first, and in `verdict_ba` B. None is an order never asked."""
 
     labels: Labels
-    verdict_ab: Opinion
-    verdict_ba: Opinion
+    verdict_ab: Opinion | None
+    verdict_ba: Opinion | None
     seconds_a: float | None = None
     seconds_b: float | None = None
 
     @property
-    def outcomes(self) -> tuple[Outcome, ...]:
-        """What the verdicts say of A and B. Nothing, unless both orders were answered."""
-        ab = _outcome(self.verdict_ab, "model_a", "model_b")
-        ba = _outcome(self.verdict_ba, "model_b", "model_a")
-        return (ab, ba) if ab and ba else ()
+    def has_both_orders(self) -> bool:
+        return self.verdict_ab is not None and self.verdict_ba is not None
+
+    @property
+    def outcomes(self) -> dict[Side, Outcome]:
+        """What each verdict says of A and B, by the side that was played first.
+
+        Empty unless every order that was asked was answered.
+        """
+        orders: tuple[tuple[Opinion | None, Side, Side], ...] = (
+            (self.verdict_ab, "model_a", "model_b"),
+            (self.verdict_ba, "model_b", "model_a"),
+        )
+        outcomes: dict[Side, Outcome] = {}
+        for verdict, first, second in orders:
+            if verdict is not None:
+                if (outcome := _outcome(verdict, first, second)) is None:
+                    return {}
+                outcomes[first] = outcome
+        return outcomes
 
     @property
     def score_a(self) -> float | None:
         """The mean of both orders, in which a liking for one position cancels."""
-        return sum(map(score_of, self.outcomes)) / 2 if self.outcomes else None
+        outcomes = self.outcomes.values()
+        return sum(map(score_of, outcomes)) / 2 if len(outcomes) == 2 else None
 
 
 def score_of(outcome: Outcome) -> float:
@@ -90,7 +107,7 @@ def read_verdicts(path: Path, needs_agents: bool = False) -> list[JudgedPair]:
     labels_of, agents = label_reader(), set[str]()
 
     def parse(row: Mapping[str, str]) -> JudgedPair:
-        if not _is_given(row["truth"]):
+        if is_missing(row["truth"]):
             raise ValueError(f"'truth' is empty; fill it in, or write {UNLABELLED!r}")
         if needs_agents and not (row["model_a"] and row["model_b"]):
             raise ValueError("a rating needs the agents' names in 'model_a' and 'model_b'")
@@ -108,7 +125,24 @@ def read_verdicts(path: Path, needs_agents: bool = False) -> list[JudgedPair]:
             _seconds(row, "seconds_b"),
         )
 
-    return _TABLE.read(path, parse)
+    pairs = _TABLE.read(path, parse)
+    verdicts_per_pair = {2 - (p.verdict_ab, p.verdict_ba).count("unanswered") for p in pairs}
+    if max(verdicts_per_pair) != 1:
+        return pairs
+    if needs_agents:
+        cause = (
+            "has each pair's verdict in one order only. A rating needs both 'verdict_ab' and "
+            "'verdict_ba', or a judge's liking for one position would rank the agents"
+        )
+        raise InputError.at(path, None, cause)
+    return list(map(_in_one_order, pairs))
+
+
+def _in_one_order(pair: JudgedPair) -> JudgedPair:
+    """Where no pair has two verdicts, the judge was asked once, and did not fail to answer."""
+    if pair.verdict_ba == "unanswered":
+        return replace(pair, verdict_ba=None)
+    return replace(pair, verdict_ab=None)
 
 
 def label_reader() -> Callable[[Mapping[str, str]], Labels]:
@@ -143,7 +177,7 @@ def label_reader() -> Callable[[Mapping[str, str]], Labels]:
 
 def one_of(row: Mapping[str, str], column: str, words: tuple[Word, ...]) -> Word | None:
     """None for an empty cell."""
-    if not _is_given(row[column]):
+    if is_missing(row[column]):
         return None
     given = key(row[column])
     for word in words:
@@ -153,14 +187,9 @@ def one_of(row: Mapping[str, str], column: str, words: tuple[Word, ...]) -> Word
 
 
 def _seconds(row: Mapping[str, str], column: str) -> float | None:
-    if not _is_given(row[column]):
+    if is_missing(row[column]):
         return None
     with contextlib.suppress(ValueError):
         if 0 <= (seconds := float(row[column].replace(",", "."))) < math.inf:
             return seconds
     raise ValueError(f"{column!r} must be a number of seconds, not {row[column][:80]!r}")
-
-
-def _is_given(cell: str) -> bool:
-    """R and pandas write a missing value as a word, just as they write a missing participant."""
-    return bool(participant_name(cell))

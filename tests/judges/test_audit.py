@@ -150,6 +150,40 @@ def test_the_card_stands_alone_and_keeps_text_as_text(arena, tmp_path):
     assert json.loads((tmp_path / "card/audit.json").read_text())["pairs"] == 40
 
 
+ONE_ORDER = [
+    *["model_a,first"] * 4,
+    *["model_b,second", "model_b,first"] * 2,
+    *["tie,tie", "tie,first"],
+]
+
+
+@pytest.mark.parametrize("header", ["pair,truth,verdict_ab", HEADER])
+def test_verdicts_in_one_order_are_audited_as_far_as_they_go(arena, tmp_path, header):
+    rows = (f"{number},{row}" for number, row in enumerate(ONE_ORDER))
+    (tmp_path / "v.csv").write_text("\n".join([header, *rows]))
+    _, found, _ = arena("judge", "audit", "v.csv", "--json", "--out", "card")
+    wanted = {
+        **{"pairs": 10, "unanswered": 0, "accuracy": 0.7, "non_tie_accuracy": 0.75},
+        **{"tie_accuracy": 0.5, "accuracy_when_first": 1, "accuracy_when_second": 0.5},
+        **{"consistency": None, "first_rate": None, "findings": []},
+    }
+    assert {name: found[name] for name in wanted} == wanted
+    [note] = found["notes"]
+    assert "order is missing" in note
+    assert note in (tmp_path / "card/audit.html").read_text()
+    assert "order is missing" in " ".join(arena("judge", "audit", "v.csv")[1].split())
+
+
+def test_each_pair_may_have_its_own_one_order_but_gives_no_rating(arena, tmp_path):
+    rows = "1,model_a,first,,x,y\n2,model_a,,second,x,y\n3,model_a,,first,x,y\n4,tie,,,x,y"
+    (tmp_path / "v.csv").write_text(f"{HEADER},model_a,model_b\n{rows}")
+    _, found, _ = arena("judge", "audit", "v.csv", "--json")
+    assert (found["pairs"], found["unanswered"]) == (3, 1)
+    assert (found["accuracy_when_first"], found["accuracy_when_second"]) == (1, 0.5)
+    status, _, error = arena("judge", "rate", "v.csv")
+    assert status == 2 and "one order only" in error
+
+
 def test_nothing_answered_gives_no_figures(arena, tmp_path):
     (tmp_path / "v.csv").write_text(f"{HEADER}\n1,tie,,")
     status, found, _ = arena("judge", "audit", "v.csv", "--json", "--out", "card")
@@ -176,7 +210,7 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path):
     ("text", "message"),
     [
         ("", "line 1: has no verdicts"),
-        ("pair,truth,verdict_ab\n1,tie,tie", "line 1: is missing the column 'verdict_ba'"),
+        ("pair,truth,verdict\n1,tie,tie", "line 1: is missing the column 'verdict_ab'"),
         (f"{HEADER}\n1,tie,tie,tie\n2,draw,tie,tie", "line 3: unknown truth 'draw'"),
         (f"{HEADER}\n1,tie,model_a,tie", "line 2: unknown verdict_ab 'model_a'"),
         (f"{HEADER}\n1,,tie,tie", "line 2: 'truth' is empty"),
