@@ -12,16 +12,20 @@ from arena.acoustics.samples import Floats
 from arena.problems import InputError
 
 LONGEST_HOURS = 3
-_NEEDED = "it needs two, with the caller on the left and the agent on the right"
+_NEEDED = "it needs two, one for the caller and one for the agent"
 _SAME_CORRELATION = 0.98  # Lossy coding leaves two copies of one sound slightly different.
 _LARGEST_SAMPLE = 100
 
 
-def measure_file(path: Path) -> Measurements:
+def measure_file(path: Path, agent_is_left: bool = False) -> tuple[Measurements, list[str]]:
+    """Returns the measurements, and any warnings about the file itself."""
     try:
         with open_sound(path) as sound:
             _check_header(sound)
-            return measure_blocks(_checked_blocks(sound), sound.rate)
+            blocks = _checked_blocks(sound)
+            if agent_is_left:
+                blocks = (block[:, ::-1] for block in blocks)
+            return measure_blocks(blocks, sound.rate), sound.warnings
     except AudioError as error:
         raise InputError.at(path, None, str(error)) from error
 
@@ -52,6 +56,6 @@ def _checked_blocks(sound: Sound) -> Iterator[Floats]:
         products += changes.T @ changes
         yield block
     if not frames:
-        raise AudioError("holds no audio, or its recorder never finished the header")
+        raise AudioError("holds no audio")
     if abs(products[0, 1]) > _SAME_CORRELATION * np.sqrt(products[0, 0] * products[1, 1]):
         raise AudioError(f"has the same sound in both channels, as mono; {_NEEDED}")

@@ -12,6 +12,7 @@ import numpy as np
 import soundfile
 
 from arena.acoustics.samples import Floats
+from arena.acoustics.wav_header import WithTrueLength, WrongLength, wrong_length
 
 # Over all channels, so that no header can ask for much memory.
 _BLOCK_SAMPLES = 480_000
@@ -34,6 +35,7 @@ class Sound:
     channels: int
     stated_seconds: float | None
     blocks: Iterator[Floats]
+    warnings: list[str]
 
 
 class _Stream(soundfile.SoundFile):  # type: ignore[misc]
@@ -51,18 +53,29 @@ def open_sound(path: Path) -> Iterator[Sound]:
                 raise AudioError("is a pipe; save the recording to a file first")
             if not path.stat().st_size:
                 raise AudioError("is empty")
-            # Without its name, so that the content alone decides the format.
-            with open(file.fileno(), "rb", closefd=False) as nameless, _Stream(nameless) as stream:
+            wrong = wrong_length(file)
+            # It has no name, so the content alone decides the format.
+            with WithTrueLength(file.fileno(), wrong) as nameless, _Stream(nameless) as stream:
                 rate, is_mp3 = stream.samplerate, stream.format == "MP3"
                 is_stated = stream.frames < _UNKNOWN_FRAMES and not is_mp3
                 blocks = _mp3_blocks(path, stream) if is_mp3 else _blocks(stream)
                 seconds = stream.frames / rate if is_stated else None
-                yield Sound(rate, stream.channels, seconds, blocks)
+                yield Sound(rate, stream.channels, seconds, blocks, _warnings(wrong, stream))
     except OSError as error:
         raise AudioError(f"cannot be read: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
         cause = f"is not a WAV, FLAC, MP3 or Ogg file, or is damaged ({error.error_string})"
         raise AudioError(cause) from error
+
+
+def _warnings(wrong: WrongLength | None, stream: _Stream) -> list[str]:
+    if wrong is None or wrong.is_placeholder or not wrong.actual:
+        return []
+    seconds = stream.frames / stream.samplerate
+    return [
+        f"The header states {seconds * wrong.stated / wrong.actual:.1f} s, but the file holds "
+        f"{seconds:.1f} s, and all of that was read. The recorder may have been stopped abruptly."
+    ]
 
 
 def _damaged(seconds: float) -> AudioError:

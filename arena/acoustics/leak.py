@@ -17,6 +17,7 @@ _CHANCE = 6  # Over the root of the frames: what unrelated voices reach at their
 _SAME_MOMENT_FRAMES = 2
 _AS_LOUD_DB = -3
 _ABSENT_DB, _ABSENT_SHARE = 30, 0.15
+_FLOOR_PERCENTILE, _ABOVE_FLOOR_DB, _TRACELESS_SHARE = 10, 3, 1 / 3
 _HEADROOM = 2.0
 _DECAY_PER_FRAME = 10 ** (-1.2 / 10)  # A room that rings for half a second.
 
@@ -44,6 +45,10 @@ def find_leak(source: Frames, speech: Speech, into: Frames) -> Leak | None:
     frames = np.flatnonzero(speech.voiced[: count - delay])
     if not len(frames):
         return None
+    loudest = frames[sent[frames] >= np.percentile(sent[frames], 70)]
+    floor = np.percentile(heard, _FLOOR_PERCENTILE)
+    if np.mean(heard[loudest + delay] < floor + _ABOVE_FLOOR_DB) > _TRACELESS_SHARE:
+        return None  # Many loud vowels leave no trace, so the others matched by chance.
     gains = heard[frames + delay] - sent[frames]
     gain_db = float(np.median(gains))
     if delay < _SAME_MOMENT_FRAMES and gain_db > _AS_LOUD_DB:

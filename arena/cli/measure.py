@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,37 +20,42 @@ def measure(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="WAV, FLAC, MP3 or Ogg of up to 3 hours: the caller left, the agent right.",
+            help="WAV, FLAC, MP3 or Ogg of up to 3 hours, with a channel for each speaker.",
         ),
     ],
+    agent_channel: Annotated[
+        Literal["left", "right"], typer.Option(help="The agent's side. The caller has the other.")
+    ] = "right",
     as_json: AsJson = False,
 ) -> None:
     """Measure latency, turn-taking, voice and faults in a recording."""
     from arena.acoustics import summary
     from arena.acoustics.audio_file import measure_file
 
-    call = measure_file(file)
+    call, warnings = measure_file(file, agent_is_left=agent_channel == "left")
+    warnings += _channel_warnings(call, agent_channel)
     counts = summary.summarise(call)
     figures = {k: v for k, v in summary.figures([counts]).items() if k not in _NOT_IN_A_FILE}
     if as_json:
         print_json(
             {
                 "response_latencies_ms": [response.milliseconds for response in call.responses],
-                "warnings": _warnings(call),
+                "warnings": warnings,
                 "figures": {key: asdict(figure) for key, figure in figures.items()},
                 "summary": counts,
                 "measurements": call.model_dump(),
             }
         )
         return
-    print(f"{file}: {call.seconds:.1f} s. Caller turns: {len(call.caller_turns)}.\n")
+    print(f"{file}: {call.seconds:.1f} s. Caller turns: {len(call.caller_turns)}.")
+    print(f"The agent is taken to be on the {agent_channel}; --agent-channel changes that.\n")
     for figure in figures.values():
         print(f"{figure.label:<36}{summary.shown(figure)}")
     print(f"\nA rate needs {summary.FEWEST_EVENTS} events. These are all that were found:")
     for event, text in sorted(_events(call), key=lambda pair: pair[0].start):
         minutes, hundredths = divmod(round(event.start * 100), 6000)
         print(f"{minutes:>3}:{hundredths / 100:05.2f}  {text}, {event.milliseconds} ms")
-    for warning in _warnings(call):
+    for warning in warnings:
         print(f"\nWarning: {warning}")
 
 
@@ -65,9 +70,11 @@ def _events(call: "Measurements") -> "list[tuple[Event, str]]":
     ]
 
 
-def _warnings(call: "Measurements") -> list[str]:
+def _channel_warnings(call: "Measurements", agent_side: str) -> list[str]:
+    caller_side = "left" if agent_side == "right" else "right"
+    channels = {f"caller's ({caller_side})": call.caller, f"agent's ({agent_side})": call.agent}
     warnings = []
-    for name, channel in (("caller's (left)", call.caller), ("agent's (right)", call.agent)):
+    for name, channel in channels.items():
         if not channel.speech:
             warnings.append(f"No speech was found in the {name} channel.")
         if channel.leak_db is not None:

@@ -1,5 +1,6 @@
 import functools
 import io
+import struct
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -10,6 +11,7 @@ import soundfile
 import soxr
 
 from arena.acoustics import audio_file
+from arena.acoustics.mono_file import read_mono
 from tests.support.recordings import RATE, babble, dialogue
 
 AUDIO = dialogue([babble(1.5), babble(1)], [babble(1.2, 200), babble(1, 200)], [0.4, 1.2])
@@ -70,12 +72,65 @@ def test_a_file_with_a_hole_is_refused(arena, kind):
     assert "damaged" in refusal(arena, path)
 
 
-def test_a_wav_file_that_was_written_to_a_pipe_is_whole(arena):
+def with_stated_length(length):
     path = save()
     data = bytearray(path.read_bytes())
-    data[4:8] = data[40:44] = b"\xff" * 4
+    data[4:8] = struct.pack("<I", min(length + 36, 0xFFFFFFFF))
+    data[40:44] = struct.pack("<I", length)
     path.write_bytes(data)
-    assert len(arena("measure", str(path), "--json")[1]["response_latencies_ms"]) == 2
+    return str(path)
+
+
+@pytest.mark.parametrize("length", [2_000_000_000, 0x7FFFFFFF, 0xFFFFFFFF])
+def test_a_wav_file_that_was_written_to_a_pipe_is_whole(arena, length):
+    _, result, _ = arena("measure", with_stated_length(length), "--json")
+    assert result["response_latencies_ms"] == pytest.approx([400, 1200], abs=25)
+    assert result["warnings"] == []
+
+
+@pytest.mark.parametrize("length", [0, 4 * RATE, 2 * 4 * RATE, 2**30])
+def test_a_wav_file_with_an_unfinished_header_is_read_whole(arena, length):
+    path = with_stated_length(length)
+    _, result, _ = arena("measure", path, "--json")
+    assert result["response_latencies_ms"] == pytest.approx([400, 1200], abs=25)
+    [warning] = result["warnings"]
+    assert f"The header states {length / (4 * RATE):.1f} s" in warning
+    assert len(read_mono(Path(path), RATE, 60)) == len(AUDIO)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        b"LIST" + struct.pack("<I", 3001) + b"x" * 3001 + b"\0id3 \xe8\x03\0\0" + b"x" * 1000,
+        b"ID3\x03" + b"x" * 3000,
+        bytes(100),
+    ],
+    ids=["chunks", "tag", "padding"],
+)
+def test_what_follows_the_audio_is_not_taken_for_audio(arena, tail):
+    path = save()
+    clean = arena("measure", str(path), "--json")
+    path.write_bytes(path.read_bytes() + tail)
+    assert arena("measure", str(path), "--json") == clean
+
+
+@pytest.mark.parametrize("hiss", [0, 1e-3])
+def test_turns_that_follow_each_other_closely_are_no_leak(arena, hiss):
+    """The recording is made of the digits in `arena/screening/digits`."""
+    audio, rate = soundfile.read(Path(__file__).with_name("clean-call.flac"))
+    audio += np.random.default_rng(0).normal(0, hiss, audio.shape)
+    soundfile.write("call.wav", audio, rate)
+    _, result, _ = arena("measure", "call.wav", "--json")
+    assert result["response_latencies_ms"] == pytest.approx([400, 800, 600], abs=40)
+    assert result["warnings"] == []
+
+
+def test_the_agent_can_be_on_the_left(arena):
+    usual = arena("measure", str(save(audio=AUDIO)), "--json")
+    options = ("--json", "--agent-channel", "left")
+    assert arena("measure", str(save(audio=AUDIO[:, ::-1])), *options) == usual
+    _, result, _ = arena("measure", str(save(audio=AUDIO * (0, 1))), *options)
+    assert result["warnings"] == ["No speech was found in the agent's (left) channel."]
 
 
 @pytest.mark.parametrize(
