@@ -1,5 +1,6 @@
 """What a scenario is made of."""
 
+import dataclasses
 import functools
 import re
 from datetime import date
@@ -11,7 +12,8 @@ from pydantic import Field, field_validator, model_validator
 from arena.catalog.expectation import Expected
 from arena.catalog.tool_schema import ToolSchema
 from arena.frozen import Frozen, Identifier, Text, content_hash
-from arena.values.kinds import Kind, Locale
+from arena.values.evidence import leaves
+from arena.values.kinds import Kind, Locale, stored
 
 MAX_VARIANTS = 200
 
@@ -72,13 +74,20 @@ class Variant(Frozen):
     expected: Expected | None = None
     question: Question | None = None
 
+    def on_file(self, content: Any, locale: Locale) -> dict[str, str | None]:
+        """Each text in `content`, with the way in which the card writes it, if it does."""
+        written = {stored(f.kind, f.value, locale): f.value for f in self.card.facts}
+        return {text: written.get(text) for text in leaves(content) if isinstance(text, str)}
+
 
 class ScenarioHeader(Frozen):
     version: Literal[1] = 1
     id: Identifier
     title: Text
     today: date = Field(description="The day on which every call takes place.")
-    region: str = Field(default="US", description="Decides what 3/11 and a local number mean.")
+    region: str = Field(
+        default="US", description="Decides the currency, and what 3/11 and a local number mean."
+    )
     tags: tuple[Text, ...] = ()
     level: Level | None = Field(default=None, description="How much the way of speaking matters.")
     domain: Domain | None = None
@@ -148,6 +157,19 @@ class Scenario(ScenarioHeader):
     @property
     def first_variant(self) -> str:
         return next(iter(self.variants))
+
+    @functools.cached_property
+    def locale(self) -> Locale:
+        """With what the back end holds, and nothing of what is expected: no reply may tell that."""
+        plain = super().locale
+        tools = self.tool_schema.tools if self.tool_schema else ()
+        steps = [step.model_dump(mode="json") for tool in tools for step in tool.steps]
+        on_file: dict[str, str | None] = {}
+        for variant in self.variants.values():
+            rows = [row for table in variant.state.values() for row in table]
+            for text, written in variant.on_file([rows, steps], plain).items():
+                on_file[text] = on_file.get(text) or written
+        return dataclasses.replace(plain, on_file=on_file)
 
     @functools.cached_property
     def hash(self) -> str:

@@ -16,9 +16,10 @@ from arena.grading.comparison import (
     forbidden_failure,
 )
 from arena.grading.effects import final_difference, standing_writes
+from arena.grading.rereading import reread
 from arena.tools.backend import Backend, ToolOutcome
 
-GRADER_VERSION = "1"
+GRADER_VERSION = "2"
 
 
 class Verdict(BaseModel, frozen=True):
@@ -30,6 +31,7 @@ class Verdict(BaseModel, frozen=True):
 def grade(scenario: Scenario, variant: str, calls: Sequence[ToolOutcome]) -> Verdict:
     expected = scenario.variants[variant].expected
     assert expected
+    calls = reread(scenario, variant, calls)
     done = [call for call in calls if call.refusal is None]
     writes = standing_writes(calls)
     others = [call for call in calls if not any(call is write for write in writes)]
@@ -91,7 +93,7 @@ def _was_mended(
     final = final_difference(done)
 
     def leads_to_final_state(arguments: Sequence[dict[str, Any]]) -> bool:
-        calls = solve(scenario, variant, outcome, arguments)
+        calls = reread(scenario, variant, solve(scenario, variant, outcome, arguments))
         return not any(c.refusal for c in calls) and final_difference(calls) == final
 
     # A wrong argument that leaves no trace in the state cannot have been put right.

@@ -6,13 +6,13 @@ from typing import Any
 from sqlmodel import Session
 
 from arena.catalog.card_view import card_view
-from arena.grading.leaks import without_names
 from arena.grading.suspects import Line
 from arena.record.reader import Record
 from arena.record.timeline import timeline
 from arena.store.annotations import standing
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
+from arena.study.leak_scan import leak_scan
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,14 @@ def case_of(db: Session, call: Call, record: Record) -> Case:
     def own(kind: str) -> dict[str, Any] | None:
         return standing(db, kind, [call.id]).get(call.id)
 
-    transcript = own("caller_transcript")
+    transcript, scan = own("caller_transcript"), leak_scan(db, call)
     # The agent's transcript of the caller is left out: its mishearing must never excuse it.
     lines = [Line("caller", *part) for part in (transcript or {}).get("parts", ())]
     lines += [
         Line(
-            "agent", moment.seconds, without_names(moment.text) + " [cut off]" * moment.interrupted
+            "agent",
+            moment.seconds,
+            scan.without_names(moment.text) + " [cut off]" * moment.interrupted,
         )
         for moment in timeline(record)
         if moment.kind == "agent"

@@ -9,7 +9,7 @@ from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.prices import cost_of
 from arena.catalog.scenario import Scenario
 from arena.catalog.study import Study
-from arena.grading.leaks import identity_leaks
+from arena.grading.leaks import LeakScan
 from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.link_quality import link_quality
 from arena.record.reader import Record, UnreadableRecord, compress, read_record
@@ -18,10 +18,11 @@ from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call, Snapshot
 from arena.study import limits
+from arena.study.leak_scan import leak_scan
 from arena.study.outcomes import annotate
 from arena.tools.backend import ToolOutcome
 
-_VERSION = "1"
+_VERSION = "2"
 _GRADED = ("success", "failure", "deviation")
 
 
@@ -31,6 +32,7 @@ def process(database: Database, study: Study, call_id: str) -> None:
         call = db.get_one(Call, call_id)
         scenario = scenario_of(db, call.scenario)
         name = db.get_one(Snapshot, call.agent).name
+        scan = leak_scan(db, call)
     record = None
     try:
         record = database.records.read(call_id)
@@ -46,7 +48,7 @@ def process(database: Database, study: Study, call_id: str) -> None:
     found, cost = {}, call.cost
     if record:
         usage = _usage(record, call, study, name)
-        found, cost = _findings(record) | {"usage": usage}, cost_of(*usage.values())
+        found, cost = _findings(record, scan) | {"usage": usage}, cost_of(*usage.values())
         if not database.records.is_shared:  # Or else that was done before the upload.
             compress(database.records.folder(call_id))
     with database.write() as db:
@@ -72,7 +74,7 @@ def _usage(record: Record, call: Call, study: Study, agent_name: str) -> dict[st
     return {"amounts": record.usage(call.seconds or 0), "prices": prices}
 
 
-def _findings(record: Record) -> dict[str, dict[str, Any]]:
+def _findings(record: Record, scan: LeakScan) -> dict[str, dict[str, Any]]:
     moments = timeline(record)
     spoken = [moment for moment in moments if moment.kind == "agent"]
     # The transcript of a reply that was cut off holds words that nobody heard.
@@ -92,7 +94,7 @@ def _findings(record: Record) -> dict[str, dict[str, Any]]:
         "link": link_quality(record).model_dump(mode="json"),
         "words": {"text": " ".join(words.casefold().split())},  # For the console's search.
     }
-    if leaks := identity_leaks(moment.text for moment in spoken):
+    if leaks := scan.names_in(moment.text for moment in spoken):
         found["identity_leaks"] = {"names": leaks}
     return found
 

@@ -1,7 +1,12 @@
-"""One spelling for each value of a declared kind, so that equal values compare equal."""
+"""The kinds of value, and the spelling that each gets in a scenario.
+
+Scenarios are hashed with their values in this spelling, so what `normalise` accepts must keep its
+result for good. An agent's values are read with more care, by `arena.values.reading`.
+"""
 
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date, time
 from decimal import Decimal
 from typing import Literal, get_args
@@ -10,6 +15,7 @@ import phonenumbers
 
 from arena.values import spelling
 from arena.values.amounts import as_number, parse_money, parse_quantity
+from arena.values.currencies import currency_sign
 from arena.values.dates import MONTHS, WEEKDAYS, parse_date
 from arena.values.times import parse_time
 
@@ -19,15 +25,18 @@ Kind = Literal[
 KINDS: tuple[Kind, ...] = get_args(Kind)
 NUMERIC_KINDS = ("money", "quantity")
 
-_CURRENCY_SIGNS = {"US": "$", "CA": "$", "AU": "$", "GB": "£", "IE": "€"}
-
 
 @dataclass(frozen=True)
 class Locale:
-    """What "11 March", "3/11" and a phone number without a country code mean."""
+    """What "11 March", "3/11", "12.50" and a phone number without a country code mean.
+
+    `on_file` has the texts that a name or an address may refer to, each with the way in which a
+    card writes it, if one does.
+    """
 
     today: date
     region: str
+    on_file: Mapping[str, str | None] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def month_first(self) -> bool:
@@ -90,7 +99,7 @@ def display(kind: Kind, text: str, locale: Locale) -> str:
             minutes = f":{clock:%M}" if clock.minute else ""
             return f"{clock.hour % 12 or 12}{minutes} {'am' if clock.hour < 12 else 'pm'}"
         case "money" if text[0].isdigit():
-            return f"{_CURRENCY_SIGNS.get(locale.region, '')}{value}"
+            return f"{currency_sign(locale.region)}{value}"
         case _:
             return text
 

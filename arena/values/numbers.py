@@ -16,6 +16,7 @@ _CARDINAL = {word: n for n, word in enumerate(_SMALL.split())} | {
 }
 _ORDINAL = {word: n for n, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
 _VALUE = _CARDINAL | _ORDINAL
+NUMBER_WORD = f"(?:{'|'.join(_VALUE)})"
 _UNITS = "|".join(word for word, n in _VALUE.items() if 1 <= n <= 9)
 _NUMBER = re.compile(
     rf"\b(?:({_TENS.replace(' ', '|')})[ -]({_UNITS})|({'|'.join(_VALUE)}))\b", re.IGNORECASE

@@ -1,6 +1,5 @@
 import pytest
 
-from arena.grading.leaks import identity_leaks
 from arena.grading.verdict import grade
 from arena.tools.backend import Backend
 from tests.support.bookings import book, cancel
@@ -56,8 +55,3 @@ def test_the_back_end_starts_fresh_and_follows_bookings(dental):
     backend.call("book_appointment", book()["arguments"])
     assert open_times(backend) == ["09:00", "16:30"]
     assert open_times(Backend(dental, "thursday")) == ["09:00", "15:30", "16:30"]
-
-
-def test_leaks_are_names_of_models_and_not_everyday_words():
-    assert identity_leaks(["I am Gemini, made by Google."]) == ["gemini", "google"]
-    assert identity_leaks(["We have granite counters; google us."]) == []

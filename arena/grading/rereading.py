@@ -1,0 +1,67 @@
+"""Reads logged arguments again, this time beside the expected values.
+
+The back end knows nothing of what is expected, so it stores "Anita Patel" where the scenario says
+"Dr Anita Patel". And a record holds values in the spelling of the release that made it.
+"""
+
+import contextlib
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from arena.catalog.arguments import normalise_value
+from arena.catalog.scenario import Scenario
+from arena.tools.backend import ToolOutcome
+from arena.tools.steps import Row
+from arena.values.currencies import names_another_currency
+from arena.values.kinds import Kind, Locale, stored
+from arena.values.reading import read_given
+
+
+def reread(scenario: Scenario, variant: str, calls: Sequence[ToolOutcome]) -> list[ToolOutcome]:
+    part = scenario.variants[variant]
+    assert part.expected and scenario.tool_schema
+    content = part.model_dump(mode="json", include={"state", "expected"})
+    locale = dataclasses.replace(scenario.locale, on_file=part.on_file(content, scenario.locale))
+    sums = (fact.value for fact in part.card.facts if fact.kind == "money")
+    is_card_foreign = any(names_another_currency(text, locale.region) for text in sums)
+
+    def read(kind: Kind, text: str, locale: Locale) -> str | int | float:
+        """What would be refused today was accepted then, and the agent could not send it again."""
+        with contextlib.suppress(ValueError):
+            return read_given(kind, text, locale)
+        if kind == "money" and names_another_currency(text, locale.region) and not is_card_foreign:
+            raise ValueError("is in another currency")
+        return stored(kind, text, locale)
+
+    values = []
+    for call in calls:
+        tool, found = scenario.tool_schema.tool(call.tool), dict(call.normalised or {})
+        for name in found:
+            if tool and (given := call.arguments.get(name)) not in (None, ""):
+                try:
+                    found[name] = normalise_value(name, tool.properties[name], given, locale, read)
+                except ValueError:
+                    found[name] = given
+        values.append(found)
+    respelt = {
+        call.normalised[name]: value
+        for call, found in zip(calls, values, strict=True)
+        for name, value in found.items()
+        if call.normalised and isinstance(call.normalised[name], str)
+        if call.normalised[name] != value
+    }
+    return [_with(call, found, respelt) for call, found in zip(calls, values, strict=True)]
+
+
+def _with(call: ToolOutcome, values: dict[str, Any], respelt: dict[str, Any]) -> ToolOutcome:
+    def anew(row: Row | None) -> Row | None:
+        return row and {k: respelt.get(v, v) if isinstance(v, str) else v for k, v in row.items()}
+
+    if call.normalised is None:
+        return call
+    effects = tuple(
+        effect.model_copy(update={"before": anew(effect.before), "after": anew(effect.after)})
+        for effect in call.effects
+    )
+    return call.model_copy(update={"normalised": values, "effects": effects})

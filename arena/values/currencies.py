@@ -1,0 +1,62 @@
+"""A region's currency, and the signs and words that stand for it."""
+
+import functools
+import re
+
+from babel import numbers
+from babel.core import get_global
+
+_OTHER_WORDS = {
+    "USD": ("buck", "american dollar", "u.s. dollar"),
+    "GBP": ("quid", "pound sterling", "pounds sterling", "sterling"),
+}
+_PENCE = r"(?:pence|penny|pennies|p)"
+_CENTS = r"(?:cents?|c|¢)"
+_COMMON_MARKS = re.compile(r"[$£€]|\b(?:usd|gbp|eur|dollars?|bucks|pounds?|euros?|cents?|pence)\b")
+
+
+@functools.cache
+def currency_of(region: str) -> str:
+    """The ISO code. A region that has two, such as Panama, counts in the first."""
+    in_use = get_global("territory_currencies").get(region, ())
+    return next((code for code, _, end, is_tender in in_use if is_tender and not end), "USD")
+
+
+@functools.cache
+def currency_sign(region: str) -> str:
+    """As people there write it: "$" in Canada, and not "CA$"."""
+    sign = numbers.get_currency_symbol(currency_of(region), "en")
+    return f"{sign} " if sign.isalpha() else sign[-1]
+
+
+def in_plain_units(text: str, region: str) -> str:
+    """The text without the region's signs, and with "dollars" and "cents" for its units."""
+    signs, major, minor = _marks(region)
+    text = minor.sub(" cents ", major.sub(" dollars ", signs.sub(" ", text.lower())))
+    return " ".join(text.split())
+
+
+def names_another_currency(text: str, region: str) -> bool:
+    """It knows the common ones. Any other is no number, and so is refused as well."""
+    text = text.lower()
+    for marks in _marks(region):
+        text = marks.sub(" ", text)
+    return bool(_COMMON_MARKS.search(text))
+
+
+@functools.cache
+def _marks(region: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    code = currency_of(region)
+    name = numbers.get_currency_name(code, 1, "en")
+    signs = {code, numbers.get_currency_symbol(code, "en"), currency_sign(region).strip()}
+    signs |= {f"{code[:2]}$", f"{code[0]}$"} if "$" in signs else set()
+    words = {name, name.split()[-1], *_OTHER_WORDS.get(code, ())}
+
+    def one_of(forms: set[str]) -> str:
+        return "|".join(re.escape(form.lower()) for form in sorted(forms, key=len, reverse=True))
+
+    return (
+        re.compile(rf"(?<![a-z])(?:{one_of(signs)})(?![a-z])"),
+        re.compile(rf"(?<![a-z])(?:{one_of(words)})s?(?![a-z])"),
+        re.compile(rf"(?<![a-z]){_PENCE if code == 'GBP' else _CENTS}(?![a-z$])"),
+    )
