@@ -30,28 +30,49 @@ def invite(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A new CSV file for the links.")],
     count: Annotated[int | None, typer.Option(min=1, max=10_000, help="So many links.")] = None,
     source: Annotated[
-        Path | None, typer.Option("--from", metavar="CSV", help="A link for each row.")
+        Path | None,
+        typer.Option("--from", metavar="LIST", help="CSV or XLSX: a link for each row."),
     ] = None,
     column: Annotated[str | None, typer.Option(help="Default: email, id or name.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make single-use links. They cannot be shown again."""
     from arena.study import invitations
-    from arena.study.invitee_list import MAX_BYTES, read_invitees
+    from arena.study.invitee_list import MAX_BYTES, SkippedRow, read_invitee_list
+    from arena.tabular.shape import place_name
     from arena.textfile import read_bytes
 
     if (count is None) == (source is None):
         raise InputError.at(folder, None, "give either --count or --from")
-    names = [""] * (count or 0)
+    listed = None
     if source:
-        names = read_invitees(read_bytes(source, MAX_BYTES), str(source), column)
+        listed = read_invitee_list(read_bytes(source, MAX_BYTES), str(source), column)
+    names = [person.name for person in listed.people] if listed else [""] * (count or 0)
     url = public_url(folder)
     with writing(folder) as db:
-        made, skipped = invitations.invite(db, author(), names, url)
+        made, known = invitations.invite(db, author(), names, url)
         write_new(out, invitations.as_csv(made))
-    text = f"Wrote {some(len(made), 'link')} to {out}. Each begins with {url}, from `public_url`."
-    document = {"invitations": [one._asdict() for one in made], "skipped": skipped}
-    say(as_json, document, text + f" {len(skipped):,} already had one." * bool(skipped))
+    lines = [
+        f"Wrote {some(len(made), 'link')} to {out}. Each begins with {url}, from `public_url`."
+    ]
+    skipped = []
+    if listed:
+        used = f"the column {listed.column!r}" if listed.column else "the addresses in the file"
+        lines.append(f"People were read from {used}.")
+        places = {person.name: person.place for person in listed.people}
+        skipped = listed.skipped + [
+            SkippedRow(places[name], name, "already had one") for name in known
+        ]
+    for row in skipped:
+        why = f"{row.name} {row.reason}".strip()
+        lines.append(f"Skipped {place_name(row.place)}: {why}.")
+    document = {
+        "invitations": [one._asdict() for one in made],
+        "column": listed.column if listed else None,
+        "skipped": [row.name for row in skipped if row.name],
+        "skipped_rows": [row._asdict() | {"place": place_name(row.place)} for row in skipped],
+    }
+    say(as_json, document, "\n".join(lines))
 
 
 @app.command("list")

@@ -21,6 +21,11 @@ class Invitation(NamedTuple):
     link: str
 
 
+def identity_of(name: str) -> str:
+    """Names with one identity get one invitation."""
+    return f"invitation:{unicodedata.normalize('NFKC', name).casefold()}"
+
+
 def invite(
     db: Session, author: str, names: Sequence[str], url: str
 ) -> tuple[list[Invitation], list[str]]:
@@ -30,7 +35,7 @@ def invite(
     taken, made, skipped = set(db.exec(select(Recruit.identity))), [], []
     rows = []
     for name in names:
-        identity = f"invitation:{unicodedata.normalize('NFKC', name).casefold()}" if name else None
+        identity = identity_of(name) if name else None
         if identity and identity in taken:
             skipped.append(name)
             continue

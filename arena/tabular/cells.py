@@ -12,7 +12,10 @@ _MISSING = {
     *("", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "None", "undefined"),
     *("NULL", "null", "(null)", "\\N", "-", "?"),
 }
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+# Soft hyphens, zero-width spaces, and the marks of writing direction that mail programs add.
+_INVISIBLE = dict.fromkeys(
+    [0xAD, 0x61C, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2060, 0x206A), 0xFEFF]
+)
 
 
 def cell_text(value: object, column: str) -> str:

@@ -19,22 +19,29 @@ def records(text: str, shape: Shape[Header]) -> Iterator[Record[Header]]:
     if not _VISIBLE.search(text):
         return
     above, delimiter = find_header(text, shape)
+    lines = rows(text, delimiter, above)
+    line, header = next(lines, (above + 1, []))
+    columns = shape.columns(header, line)
+    _check_length(text, above, shape)
+    for line, cells in lines:
+        if len(cells) > len(header) and "".join(cells[len(header) :]).strip():
+            raise TableError(
+                line, f"has more cells than the header; quote any text that holds {delimiter!r}"
+            )
+        if cells != header:
+            yield line, columns, cells
+
+
+def rows(text: str, delimiter: str, above: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """The rows that hold something, with their first lines' numbers. Skips `above` lines."""
     lines = (match[0] for match in islice(_LINE.finditer(text), above, None))
     # Unless it is strict, the reader lets an unclosed quote swallow all the rows after it.
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = above + 1
     try:
-        header = next(reader)
-        columns = shape.columns(header, line)
-        _check_length(text, above, shape)
-        line = above + reader.line_num + 1
         for cells in reader:
-            if "".join(cells[len(header) :]).strip():
-                raise TableError(
-                    line, f"has more cells than the header; quote any text that holds {delimiter!r}"
-                )
-            if "".join(cells).strip() and cells != header:
-                yield line, columns, cells
+            if "".join(cells).strip():
+                yield line, cells
             line = above + reader.line_num + 1
     except csv.Error as error:
         raise TableError(line, f"is not valid CSV ({error}); check its quotes") from error
@@ -46,8 +53,8 @@ def _check_length(text: str, above: int, shape: Shape[object]) -> None:
         return
     header = next(islice(_LINE.finditer(text), above, None))
     allowed = shape.max_rows + text.count(header[0], header.start())
-    if rows := re.compile(f"(?:{_ROW}){{{allowed + 1}}}+").match(text, header.start()):
-        raise too_many_rows(text.count("\n", 0, rows.end()) + 1, shape)
+    if found := re.compile(f"(?:{_ROW}){{{allowed + 1}}}+").match(text, header.start()):
+        raise too_many_rows(text.count("\n", 0, found.end()) + 1, shape)
 
 
 def find_header(text: str, shape: Shape[object]) -> tuple[int, str]:

@@ -12,6 +12,7 @@ NEEDED_COLUMNS = 3
 Header = TypeVar("Header", covariant=True)
 # A line of text, or the words for a row of a sheet.
 Place = int | str
+Row = tuple[Place, Sequence[object]]
 # A row as a format hands it over: its place, its header and its cells.
 Record = tuple[Place, Header, Sequence[object]]
 
@@ -49,6 +50,10 @@ class Shape(Protocol[Header]):
 
     def columns(self, names: Sequence[str], place: Place | None) -> Header:
         """Raises TableError if a column is missing."""
+
+
+def place_name(place: Place) -> str:
+    return f"line {place}" if isinstance(place, int) else place
 
 
 def too_many_rows(place: Place | None, shape: Shape[object]) -> TableError:

@@ -5,7 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, BinaryIO
@@ -14,7 +14,7 @@ import openpyxl
 
 from arena.tabular import limits
 from arena.tabular.cells import key
-from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Shape, TableError
+from arena.tabular.shape import NEEDED_COLUMNS, Header, Record, Row, Shape, TableError
 
 # openpyxl has no error of its own for a damaged file: it lets through whatever its parsers raise.
 _DAMAGE = (
@@ -33,6 +33,22 @@ class _Header:
 
 
 def records(data: bytes, shape: Shape[Header]) -> Generator[Record[Header], None, None]:
+    with _opened(data) as worksheets:
+        yield from _below(_choose(worksheets, shape), shape)
+
+
+def sheets(data: bytes, max_rows: int) -> dict[str, list[Row]]:
+    with _opened(data) as worksheets:
+        return {
+            sheet.title: [
+                (_place(sheet, row), cells) for row, cells in islice(_rows(sheet), max_rows)
+            ]
+            for sheet in worksheets
+        }
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Sequence[Any]]:
     try:
         with io.BytesIO(data) as file, warnings.catch_warnings():
             # It warns about styles and extensions, which hold no cells.
@@ -40,7 +56,7 @@ def records(data: bytes, shape: Shape[Header]) -> Generator[Record[Header], None
             _check_size(file)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             with closing(book):
-                yield from _below(_choose(book.worksheets, shape), shape)
+                yield book.worksheets
     except _DAMAGE as error:
         raise TableError(
             None, "is not a readable XLSX workbook; save it again as XLSX or CSV"

@@ -13,7 +13,7 @@ from arena.reports.vote_file.columns import Columns
 from arena.reports.vote_file.layout import Layout
 from arena.reports.vote_file.winners import AmbiguousWinner, MissingValue
 from arena.tabular import formats
-from arena.tabular.shape import Place, Record, TableError, too_many_rows
+from arena.tabular.shape import Place, Record, TableError, place_name, too_many_rows
 
 _USUAL = Layout()
 
@@ -45,8 +45,7 @@ class _Found:
     def notes(self) -> list[str]:
         notes = []
         if self.skipped:
-            first = self.skipped[0]
-            place = f"line {first}" if isinstance(first, int) else first
+            place = place_name(self.skipped[0])
             notes.append(
                 f"Rows left out for a missing value: {len(self.skipped):,}. The first is {place}."
             )
