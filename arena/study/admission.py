@@ -9,7 +9,7 @@ from sqlmodel import Session, func, select
 from arena.catalog.study import Study
 from arena.store.database import NOW, quick_rows
 from arena.store.tables import Participant, Recruit
-from arena.study import journey, participants, phases
+from arena.study import journey, participants, phases, stopping
 from arena.study.refusals import Busy, NotAllowed
 from arena.study.tokens import hashed, new_token
 
@@ -126,7 +126,7 @@ def _identity(prolific_id: str) -> str:
 
 def _require_room(db: Session, study: Study) -> None:
     status, most = phases.status(db), study.settings.max_participants
-    if status.phase == "closed" or journey.has_enough(db, study):
+    if status.phase == "closed" or stopping.has_enough(db, study):
         raise NotAllowed("This study has ended. Thank you for your interest.")
     if status.paused:
         raise Busy(journey.PAUSED)

@@ -9,21 +9,20 @@ import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
-from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.agent_entry import AgentEntry
+from arena.catalog.scenario import Scenario
 from arena.catalog.study import Study
 from arena.rating import Comparison, pair_chances
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Battle, Participant
-from arena.study import clip_battles, counting, limits, phases
+from arena.study import clip_battles, counting, limits, phases, stopping
+from arena.study.balance import Balance, for_draw, least, some_of
 from arena.study.counting import Pair
 from arena.study.opening import opening
 from arena.study.refusals import Busy
 from arena.study.results import counted_votes, labels
-
-_ASSIGNED = {"participant_id", "scenario", "variant", "agent_a", "agent_b", "chance", "pilot"}
 
 
 def adaptive_chances(db: Session, agents: Sequence[AgentEntry]) -> dict[Pair, float]:
@@ -42,11 +41,11 @@ def next_battle(
     """A clip battle if one is due and can be had, or else a live one."""
     if phases.status(db).paused:
         raise Busy("This study is not taking new battles at the moment.")
-    own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
-    is_due = study.is_listening_only or (
-        clip_battles.is_due(study, own) and not _untried(own, study.enabled_agents)
-    )
-    if is_due and (battle := clip_battles.assign(db, study, participant_id, own)):
+    if stopping.must_wait(db, study):
+        raise Busy(stopping.PLACES_TAKEN)
+    history = _history(db, participant_id)
+    is_due = study.is_listening_only or clip_battles.is_due(study, history)
+    if is_due and (battle := clip_battles.assign(db, study, participant_id, history)):
         return battle
     if study.is_listening_only:
         raise Busy("There is nothing to listen to yet.")
@@ -61,49 +60,24 @@ def assign(
     chances: Mapping[Pair, float] | None = None,
 ) -> Battle:
     """With `chances`, the pair is drawn by them. What the participant met least comes first."""
-    own = db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
-    if untried := _untried(own, agents):
-        db.add(battle := Battle(**untried.model_dump(include=_ASSIGNED), number=len(own) + 1))
-        return battle
     luck = random.Random(f"{opening(db)['seed']} {counting.count(db)}")
     pilot = db.get_one(Participant, participant_id).pilot
-    pool = (~col(Battle.is_clip), Battle.pilot == pilot)
+    hashes = [agent.hash for agent in agents]
+    on_offer = [*hashes, *(scenario.id for scenario in study.scenarios)]
+    history = _history(db, participant_id)
+    balance = for_draw(db, study, "pilot" if pilot else "live", on_offer, history)
 
-    scenarios = {scenario.hash: scenario for scenario in study.scenarios}
-    played = counting.by_scenario(db, *pool)
-    met = Counter(battle.scenario for battle in own)
-    first = None if own else study.settings.first_scenario
-    chosen = min(
-        scenarios, key=lambda h: (scenarios[h].id != first, met[h], played[h], luck.random())
-    )
-    scenario = scenarios[chosen]
-    seen = Counter(battle.variant for battle in own if battle.scenario == chosen)
-    variant = min(scenario.variants, key=lambda name: (seen[name], luck.random()))
-    variant = scenario.first_variant if scenario.id == first else variant
-
+    first = None if history else study.settings.first_scenario
+    scenario = _least_played_scenario(study, first, balance, luck)
+    variant = _least_seen_variant(scenario, balance, luck)
     drawn = luck.choices(list(chances), list(chances.values()))[0] if chances else None
-    field = drawn or counting.some_of([agent.hash for agent in agents], luck)
-    cells = counting.by_pair(db, *pool, Battle.scenario == chosen)
-    ordered = counting.by_pair(db, *pool)
-    own_pairs = Counter(frozenset((battle.agent_a, battle.agent_b)) for battle in own)
-    pairs = list(itertools.permutations(field, 2))
-    # Rule by rule, since the first two leave few of the pairs.
-    for rule in (
-        lambda a, b: own_pairs.get(frozenset((a, b)), 0),
-        lambda a, b: cells.get((a, b), 0),
-        lambda a, b: ordered[a, b] + ordered[b, a],
-        # Strict alternation would tell a participant who is first from the last reveal.
-        lambda a, b: max(ordered[a, b] - ordered[b, a] - 1, 0),
-    ):
-        least = min(marks := list(itertools.starmap(rule, pairs)))
-        pairs = [pair for pair, mark in zip(pairs, marks, strict=True) if mark == least]
-    a, b = luck.choice(pairs)
+    a, b = _least_played_pair(scenario, drawn or some_of(hashes, luck), balance, luck)
 
     battle = Battle(
         participant_id=participant_id,
-        number=len(own) + 1,
+        number=len(history) + 1,
         scenario=store_scenario(db, scenario),
-        variant=variant,
+        variant=scenario.first_variant if scenario.id == first else variant,
         agent_a=a,
         agent_b=b,
         chance=chances[drawn] if chances and drawn else None,
@@ -113,10 +87,33 @@ def assign(
     return battle
 
 
-def _untried(own: Sequence[Battle], agents: Sequence[AgentEntry]) -> Battle | None:
-    """A battle that the participant let go void comes again, or a reload would be a new draw."""
-    last = max(own, key=lambda battle: battle.number, default=None)
-    causes = [CONSEQUENCES[ending].reason for ending in (Ending.NOT_HEARD, Ending.NOT_CONNECTED)]
-    if last is None or last.void_reason not in causes:
-        return None
-    return last if {last.agent_a, last.agent_b} <= {agent.hash for agent in agents} else None
+def _history(db: Session, participant_id: str) -> Sequence[Battle]:
+    return db.exec(select(Battle).where(Battle.participant_id == participant_id)).all()
+
+
+def _least_played_scenario(
+    study: Study, first: str | None, balance: Balance, luck: random.Random
+) -> Scenario:
+    met = balance.familiarity(lambda battle: balance.ids[battle.scenario])
+    played = balance.scenarios()
+    return min(
+        study.scenarios, key=lambda s: (s.id != first, met[s.id], played[s.id], luck.random())
+    )
+
+
+def _least_seen_variant(scenario: Scenario, balance: Balance, luck: random.Random) -> str:
+    seen = Counter(b.variant for b in balance.history if balance.ids[b.scenario] == scenario.id)
+    return min(scenario.variants, key=lambda name: (seen[name], luck.random()))
+
+
+def _least_played_pair(
+    scenario: Scenario, agents: Sequence[str], balance: Balance, luck: random.Random
+) -> Pair:
+    met = balance.familiarity(lambda battle: frozenset((battle.agent_a, battle.agent_b)))
+    here, anywhere = balance.pairs(scenario.id), balance.pairs()
+    pairs = least(itertools.permutations(agents, 2), lambda pair: met[frozenset(pair)])
+    pairs = least(pairs, lambda pair: here[pair])
+    pairs = least(pairs, lambda pair: anywhere[pair] + anywhere[pair[::-1]])
+    # Strict alternation would tell a participant who is first from the last reveal.
+    pairs = least(pairs, lambda pair: max(anywhere[pair] - anywhere[pair[::-1]] - 1, 0))
+    return luck.choice(pairs)

@@ -20,6 +20,10 @@ Side = Literal["a", "b"]
 Belief = Literal["yes", "no", "unsure"]
 Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", "b_much"]
 NOT_TOLD = "The agent did not say"
+NEVER_TRIED = "the caller was not heard in several tries"
+# In one battle. Each costs money, so they cannot go on without end.
+MAX_UNTRIED_CALLS = 6
+_UNTRIED = (Ending.NOT_HEARD, Ending.NOT_CONNECTED)
 SIDES: tuple[Side, ...] = ("a", "b")
 _LATEST = (
     select(Battle).where(Battle.participant_id == WHO).order_by(col(Battle.number).desc()).limit(1)
@@ -83,6 +87,14 @@ def step_of(db: Session, battle: Battle) -> Step:
     return Step("vote")
 
 
+def needs_no_more_calls(db: Session, battle: Battle) -> bool:
+    """Whether the battle is open, and can reach its vote without another call beginning."""
+    step = step_of(db, battle)
+    if step.name in ("in_call", "question"):
+        return step.side == "b"
+    return step.name in ("listen", "vote")
+
+
 def begin_call(db: Session, battle: Battle, side: Side, capacity: int) -> Call:
     step = step_of(db, battle)
     if (step.name, step.side) != ("call", side):
@@ -123,8 +135,22 @@ def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: fl
     if CONSEQUENCES[ending].paid:
         pay.fall_due(db, call_id)
     attempt = db.exec(select(Attempt).where(Attempt.call_id == call_id)).first()
-    if attempt and attempt.number >= MAX_ATTEMPTS and CONSEQUENCES[ending].retry:
-        void(db, db.get_one(Battle, attempt.battle_id), CONSEQUENCES[ending].reason)
+    if attempt and CONSEQUENCES[ending].retry:
+        _void_if_out_of_attempts(db, attempt, ending)
+
+
+def _void_if_out_of_attempts(db: Session, last: Attempt, ending: Ending) -> None:
+    """A call that the participant never tried is counted apart from those that broke.
+
+    A reload can cause it, and must not lead to another battle or back to the start of this one.
+    """
+    battle = db.get_one(Battle, last.battle_id)
+    attempts = db.exec(_ATTEMPTS, params={"who": battle.id}).all()
+    tried = [attempt.side for attempt, call in attempts if call.ending not in _UNTRIED]
+    if len(attempts) - len(tried) >= MAX_UNTRIED_CALLS:
+        void(db, battle, NEVER_TRIED)
+    elif ending not in _UNTRIED and tried.count(last.side) >= MAX_ATTEMPTS:
+        void(db, battle, CONSEQUENCES[ending].reason)
 
 
 def void(db: Session, battle: Battle, reason: str) -> None:

@@ -3,7 +3,6 @@
 import itertools
 import random
 import time
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from sqlmodel import Session, col, select
 from arena.catalog.study import Study
 from arena.store.tables import Annotation, Battle, Call, ClipPart, Participant
 from arena.study import counting
+from arena.study.balance import for_draw, some_of
 from arena.study.opening import opening
 from arena.study.refusals import OutOfTurn
 from arena.study.rows import ClipBattleRow
@@ -46,19 +46,17 @@ def is_due(study: Study, own: Sequence[Battle]) -> bool:
 
 def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]) -> Battle | None:
     """The item heard least, with its pair heard least. None if no item has two answers."""
-    luck = random.Random(f"{opening(db)['seed']} clip {counting.count(db)}")
-    items = [item.scenario.hash for item in study.clips_in_rotation]
-    met, played = Counter(b.scenario for b in own), counting.by_scenario(db, Battle.is_clip)
-    for item in sorted(items, key=lambda h: (met[h], played[h], luck.random())):
-        answered = answers(db, item).get(item, {})
-        if len(agents := [a.hash for a in study.enabled_agents if a.hash in answered]) > 1:
-            break
-    else:
+    if not (fields := _agents_by_item(db, study)):
         return None
-    field = counting.some_of(agents, luck)
-    counts = [counting.by_pair(db, Battle.scenario == item), counting.by_pair(db, Battle.is_clip)]
+    luck = random.Random(f"{opening(db)['seed']} clip {counting.count(db)}")
+    balance = for_draw(db, study, "clip", set(fields).union(*fields.values()), own)
+    met = balance.familiarity(lambda battle: balance.ids[battle.scenario])
+    played = balance.scenarios()
+    item_id = min(fields, key=lambda name: (met[name], played[name], luck.random()))
+    item = next(item.scenario.hash for item in study.clips_in_rotation if item.id == item_id)
+    counts = balance.pairs(item_id), balance.pairs()
     pair = min(
-        itertools.combinations(field, 2),
+        itertools.combinations(some_of(fields[item_id], luck), 2),
         key=lambda p: (*(n[p] + n[p[1], p[0]] for n in counts), luck.random()),
     )
     a, b = luck.sample(pair, 2)
@@ -74,11 +72,24 @@ def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]
     )
     db.add(battle)
     db.flush()
+    answered = answers(db, item)[item]
     for part, agent in zip(PARTS, (a, a, b), strict=True):
         call, spans = answered[agent]
         start, end = spans["instruction" if part == "instruction" else "answer"]
         db.add(ClipPart(battle_id=battle.id, part=part, call_id=call, start=start, end=end))
     return battle
+
+
+def _agents_by_item(db: Session, study: Study) -> dict[str, list[str]]:
+    """The agents that have answered each item, by its id, if they are two or more."""
+    query = select(Call.scenario, Call.agent).join(Annotation)
+    answered = set(db.exec(query.where(Call.purpose == "clip", Annotation.kind == "clip")))
+    hashes = [agent.hash for agent in study.enabled_agents]
+    fields = {
+        item.id: [agent for agent in hashes if (item.scenario.hash, agent) in answered]
+        for item in study.clips_in_rotation
+    }
+    return {item: agents for item, agents in fields.items() if len(agents) > 1}
 
 
 def heard(db: Session, battle: Battle) -> list[Part]:

@@ -1,6 +1,5 @@
 """Which battles count and which are abandoned, as SQL, and the counts that follow from it."""
 
-import random
 import time
 from collections import Counter
 from typing import Any
@@ -16,7 +15,6 @@ Pair = tuple[str, str]
 ABANDONED_AFTER_SECONDS = 2 * 3600
 LEFT_IDLE = "it was left idle"
 
-_MAX_FIELD = 32
 _LEFT_OUT = ("suspended", "excluded", "withdrawn")
 
 
@@ -65,8 +63,9 @@ def count(db: Session, *conditions: Any) -> int:
     return db.exec(select(func.count()).select_from(Battle).where(*conditions)).one()
 
 
-def counted(db: Session) -> int:
-    return count(db, status() == "counted")
+def counted(db: Session, clips: bool = False) -> int:
+    """The live battles that count, or the clip battles, which are rated apart."""
+    return count(db, Battle.is_clip == clips, status() == "counted")
 
 
 def by_scenario(db: Session, *conditions: Any) -> Counter[str]:
@@ -80,8 +79,3 @@ def by_pair(db: Session, *conditions: Any) -> Counter[Pair]:
     pair = col(Battle.agent_a), col(Battle.agent_b)
     query = select(*pair, func.count()).where(*conditions, holds_a_place()).group_by(*pair)
     return Counter({(a, b): battles for a, b, battles in plain_rows(db, query)})
-
-
-def some_of(agents: list[str], luck: random.Random) -> list[str]:
-    """Of a large field, only the pairs of a random part are weighed, as they grow by the square."""
-    return agents if len(agents) <= _MAX_FIELD else luck.sample(agents, _MAX_FIELD)

@@ -8,7 +8,7 @@ from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import Study
 from arena.store.database import WHO, quick_rows
 from arena.store.tables import Attempt, Battle, Call, Participant
-from arena.study import consent, counting, limits, phases, screening
+from arena.study import battles, consent, phases, screening, stopping
 from arena.study.refusals import OutOfTurn
 
 Stage = Literal[
@@ -19,6 +19,7 @@ Stage = Literal[
     "finished",
     "declined",
     "screened_out",
+    "not_heard",
     "suspended",
     "withdrawn",
 ]
@@ -57,12 +58,19 @@ def stage(db: Session, study: Study, participant: Participant) -> Stage:
     done = progress(db, participant.id)
     if participant.declined:  # Who refuses only a changed text has still done their part.
         return "finished" if done.started else "declined"
-    if participant.standing == "excluded" or phases.status(db).phase == "closed":
+    if participant.standing == "excluded":
         return "finished"
-    # Void battles are made up for, but not without end.
-    quota = study.settings.battles_per_participant
-    has_done_all = quota is not None and (done.votes >= quota or done.closed >= 2 * quota)
-    if done.started == done.closed and (has_done_all or has_enough(db, study)):
+    battle = battles.latest_battle(db, participant.id) if done.started else None
+    if battle and battles.needs_no_more_calls(db, battle):
+        return "battles"  # Whatever has changed in the study meanwhile, their vote is taken.
+    if battle and battle.void_reason == battles.NEVER_TRIED:
+        return "not_heard"
+    if phases.status(db).phase == "closed":
+        return "finished"
+    is_between = done.started == done.closed
+    if is_between and (
+        _has_done_all(db, study, participant.id, done) or stopping.has_enough(db, study)
+    ):
         return "finished"
     if consent.is_needed(db, study, participant.id):
         return "consent"
@@ -81,10 +89,20 @@ def require(db: Session, study: Study, participant_id: str, *stages: Stage) -> P
     return participant
 
 
-def has_enough(db: Session, study: Study) -> bool:
-    """Whether the target or the spending cap is reached."""
-    target = study.settings.target_battles
-    return limits.cap_is_reached(db, study) or bool(target and counting.counted(db) >= target)
+def _has_done_all(db: Session, study: Study, participant_id: str, done: Progress) -> bool:
+    """Void battles are made up for, until the participant has been paid in twice their quota."""
+    if (quota := study.settings.battles_per_participant) is None:
+        return False
+    if done.votes >= quota:
+        return True
+    if done.closed < 2 * quota:
+        return False
+    paid = [ending for ending, consequence in CONSEQUENCES.items() if consequence.paid]
+    query = select(func.count(col(Battle.id).distinct())).join(Attempt).join(Call)
+    query = query.where(Battle.participant_id == participant_id, col(Call.ending).in_(paid))
+    return (
+        done.votes + db.exec(query.where(col(Battle.void_reason).is_not(None))).one() >= 2 * quota
+    )
 
 
 def outcome(db: Session, study: Study, participant: Participant, now: Stage) -> str | None:
@@ -100,6 +118,7 @@ def outcome(db: Session, study: Study, participant: Participant, now: Stage) -> 
     )
     theirs = select(Call.ending).join(Attempt).join(Battle)
     endings = db.exec(theirs.where(Battle.participant_id == participant.id)).all()
-    never_spoke = bool(endings) and all(e and not CONSEQUENCES[Ending(e)].paid for e in endings)
+    # One failed try proves nothing, as the study or an agent may have denied them the next.
+    never_spoke = len(endings) > 1 and all(e and not CONSEQUENCES[Ending(e)].paid for e in endings)
     has_done_a_part = not never_spoke or progress(db, participant.id).votes
     return "finished" if was_ready and has_done_a_part else "screened_out"

@@ -11,7 +11,7 @@ from arena.catalog.study import Study
 from arena.store.annotations import standing
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Battle, Participant, Snapshot, Vote
-from arena.study import battles, clip_battles, consent, journey, pay, phases, screening
+from arena.study import battles, clip_battles, consent, journey, pay, phases, screening, stopping
 from arena.study.admission import Entry, refusal
 from arena.study.roster import read_roster
 
@@ -43,12 +43,16 @@ def state(
     if not is_between and status == "unavailable":
         status = "ready"  # Starting the next call shows whether this battle can go on.
     agents = {"status": status, "message": _MESSAGES[status]}
-    if participant_id and is_between and phases.status(db).paused:
-        agents = {"status": "paused", "message": journey.PAUSED}
+    participant = _participant(db, study, participant_id) if participant_id else None
+    if participant and is_between:
+        if phases.status(db).paused:
+            agents = {"status": "paused", "message": journey.PAUSED}
+        elif participant["stage"] == "battles" and stopping.must_wait(db, study):
+            agents = {"status": "full", "message": stopping.PLACES_TAKEN}
     return {
         "agents": agents | {"done_bytes": roster.done_bytes, "total_bytes": roster.total_bytes},
         "refusal": None if participant_id else refusal(db, study, entry or Entry()),
-        "participant": participant_id and _participant(db, study, participant_id),
+        "participant": participant,
         "battle": battle and _battle(db, study, battle),
     }
 

@@ -120,16 +120,17 @@ def test_a_reload_ends_the_call_and_buys_no_second_try(browser, server):
     visitor.page.get_by_role("button", name="Start call B").wait_for()
 
 
-def test_a_muted_caller_is_not_heard_and_the_battle_goes_void(browser, server):
+def test_a_muted_caller_is_not_heard_and_stays_at_the_same_call(browser, server):
     visitor = Visitor(browser, server)
     visitor.arrive()
-    for state in ("not_heard", "void"):
+    for _ in range(2):
         visitor.start_call("A")
         visitor.press("Mute")
         visitor.say(SPEECH)
         visitor.press("Hang up")
-        visitor.reaches("void" if state == "void" else "call")
-        visitor.screenshot(state)
+        visitor.reaches("call")
+    expect(visitor.page.get_by_text("We couldn’t hear you.")).to_be_visible()
+    visitor.screenshot("not_heard")
     calls = server.graded_calls(server.calls()[-1].battle)
     assert [(c.ending, c.verdict) for c in calls] == [("not_heard", "deviation")] * 2
 

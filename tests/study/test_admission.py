@@ -178,9 +178,9 @@ def test_which_code_is_earned_at_each_way_out(paid):
     study = paid(battles_per_participant=1)
     done, silent, early, unwilling = (study.person(number) for number in range(4))
     done.battle(), done.post("withdraw"), early.post("withdraw")
-    for _ in range(2):
-        silent.post("battles")
-        silent.call("a", Ending.NOT_HEARD), silent.call("a", Ending.NOT_HEARD)
+    silent.post("battles")
+    for _ in range(6):
+        silent.call("a", Ending.NOT_HEARD)
     unwilling.post("battles"), unwilling.call("a")
     edit(study.folder / "study.yaml", "audio_days: 30", "audio_days: 99")
     study.restart()

@@ -156,15 +156,6 @@ def test_adaptive_assignment_stores_its_chance(trio):
     assert counts[frozenset(usual), 0.9] > 30
 
 
-def test_letting_a_battle_go_void_untried_is_no_new_draw(trio):
-    with open_database(trio).write() as db:
-        first = new_battle(db, trio, None)
-        for _ in range(2):
-            hold(db, first, "a", Ending.NOT_HEARD)
-        second = new_battle(db, trio, None, first.participant_id)
-    assert first.void_reason and (cell(second), second.variant) == (cell(first), first.variant)
-
-
 def test_a_battle_with_a_withdrawn_agent_is_void(database, study):
     with database.write() as db:
         battle = new_battle(db, study)

@@ -1,4 +1,3 @@
-import random
 import time
 from collections import Counter
 
@@ -11,7 +10,7 @@ from arena.study.results import battle_rows
 
 
 def test_the_counts_follow_every_kind_of_change(paid):
-    study, luck = paid(battles_per_participant=None), random.Random(1)
+    study = paid(battles_per_participant=None)
     people = [study.person(number) for number in range(5)]
     ids = [person["id"] for person in people]
     for person in people * 2:
@@ -36,7 +35,6 @@ def test_the_counts_follow_every_kind_of_change(paid):
         statuses = dict(db.exec(select(Battle.id, counting.status())).all())
         assert statuses == {row.battle: row.status for row in rows}
         assert set(statuses.values()) == {"counted", "open", "abandoned", "voided", "excluded"}
-    assert len(set(counting.some_of(list(map(str, range(300))), luck))) == 32
 
 
 def test_a_battle_is_abandoned_two_hours_after_its_last_call_began(paid):

@@ -91,16 +91,6 @@ def test_a_pause_lets_running_battles_end_and_the_target_ends_the_study(paid):
     assert "has ended" in Person(study).post("participants", **from_prolific(3)).json()["detail"]
 
 
-def test_no_vote_arrives_after_the_close(paid):
-    study = paid()
-    person = study.person(1)
-    battle = person.post("battles").json()["battle"]["id"]
-    person.call("a"), person.call("b")
-    study.operator.post("/api/study/close")
-    assert person.post(f"battles/{battle}/vote", choice="a_much").status_code == 409
-    assert (person["completion"]["code"], person["earned"]) == ("DONE1", "0.70 GBP")
-
-
 def test_signals_and_decisions_and_the_results_follow(paid):
     watch = {"same_side_votes": 2, "short_calls": 2, "then": "suspend"}
     study = paid(watch=watch, battles_per_participant=9)

@@ -18,7 +18,7 @@
 /**
  * @typedef {object} Participant
  * @property {string} id
- * @property {"consent" | "microphone" | "screening" | "battles" | "finished" | "declined" | "screened_out" | "suspended" | "withdrawn"} stage
+ * @property {"consent" | "microphone" | "screening" | "battles" | "finished" | "declined" | "screened_out" | "not_heard" | "suspended" | "withdrawn"} stage
  * @property {number} votes
  * @property {boolean} can_withdraw
  * @property {number | null} quota
@@ -53,7 +53,7 @@
 
 /**
  * @typedef {object} Agents
- * @property {"preparing" | "ready" | "unavailable" | "paused"} status
+ * @property {"preparing" | "ready" | "unavailable" | "paused" | "full"} status
  * @property {string | null} message
  * @property {number | null} done_bytes
  * @property {number | null} total_bytes

@@ -17,8 +17,8 @@ const READY = {
 const RETRY = {
   dropped: "The call dropped. You can try once more, from the beginning.",
   not_connected:
-    "The call could not connect. You can try once more; a VPN or firewall may be in the way.",
-  not_heard: "We couldn’t hear you. Check that your microphone is on, then try once more.",
+    "The call could not connect. Please try again; a VPN or firewall may be in the way.",
+  not_heard: "We couldn’t hear you. Check that your microphone is on, then try again.",
 };
 
 /** The controls of a battle's calls, and the one connection behind them. */

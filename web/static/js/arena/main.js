@@ -54,7 +54,8 @@ function render() {
   if (battle?.step === "vote") isReadingReveal = true;
   const isFinished = participant?.stage === "finished";
   const lingers = isFinished && isReadingReveal && battle?.reveal;
-  const step = lingers ? "voted" : stepOf(state, callControls.phase);
+  const current = { ...state, battle: session.wantsBattle ? null : battle };
+  const step = lingers ? "voted" : stepOf(current, callControls.phase);
   setText(byId("next-battle"), isFinished ? "Finish" : "Next battle");
   renderStanding(participant, step, callControls.phase !== "ready");
   if (step !== "microphone") microphoneCheck.stop();
@@ -80,9 +81,9 @@ setUpWithdrawal();
 onClick(byId("get-started"), () => post("/api/participants", entry()));
 onClick(byId("next-battle"), () => {
   isReadingReveal = false;
-  return session.state?.participant?.stage === "finished" ? getState() : post("/api/battles");
+  return session.state?.participant?.stage === "finished" ? getState() : session.askForBattle();
 });
-onClick(byId("replace-battle"), () => post("/api/battles"));
+onClick(byId("replace-battle"), () => session.askForBattle());
 for (const button of byId("answers").querySelectorAll("button")) {
   onSingleClick(button, () => {
     const answer = { completed: button.value, learned: learned() };

@@ -1,4 +1,4 @@
-/** @import { State } from "../types.js" */
+/** @import { Battle, State } from "../types.js" */
 import { getState, post } from "../api.js";
 import { clearError, showError } from "../errors.js";
 import { entry } from "./entry.js";
@@ -11,6 +11,9 @@ const RETRY_MS = 3000;
 export class Session {
   /** @type {State | undefined} */
   state;
+
+  /** Whether the participant has asked for another battle, and has not been given it yet. */
+  wantsBattle = false;
 
   #acting = false;
   #failing = false;
@@ -37,8 +40,8 @@ export class Session {
       const state = await (this.state ? getState() : post("/api/resume", entry()));
       if (turn !== this.#turn) return;
       this.#adopt(state);
-      if (needsBattle(state)) {
-        const withBattle = await post("/api/battles");
+      if (this.#needsBattle(state)) {
+        const withBattle = await this.askForBattle();
         if (turn !== this.#turn) return;
         this.#adopt(withBattle);
       }
@@ -79,6 +82,27 @@ export class Session {
     await this.refresh();
   }
 
+  /**
+   * A study that cannot deal a battle now says why in its state, and is asked again when it can.
+   * @returns {Promise<State>}
+   */
+  async askForBattle() {
+    this.wantsBattle = true;
+    try {
+      return await post("/api/battles");
+    } catch (error) {
+      const state = await getState();
+      if (this.#needsBattle(state)) throw error;
+      return state;
+    }
+  }
+
+  /** @param {State} state */
+  #needsBattle({ participant, agents, battle }) {
+    const isDue = !battle || (this.wantsBattle && isOver(battle));
+    return participant?.stage === "battles" && agents.status === "ready" && isDue;
+  }
+
   #takeTurn() {
     clearTimeout(this.#timeout);
     return ++this.#turn;
@@ -87,13 +111,14 @@ export class Session {
   /** @param {State} state */
   #adopt(state) {
     this.state = state;
+    if (state.battle && !isOver(state.battle)) this.wantsBattle = false;
     this.#onChange();
   }
 }
 
-/** @param {State} state */
-function needsBattle({ participant, agents, battle }) {
-  return participant?.stage === "battles" && agents.status === "ready" && !battle;
+/** @param {Battle} battle */
+function isOver({ step }) {
+  return step === "voted" || step === "void";
 }
 
 /**

@@ -14,6 +14,10 @@ const ENDINGS = {
     "This study is not a match",
     "One of the checks did not pass, so we cannot use calls from you. Thank you for trying.",
   ],
+  not_heard: [
+    "We could not hear you",
+    "Several calls did not connect or carried no sound from you, so your part ends here. You keep what you have earned.",
+  ],
   suspended: [
     "Your part is on hold",
     "The researchers need to look at your calls before you make more. You keep what you have earned.",

@@ -17,6 +17,11 @@ const WORDING = {
     text: "This page keeps checking, and continues when it resumes.",
     message: "",
   },
+  full: {
+    title: "Waiting for a place",
+    text: "This page keeps checking. If a place comes free, your battle starts. If not, you are done.",
+    message: "",
+  },
   ready: {
     title: "Setting up your battle",
     text: "Picking a scenario and two agents.",
