@@ -1,5 +1,6 @@
 """Runs a scenario's tools against a fresh copy of its state."""
 
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
@@ -7,7 +8,8 @@ from pydantic import BaseModel
 from arena.catalog.arguments import normalise_arguments
 from arena.catalog.references import fill
 from arena.catalog.scenario import Scenario
-from arena.tools.steps import Effect, Refusal, Row, Rows, Run
+from arena.tools.rows import Row, Rows
+from arena.tools.steps import Effect, Refusal, Run
 
 
 class ToolOutcome(BaseModel, frozen=True):
@@ -24,14 +26,20 @@ class Backend:
     def __init__(self, scenario: Scenario, variant: str) -> None:
         self._schema = scenario.tool_schema
         self._locale = scenario.locale
-        declared = self._schema.tables if self._schema else {}
-        self._tables = {name: Rows(table) for name, table in declared.items()}
+        self._first_state = scenario.variants[variant].state
         self._has_failed: set[str] = set()
         self._before_writes: list[tuple[str, dict[str, Rows]]] = []
         self._withdrawn: set[str] = set()
-        for name, rows in scenario.variants[variant].state.items():
+
+    @cached_property
+    def _tables(self) -> dict[str, Rows]:
+        """Filled on first use, since a back end is made on the loop that paces audio."""
+        declared = self._schema.tables if self._schema else {}
+        tables = {name: Rows(table) for name, table in declared.items()}
+        for name, rows in self._first_state.items():
             for row in rows:
-                self._tables[name].add(row)
+                tables[name].add(row)
+        return tables
 
     @property
     def state(self) -> dict[str, list[Row]]:

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Hashable
 from decimal import Decimal
 from typing import Any
 
@@ -37,6 +38,13 @@ def same(one: Any, other: Any) -> bool:
     if number_of(one) is not None:
         return number_of(one) == number_of(other)
     return one is other
+
+
+def index_key(value: Any) -> Hashable:
+    """Values that are the `same` have one key. Others may share it, so it only narrows a search."""
+    if (number := number_of(value)) is not None:
+        return number
+    return loosely(value) if isinstance(value, str) else None
 
 
 def meets(value: Any, operator_name: str | None, operand: Any) -> bool:

@@ -1,9 +1,7 @@
 """Runs a tool's steps on a call's tables."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
@@ -11,11 +9,10 @@ from pydantic import BaseModel
 
 from arena.catalog.references import fill, is_reference
 from arena.catalog.steps import Step
-from arena.catalog.tool_schema import Table
 from arena.tools.conditions import comparisons, meets, number_of
+from arena.tools.rows import Condition, Rows
+from arena.tools.rows import Row as Row
 from arena.values.amounts import as_number
-
-Row = dict[str, Any]
 
 MAX_STEPS = 2_000
 _MAX_AMOUNT = 10**15
@@ -36,33 +33,12 @@ class Effect(BaseModel, frozen=True):
     written: tuple[str, ...] = ()
 
 
-@dataclass
-class Rows:
-    declared: Table
-    rows: dict[int, Row] = field(default_factory=dict)
-    added: int = 0
-    used_ids: frozenset[str] = frozenset()
-
-    def copy(self) -> "Rows":
-        """Rows are replaced and never changed, so they can be shared."""
-        return Rows(self.declared, dict(self.rows), self.added, self.used_ids)
-
-    def add(self, row: Row) -> int:
-        self.added += 1
-        self.rows[self.added] = row
-        self.used_ids |= {str(row.get("id"))}
-        return self.added
-
-    def next_id(self) -> str:
-        ids = (f"{self.declared.id_prefix}{number}" for number in itertools.count(1))
-        return next(new for new in ids if new not in self.used_ids)
-
-
 class Run:
     """One tool call."""
 
     def __init__(self, tables: dict[str, Rows], omitted: set[str]) -> None:
-        self.tables = {name: rows.copy() for name, rows in tables.items()}
+        self.tables = dict(tables)
+        self._before = tables
         self.effects: list[Effect] = []
         self._omitted = omitted
         self._steps_run = 0
@@ -99,12 +75,17 @@ class Run:
     def _on_table(self, step: Step, name: str, names: Row) -> list[Row]:
         # An update leaves alone the fields whose arguments were omitted.
         given = {k: v for k, v in step.values.items() if step.insert or not self._is_omitted(v)}
-        table, values = self.tables[name], fill(given, names)
+        values = fill(given, names)
+        # A table is copied before its first change, so that a refusal can leave all as it was.
+        if not step.find and self.tables[name] is self._before[name]:
+            self.tables[name] = self.tables[name].copy()
+        table = self.tables[name]
         if step.insert:
             row = {"id": table.next_id(), **values} if table.declared.id_prefix else values
             self._log(name, table.add(row), None, row, row)
             return [row]
-        found = {n: row for n, row in table.rows.items() if self._matches(step, row, names)}
+        conditions = self._conditions(step, names)
+        found = {} if conditions is None else table.find(conditions)
         if refusal := step.refuse_if_found if found else step.or_refuse:
             raise Refusal(str(fill(refusal, names)))
         if step.find:
@@ -114,16 +95,19 @@ class Run:
             return rows[: step.limit]
         for number, before in found.items():
             if step.delete:
-                del table.rows[number]
+                table.delete(number)
             else:
-                found[number] = table.rows[number] = before | values
+                found[number] = before | values
+                table.replace(number, found[number])
             self._log(name, number, before, table.rows.get(number), values)
         return list(found.values())
 
     def _is_omitted(self, template: Any) -> bool:
         return is_reference(template) and template[1:] in self._omitted
 
-    def _matches(self, step: Step, row: Row, names: Row) -> bool:
+    def _conditions(self, step: Step, names: Row) -> list[Condition] | None:
+        """The step's `where` with its references filled in, or None if no row can meet it."""
+        conditions = []
         for key, condition in step.where.items():
             for operator, template in comparisons(condition):
                 operand = fill(template, names)
@@ -131,10 +115,9 @@ class Run:
                     # An omitted argument narrows no search, and must never select rows to change.
                     if step.find and self._is_omitted(template) and not step.or_refuse:
                         continue
-                    return False
-                if not meets(row.get(key), operator, operand):
-                    return False
-        return True
+                    return None
+                conditions.append(Condition(key, operator, operand))
+        return conditions
 
     def _log(
         self, table: str, row: int, before: Row | None, after: Row | None, values: Row
