@@ -63,8 +63,8 @@ def rehearse(
     patience: Annotated[float | None, _number("Seconds to wait for an answer.", min=0.1)] = None,
     max_cost: Annotated[float | None, _number("Start no call past this cost.", min=0)] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
-    out: Annotated[Path | None, typer.Option(help="Keep the calls here, or resume it.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on with the latest run.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Keep the calls in this folder.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Reuse the last run's calls.")] = False,
     threshold: Annotated[float | None, _number("Fail under this success.", min=0, max=1)] = None,
     junit: Annotated[Path | None, typer.Option(help="Write JUnit XML to this file.")] = None,
     as_json: AsJson = False,
@@ -98,9 +98,12 @@ def rehearse(
         who,
     )
     book = journal.Journal(out or journal.default_folder(study.folder, resume))
-    results = {trial.key: kept for trial in planned if (kept := book.read(trial))}
+    kept = {trial.key: result for trial in planned if (result := book.read(trial))}
+    # A finished run's calls say nothing of how the agents do today.
+    starts_anew = not resume and book.is_finished()
+    results = {} if starts_anew else kept
     missing = [t for t in planned if t.key not in results or not results[t.key].is_final]
-    estimate = costs.estimate(missing, list(results.values()), who.prices)
+    estimate = costs.estimate(missing, list(kept.values()), who.prices)
     price = "Nothing has a price." if estimate is None else f"Estimated cost: {estimate:.2f}."
     _tell(f"{len(missing)} of {len(planned)} simulated calls to make. {price}")
     if dry_run:
@@ -111,6 +114,8 @@ def rehearse(
     with contextlib.suppress(OSError):  # As the server would make it: closed to other users.
         (study.folder / "data").mkdir(mode=0o700, exist_ok=True)
     with book.opened():
+        if starts_anew:
+            _tell(f"The finished run that was here is kept in {book.set_aside()}")
         finished = not missing or _make(study, missing, manner, book, results)
         made = [results[trial.key] for trial in planned if trial.key in results]
         passed = _report(study, planned, made, book, threshold, junit, as_json)
@@ -162,7 +167,7 @@ def _make(
     try:
         asyncio.run(run())
     except (KeyboardInterrupt, asyncio.CancelledError):
-        _tell(f"Interrupted. To go on, repeat the command with --out {book.folder}")
+        _tell(f"Interrupted. To go on, repeat the command with --resume --out {book.folder}")
         return False
     return True
 
@@ -201,7 +206,7 @@ def _report(
     ]
     document = asdict(found) | {"shortfalls": shortfalls, "folder": str(book.folder)}
     document |= {"calls": calls}
-    journal.write_whole(book.folder / "results.json", json.dumps(document, indent=2))
+    journal.write_whole(book.results_file, json.dumps(document, indent=2))
     if junit_file:
         journal.write_whole(junit_file, junit.junit(results))
     if as_json:

@@ -1,6 +1,8 @@
 """A rehearsal's folder: one file for each call, written whole, so that any run can be resumed."""
 
 import contextlib
+import json
+import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -18,15 +20,42 @@ from arena.terminal import printable
 def default_folder(study: Path, resume: bool) -> Path:
     parent = study / "data" / "rehearsals"
     if not resume:
-        return parent / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3]
+        return parent / _name_of(datetime.now(UTC))
     if latest := max(parent.glob("[0-9]*"), default=None):
         return latest
     raise InputError.at(parent, None, "holds no rehearsal to resume")
 
 
+def _name_of(moment: datetime) -> str:
+    return f"{moment:%Y%m%d-%H%M%S-%f}"[:-3]
+
+
 class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.results_file = folder / "results.json"
+
+    def is_finished(self) -> bool:
+        """Whether the run here made all its calls. Damaged results are taken to say so."""
+        if not self.results_file.exists():
+            return False
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            results = json.loads(self.results_file.read_bytes())
+            return bool(results["made"] >= results["planned"])
+        return True
+
+    def set_aside(self) -> Path:
+        """Moves the finished run to a new folder, named for when it ended, and gives that."""
+        with writing_to(self.folder):
+            ended = datetime.fromtimestamp(self.results_file.stat().st_mtime, UTC)
+            (parent := self.folder / "earlier").mkdir(exist_ok=True)
+            earlier = Path(tempfile.mkdtemp(prefix=f"{_name_of(ended)}-", dir=parent))
+            # The results go last, so that what a crash leaves here is still known to be finished.
+            for path in (self.folder / "calls", self.folder / "server.log", self.results_file):
+                if path.exists():
+                    path.rename(earlier / path.name)
+            (self.folder / "calls").mkdir(exist_ok=True)
+        return earlier
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[None]:
