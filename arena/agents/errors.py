@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-# The agent's fault is voted on. After the provider's or the arena's, the call is repeated.
-Fault = Literal["agent", "provider", "arena"]
+# A call is repeated after a fault of the arena, or of the operator's account with the provider:
+# its key, credit or rate limit. The agent answers for its own faults and for its provider's.
+Fault = Literal["agent", "provider", "account", "arena"]
 
 
 class AgentError(Exception):

@@ -30,9 +30,9 @@ class Keys:
     def get(self, variable: str) -> str:
         if not (key := self._environment.get(variable)):
             advice = "Set it in the environment or in the study's .env, and start again."
-            raise AgentError("arena", f"The variable {variable} is not set. {advice}")
+            raise AgentError("account", f"The variable {variable} is not set. {advice}")
         if not (key.isascii() and key.isprintable()):
-            raise AgentError("arena", f"{variable} holds a line break or a curly quote.")
+            raise AgentError("account", f"{variable} holds a line break or a curly quote.")
         self._given.add(key)
         return key
 

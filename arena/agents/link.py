@@ -85,13 +85,13 @@ class DirectLink:
 
 
 def failure_from(error: BaseException, keys: Keys) -> p.Failure:
-    """An error that no adapter foresaw is our fault, so it never counts against the agent."""
+    """An error that no adapter foresaw is the agent's, which could otherwise crash for a repeat."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, p.AgentError):
         return p.Failure(error.fault, keys.hide(str(error)))
     log.error("An adapter failed:\n%s", keys.hide(logs.without_data(error)))
-    return p.Failure("arena", keys.hide(f"{type(error).__name__}: {error}"))
+    return p.Failure("agent", keys.hide(f"{type(error).__name__}: {error}"))
 
 
 class _Line:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
+from arena.agents.errors import Fault
+
 
 class Ending(StrEnum):
     HUNG_UP = "hung_up"
@@ -27,12 +29,14 @@ class Consequence:
     """A call without `retry` is voted on, and one without `verdict` is graded by its tools.
 
     `retry` is also all that the participant learns, so it must not tell agents apart.
+    Where no repeat is left, the call takes the ending `unrepeated`, or else its battle is void.
     """
 
     retry: Literal["dropped", "not_connected", "not_heard"] | None = None
     verdict: Literal["deviation", "unverifiable"] | None = None
     reason: str = ""
     paid: bool = True
+    unrepeated: Ending | None = None
 
 
 CONSEQUENCES = {
@@ -43,7 +47,10 @@ CONSEQUENCES = {
     Ending.AGENT_FAILED: Consequence(),
     Ending.AGENT_DROPPED: Consequence(),
     Ending.AGENT_SILENT: Consequence(),
-    Ending.AGENT_NOT_READY: Consequence("dropped", "unverifiable", "the agent was not ready"),
+    # The agent has seen the briefing, so a void battle would let it choose its scenarios.
+    Ending.AGENT_NOT_READY: Consequence(
+        "dropped", "unverifiable", "the agent was not ready", unrepeated=Ending.AGENT_DROPPED
+    ),
     Ending.NOT_HEARD: Consequence("not_heard", "deviation", "the caller never spoke", paid=False),
     Ending.NOT_CONNECTED: Consequence(
         "not_connected", "unverifiable", "the call never began", paid=False
@@ -62,3 +69,14 @@ DROPPED_BY_AGENT: frozenset[Ending] = frozenset(
 )
 
 MAX_ATTEMPTS = 2
+
+
+def ending_of_fault(fault: Fault, has_begun: bool) -> Ending:
+    """Whatever is not the arena's fault or the account's is on the agent's side."""
+    if fault == "arena":
+        return Ending.SERVER_FAULT
+    if fault == "account":
+        return Ending.ACCOUNT_PROBLEM
+    if not has_begun:
+        return Ending.AGENT_NOT_READY
+    return Ending.AGENT_DROPPED if fault == "provider" else Ending.AGENT_FAILED

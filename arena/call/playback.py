@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from arena.agents.protocol import RELAY_RATE, Played
-from arena.call.frames import FRAME_BYTES, SILENCE, crossfade
+from arena.call.frames import FRAME_BYTES, FRAME_SECONDS, SILENCE, crossfade
 
 _FADE_BYTES = FRAME_BYTES // 4
 
@@ -29,6 +29,11 @@ class Playback:
     @property
     def queued_seconds(self) -> float:
         return sum(len(item.unplayed) for item in self._items.values()) / 2 / RELAY_RATE
+
+    @property
+    def stalled_seconds(self) -> float:
+        """How long an item that has begun has been waiting for the rest of its audio."""
+        return max((item.waited_frames for item in self._items.values()), default=0) * FRAME_SECONDS
 
     def add(self, name: str, pcm: bytes) -> None:
         # Audio that was under way when the agent yielded must not start it talking again.

@@ -100,7 +100,7 @@ async def check_agent(
         return report
     model = next((event["model"] for event in record.of_type("ready")), None)
     report.findings = [Finding("connects", True, f"{link.ready_ms} ms{f', {model}' * bool(model)}")]
-    broke = outcome.ending not in (Ending.HUNG_UP, Ending.NOT_HEARD)
+    broke = outcome.ending not in (Ending.HUNG_UP, Ending.NOT_HEARD, Ending.AGENT_SILENT)
     for step, evidence in _evidence(record, caller):
         if evidence is not None or not broke:
             report.findings.append(Finding(step, evidence is not None, evidence or _FIXES[step]))

@@ -11,7 +11,7 @@ from arena.agents import protocol as p
 from arena.agents.gain import MAX_GAIN_DB, Gain
 from arena.agents.link import DirectLink, failure_from
 from arena.call.conversation import Conversation
-from arena.call.endings import CONSEQUENCES, Ending
+from arena.call.endings import CONSEQUENCES, DROPPED_BY_AGENT
 from arena.call.frames import FRAME_SECONDS
 from arena.callers.check_caller import Listener
 from arena.catalog.agent_entry import AgentEntry
@@ -53,9 +53,7 @@ async def calibrate(
         outcome = await Conversation(listener, link, None, Recorder(None, p.RELAY_RATE), 90).run()
     finally:
         await link.close()
-    if outcome.ending == Ending.AGENT_FAILED or (
-        CONSEQUENCES[outcome.ending].verdict == "unverifiable"
-    ):
+    if outcome.ending in DROPPED_BY_AGENT or CONSEQUENCES[outcome.ending].verdict == "unverifiable":
         return Calibration(entry.name, problem=outcome.detail)
     if (seconds := sum(listener.agent_sound) * FRAME_SECONDS) < LEAST_SECONDS:
         problem = f"It spoke for {seconds:.1f} s, and {LEAST_SECONDS} s are needed."

@@ -85,6 +85,8 @@ class RemoteAgents:
                 link.push(trunk.decode(kind, body))
             except RecursionError:  # One call's message must not end the others.
                 link.push(p.Failure("agent", "The agent's message nests too deeply."))
+            except (KeyError, TypeError):
+                link.push(p.Failure("agent", "The agent sent an event that the protocol lacks."))
 
 
 class RemoteLink(PushingLink):

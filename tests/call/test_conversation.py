@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.agents import protocol as p
-from arena.call.endings import CONSEQUENCES, Ending
+from arena.call.endings import CONSEQUENCES, DROPPED_BY_AGENT, Ending
 from arena.call.frames import has_sound
 from arena.record.link_quality import link_quality
 from arena.record.reader import read_record
@@ -16,6 +16,9 @@ from tests.support.virtual_call import FakeLink, FakeTransport, VirtualClock, ho
 
 SPEECH = tone(220, 1.2)
 GREETING = [p.AgentAudio("hi", tone(440, 0.5)), p.AudioEnd("hi")]
+CLICK = [p.AgentAudio("hi", tone(440, 0.05)), p.AudioEnd("hi")]
+# "Hello?" again and again, up to the moment of hanging up.
+HELLOS = (bytes(72_000) + tone(220, 0.24)) * 4
 
 
 async def test_the_record_holds_what_was_heard_and_played(tmp_path, dental):
@@ -80,12 +83,19 @@ async def test_malformed_arguments_are_refused_and_kept(tmp_path, dental, argume
         ({"speech": SPEECH, "then": Ending.NETWORK_LOST}, GREETING, Ending.NETWORK_LOST),
         ({}, GREETING, Ending.NOT_HEARD),
         ({"frames": 600}, GREETING, Ending.NOT_HEARD),
-        ({"frames": 600}, [], Ending.HUNG_UP),  # A silent agent is no fault of the caller's.
-        ({"speech": tone(220, 0.7), "frames": 450}, [], Ending.HUNG_UP),
+        ({"frames": 350}, [], Ending.AGENT_SILENT),
+        ({"frames": 350, "then": Ending.LEFT}, [], Ending.AGENT_SILENT),
+        ({"frames": 350}, CLICK, Ending.AGENT_SILENT),
+        ({"frames": 350}, GREETING[:1], Ending.AGENT_SILENT),
+        ({"speech": HELLOS, "frames": 350}, GREETING, Ending.AGENT_SILENT),
+        ({"speech": tone(220, 7), "frames": 350}, GREETING, Ending.HUNG_UP),
+        ({"frames": 10**6}, [], Ending.TIME_LIMIT),
         ({"connected": False}, [], Ending.NOT_CONNECTED),
         ({}, [*GREETING, p.HangUp()], Ending.AGENT_HUNG_UP),
         ({}, [p.Failure("agent", "x")], Ending.AGENT_FAILED),
-        ({}, [p.Failure("provider", "x")], Ending.PROVIDER_OUTAGE),
+        ({}, [p.Failure("provider", "x")], Ending.AGENT_DROPPED),
+        ({}, [p.Failure("account", "x")], Ending.ACCOUNT_PROBLEM),
+        ({}, [p.ToolCall(["1"], "find_slots", {})], Ending.AGENT_FAILED),
         ({}, [p.Failure("arena", "x")], Ending.SERVER_FAULT),
         ({}, [p.AgentAudio("endless", bytes(48_000 * 301))], Ending.AGENT_FAILED),
     ],
@@ -124,7 +134,27 @@ async def test_a_write_that_the_agent_cancelled_and_made_again_succeeds(tmp_path
 
 async def test_the_clock_does_not_start_before_the_agent_is_ready(tmp_path, dental):
     outcome, _ = await hold(tmp_path, dental, FakeTransport(), FakeLink(ready=False))
-    assert (outcome.ending, outcome.seconds) == (Ending.PROVIDER_OUTAGE, 0)
+    assert (outcome.ending, outcome.seconds) == (Ending.AGENT_NOT_READY, 0)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "ending"), [(1, Ending.NOT_CONNECTED), (7, Ending.AGENT_NOT_READY)]
+)
+async def test_giving_up_on_an_agent_that_is_not_ready(tmp_path, dental, seconds, ending):
+    class Waiting(FakeTransport):
+        @property
+        def ending(self):
+            return Ending.HUNG_UP if clock.now > seconds else None
+
+    clock = VirtualClock()
+    outcome, _ = await hold(tmp_path, dental, Waiting(), FakeLink(ready=False), clock=clock)
+    assert outcome.ending == ending
+
+
+def test_no_ending_on_the_agents_side_costs_the_participant_or_shows_in_the_browser():
+    on_its_side = [CONSEQUENCES[ending] for ending in (*DROPPED_BY_AGENT, Ending.AGENT_SILENT)]
+    assert all(consequence.paid for consequence in on_its_side)
+    assert {c.retry for c in on_its_side} == {None, CONSEQUENCES[Ending.SERVER_FAULT].retry}
 
 
 async def test_an_agent_that_hangs_up_is_heard_to_the_end(tmp_path, dental):

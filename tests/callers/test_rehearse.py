@@ -1,12 +1,15 @@
 """`arena rehearse`, against agents whose faults are known."""
 
 import json
+from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
 
+from arena.agents.link import DirectLink
+from arena.agents.protocol import Failure
 from arena.callers.lines.spoken import INTERRUPTION
-from arena.callers.rehearsal import starvation
+from arena.callers.rehearsal import by_text, starvation
 from arena.callers.rehearsal.result import Result
 from arena.callers.rehearsal.summary import summarise
 from arena.grading.verdict import Verdict
@@ -107,12 +110,56 @@ def test_a_timeout_on_a_busy_machine_is_not_the_agents_failure(rehearse, monkeyp
     assert by_agent(report, "agent_faults")["mute"] == {"no_action": 1, "no_answer": 1}
 
 
-def test_an_outage_or_a_missing_key_is_named_and_is_no_loss(rehearse):
+def test_an_empty_account_or_a_missing_key_is_named_and_is_no_loss(rehearse):
     keyless = {"name": "keyless", "provider": "realtime"}
     keyless["settings"] = {"model": "m", "base_url": "http://127.0.0.1", "api_key_env": "UNSET_KEY"}
-    status, text, _ = rehearse([clerk("down", fails="provider"), keyless], "--text")
+    status, text, _ = rehearse([clerk("down", fails="account"), keyless], "--text")
     assert status == 1 and "down: no call counts" in text
     assert "The clerk broke down" in text and "UNSET_KEY is not set" in text
+
+
+def test_a_provider_that_drops_the_call_has_failed_it(rehearse):
+    status, report, _ = rehearse([clerk("down", fails="provider"), SOUND], "--text", "--json")
+    assert by_agent(report, "agent_faults")["down"] == {"no_action": 3, "agent_dropped": 3}
+    assert by_agent(report, "success")["down"]["rate"] == 0
+    assert (status, report["shortfalls"]) == (1, ["down: every call broke."])
+
+
+@pytest.mark.parametrize(("refusals", "ending"), [(1, "hung_up"), (2, "agent_dropped")])
+def test_an_agent_that_is_not_ready_is_called_once_more(rehearse, monkeypatch, refusals, ending):
+    def link_to(agent, briefing):
+        links.append(link := DirectLink(agent, briefing))
+        if len(links) <= refusals:
+            link.receive = mock.AsyncMock(return_value=Failure("provider", "Down."))
+        return link
+
+    links = []
+    monkeypatch.setattr(by_text, "DirectLink", link_to)
+    options = ("--text", "--trials", "1", "--agent", "sound", "--json")
+    [call] = rehearse([SOUND, WRONG_DIGIT], *options)[1]["calls"]
+    assert (len(links), call["ending"], call["success"]) == (2, ending, refusals == 1)
+
+
+def test_a_finished_run_is_kept_aside_and_its_calls_are_made_again(rehearse, tmp_path):
+    def nightly(*more):
+        options = ("--text", "--trials", "1", "--out", "run", "--threshold", "0.9")
+        status, _, progress = rehearse(agents, *options, *more)
+        return status, progress.partition(" simulated")[0]
+
+    def files(folder):
+        return {path.name: path.read_bytes() for path in folder.glob("calls/*")}
+
+    agents = [clerk(name, {"minutes": 1e6}, calls=[book()]) for name in ("one", "two")]
+    assert nightly("--max-cost", "0.001") == (1, "2 of 2")
+    assert nightly() == (0, "1 of 2")
+    assert nightly("--resume") == (0, "0 of 2")
+    assert nightly("--dry-run") == (0, "2 of 2")
+    last_night = files(tmp_path / "run"), (tmp_path / "run/results.json").read_bytes()
+    # The agents' settings stay the same, and their provider breaks.
+    with mock.patch("scripted_agents.Clerk._reply", side_effect=RuntimeError):
+        assert nightly() == (1, "2 of 2")
+    [earlier] = (tmp_path / "run/earlier").iterdir()
+    assert (files(earlier), (earlier / "results.json").read_bytes()) == last_night
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def study(tmp_path, monkeypatch):
     study = PaidStudy(
         tmp_path / "study",
         monkeypatch,
-        agents=[*agents, scripted("down", fails="provider")],
+        agents=[*agents, scripted("down", fails="account")],
         scenarios=["new_patient_dental", *ITEMS],
         clips={"share": 0.5, "languages": ["en", "zh"]},
         pay={"per_clip_battle": 0.1},

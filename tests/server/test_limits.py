@@ -39,8 +39,8 @@ async def test_an_agents_lines_and_the_spending_cap(tmp_path):
         assert "of a cap of 5.00" in server.client(headers=OPERATOR).get("/operator").text
 
 
-async def test_outages_void_the_battle_and_take_the_agent_out_of_rotation(tmp_path):
-    agents = [scripted(name, fails="provider") for name in ("one", "two")]
+async def test_an_empty_account_voids_the_battle_and_takes_the_agent_out_of_rotation(tmp_path):
+    agents = [scripted(name, fails="account") for name in ("one", "two")]
     with serving(make_study(tmp_path / "study", agents)) as server:
         participant = await Participant(server).join()
         steps = []
@@ -53,7 +53,7 @@ async def test_outages_void_the_battle_and_take_the_agent_out_of_rotation(tmp_pa
             if max(sum(c.agent == call.agent for c in calls) for call in calls) == 3:
                 wait_for(lambda: server.agents()["status"] == "unavailable")
         assert steps[:3] == ["call", "void", "call"]
-        assert {(c.ending, c.verdict) for c in calls} == {("provider_outage", "unverifiable")}
+        assert {(c.ending, c.verdict) for c in calls} == {("account_problem", "unverifiable")}
         assert "Out of rotation" in server.client(headers=OPERATOR).get("/operator").text
         assert (await dial(participant, "a")).status_code == 409
         assert (await participant.after_call())["step"] == "void"

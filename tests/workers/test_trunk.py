@@ -63,7 +63,7 @@ async def test_calls_share_the_socket_and_neither_audio_nor_failures(host):
     async with connected(host.serve) as (agents, server):
         broken, *links = [await ready(agents) for _ in range(4)]
         broken.send(p.Start())
-        assert (await broken.receive()).fault == "arena"
+        assert (await broken.receive()).fault == "agent"
         assert (await agents.call("unknown", BRIEFING, print).receive()).fault == "arena"
         await broken.close()
         for n, link in enumerate(links):

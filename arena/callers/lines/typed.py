@@ -8,7 +8,8 @@ from typing import Literal
 from arena.agents import protocol as p
 from arena.agents.link import Link
 from arena.call import conversation as rules
-from arena.call.endings import Ending
+from arena.call.endings import Ending, ending_of_fault
+from arena.call.tool_runner import MAX_TEXT, bounded
 from arena.record.timeline import Moment
 from arena.tools.backend import Backend, ToolOutcome
 
@@ -19,7 +20,7 @@ _BRIEF_SECONDS = 10
 
 def _storable(text: str) -> str:
     """Half a surrogate pair, which providers do send, has no UTF-8."""
-    return text[: rules.MAX_TEXT].encode(errors="replace").decode()
+    return text[:MAX_TEXT].encode(errors="replace").decode()
 
 
 class TypedLine:
@@ -32,7 +33,7 @@ class TypedLine:
         self._moments: dict[object, Moment] = {}
         self._calls: list[tuple[str, ToolOutcome]] = []
         self._turn: dict[str, str] = {}
-        self._is_over = False
+        self._is_over = self._has_begun = False
         self._said_before: dict[str, str] = {}
         self._events = 0
         self._began = asyncio.get_running_loop().time()
@@ -72,9 +73,11 @@ class TypedLine:
     def _take(self, event: p.FromAgent) -> None:
         self._events += 1
         if self._events > rules.MAX_EVENTS or len(self._calls) > rules.MAX_TOOL_CALLS:
-            self.ending = (Ending.AGENT_FAILED, "The agent is in a loop.")
+            self._break("agent", "The agent is in a loop.")
+            return
         match event:
             case p.Ready():
+                self._has_begun = True
                 self._link.send(p.Start())
             case p.Transcript(speaker="agent"):
                 self._turn[event.item] = _storable(event.text)
@@ -94,15 +97,19 @@ class TypedLine:
                 self.usage.update(event.amounts)
             case p.Note():
                 self._log("note", _storable(event.text))
-            case p.HangUp():
+            case p.HangUp() if self._has_begun:
                 self.ending = (Ending.AGENT_HUNG_UP, "")
+            case p.HangUp():
+                self._break("agent", "The agent left before it was ready.")
             case p.Failure():
-                self.ending = (rules.ENDING_OF_FAULT[event.fault], _storable(event.message))
+                self._break(event.fault, _storable(event.message))
+
+    def _break(self, fault: p.Fault, detail: str) -> None:
+        self.ending = (ending_of_fault(fault, self._has_begun), detail)
+        self._log("note", detail)
 
     def _run_tool(self, call: p.ToolCall) -> None:
-        outcome = self._backend.call(
-            _storable(call.name), rules.bounded(call.arguments), call.call_id
-        )
+        outcome = self._backend.call(_storable(call.name), bounded(call.arguments), call.call_id)
         self._calls.append((call.call_id, outcome))
         # What the agent goes on to say belongs after the call, even if it is the same item.
         self._moments = dict(enumerate(self._moments.values()))

@@ -46,7 +46,8 @@ class TextCalls:
             problem = await self._caller.talk(trial, line, result)
         finally:
             await link.close()
-        ending, detail = line.ending or (Ending.HUNG_UP, "")
+        by_caller = Ending.AGENT_SILENT if line.timed_out else Ending.HUNG_UP
+        ending, detail = line.ending or (by_caller, "")
         result.ending, result.seconds, result.timeline = ending, line.seconds, line.timeline
         result.add_cost(cost_of({"minutes": line.seconds / 60, **line.usage}, trial.agent.prices))
         result.timed_out, result.cpu_wait = line.timed_out, cpu.share()

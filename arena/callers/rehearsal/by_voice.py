@@ -28,6 +28,8 @@ from arena.record.timeline import Moment
 LINE_WAIT_SECONDS = 600
 _GRADING_SECONDS = 120
 _POLL_SECONDS = 0.5
+# Endings that a lack of processors does not explain.
+_UNHURRIED = (Ending.HUNG_UP, Ending.AGENT_HUNG_UP, Ending.AGENT_FAILED, Ending.AGENT_DROPPED)
 
 
 class _Refused(Exception):
@@ -67,7 +69,7 @@ class VoiceCalls:
         _take_details(result, await self._details(result.call), trial)
         if phone.sent:
             result.measurements = await asyncio.to_thread(_measurements, phone, result.timeline)
-        too_slow = line.timed_out or result.ending not in (Ending.HUNG_UP, Ending.AGENT_HUNG_UP)
+        too_slow = line.timed_out or result.ending not in _UNHURRIED
         late = phone.late_frames / max(len(phone.sent), 1)
         result.starved = is_starved(too_slow, result.cpu_wait, late)
         if problem:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from arena.call.endings import Ending
+from arena.call.endings import DROPPED_BY_AGENT, Ending
 from arena.callers.minds.listening import Turn, claims_done, stems
 from arena.callers.rehearsal.result import Result
 from arena.catalog.briefing import as_json_schema, brief
@@ -34,7 +34,7 @@ def agent_faults(result: Result, scenario: Scenario) -> list[str]:
         found.append("no_answer")
     if result.stop == "loop":
         found.append("loop")
-    if result.ending in (Ending.AGENT_FAILED, Ending.TIME_LIMIT):
+    if result.ending in (Ending.AGENT_FAILED, Ending.AGENT_DROPPED, Ending.TIME_LIMIT):
         found.append(str(result.ending))
     return list(dict.fromkeys(found))
 
@@ -68,6 +68,8 @@ def caller_faults(result: Result, scenario: Scenario) -> list[str]:
             made_up = _holds(told, schema, actual) and not _holds(on_card, schema, actual)
             if made_up and could_know and not said_right:
                 found.append("wrong_value")
+    if result.ending in DROPPED_BY_AGENT:  # The caller had no chance to put any other slip right.
+        return found[:1]
     if result.turns:
         heard, last = result.turns[-1]
         if last.stumped_by and _could_answer(last.stumped_by, result, scenario, on_card):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from arena.call.endings import CONSEQUENCES, Ending
 from arena.callers.rehearsal import faults
 from arena.callers.rehearsal.by_text import TextCalls
 from arena.callers.rehearsal.caller import Caller
@@ -15,6 +16,7 @@ from arena.callers.rehearsal.result import Result
 from arena.callers.settings import CallerSettings
 from arena.catalog.environment import read_environment
 from arena.catalog.study import Study
+from arena.grading.verdict import grade
 
 _VOICE_PATIENCE, _TEXT_PATIENCE = 30, 120
 
@@ -51,7 +53,7 @@ async def rehearse(
                 continue
             waiting.remove(trial)
             in_call[trial.agent.name] += 1
-            result = await make(trial)
+            result = await _with_repeat(make, trial)
             result.agent_faults = faults.agent_faults(result, trial.scenario)
             result.caller_faults = faults.caller_faults(result, trial.scenario)
             await asyncio.to_thread(journal.keep, result)
@@ -69,6 +71,20 @@ async def rehearse(
             for worker in workers:
                 worker.cancel()
             await asyncio.wait(workers)
+
+
+async def _with_repeat(make: Callable[[Trial], Awaitable[Result]], trial: Trial) -> Result:
+    """As in a battle, an agent that is not ready is called once more, and then has failed."""
+    first = await make(trial)
+    if first.ending != Ending.AGENT_NOT_READY:
+        return first
+    result = await make(trial)
+    result.add_cost(first.cost)
+    if result.ending and (ending := CONSEQUENCES[Ending(result.ending)].unrepeated):
+        result.ending, result.verdict = ending, None
+        if trial.scenario.kind == "agentic":
+            result.verdict = grade(trial.scenario, trial.variant, [])
+    return result
 
 
 @contextlib.asynccontextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from arena import rating
 from arena.acoustics.summary import Figure, figures
+from arena.call.endings import DROPPED_BY_AGENT
 from arena.callers.rehearsal.result import Result
 from arena.callers.rehearsal.starvation import BUSY_SHARE
 from arena.rating.reliability import pass_hat_k
@@ -95,8 +96,11 @@ def shortfalls(summary: Summary, threshold: float | None) -> list[str]:
     found = []
     for standing in summary.agents:
         success, lost = standing.success, standing.left_out.get("unverifiable", 0)
+        dropped = sum(standing.agent_faults.get(ending, 0) for ending in DROPPED_BY_AGENT)
         if lost == standing.calls:
             found.append(f"{standing.agent}: no call could be verified.")
+        elif lost + dropped == standing.calls:
+            found.append(f"{standing.agent}: every call broke.")
         elif threshold is None:
             continue
         elif success is None or success.rate is None or success.left_out > success.eligible:

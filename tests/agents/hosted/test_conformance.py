@@ -139,12 +139,12 @@ async def test_an_outage_is_the_providers_fault(kind, dental):
 
 
 @pytest.mark.parametrize("kind", [k for k in ALL if k not in (FakeExample, FakeElevenLabs)])
-async def test_a_wrong_key_is_our_fault_and_is_not_repeated_back(kind, dental):
+async def test_a_wrong_key_is_the_accounts_fault_and_is_not_repeated_back(kind, dental):
     async with calling(kind(), dental, greet=False, key="sk-a-wrong-key") as call:
         if kind is FakeEndpoints:
             call.link.send(p.Start())
         failure = await call.failure()
-    assert (failure.fault, "Check the key" in failure.message) == ("arena", True)
+    assert (failure.fault, "Check the key" in failure.message) == ("account", True)
     assert "[hidden]" in failure.message and "sk-a-wrong-key" not in failure.message
 
 

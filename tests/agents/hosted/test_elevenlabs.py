@@ -25,11 +25,11 @@ async def test_registering_is_needed_once_and_keeps_what_is_there(dental):
         await build(fake).prepare([*tools, *edited], None)
 
 
-async def test_a_wrong_key_is_our_fault():
+async def test_a_wrong_key_is_the_accounts_fault():
     async with FakeElevenLabs().running() as fake:
         with pytest.raises(p.AgentError, match="Check the key") as caught:
             await build(fake, key="a-wrong-key").prepare([], None)
-    assert caught.value.fault == "arena"
+    assert caught.value.fault == "account"
 
 
 async def test_pings_are_answered_and_a_correction_replaces_the_words(dental):
@@ -55,9 +55,9 @@ async def test_a_normal_close_is_the_agent_hanging_up(dental):
 @pytest.mark.parametrize(
     ("frame", "fault"),
     [
-        ({"type": "queue_status", "queue_status_event": {"status": "waiting"}}, "provider"),
+        ({"type": "queue_status", "queue_status_event": {"status": "waiting"}}, "account"),
         ({"type": "error", "error_event": {"code": 1011, "error_type": "llm_timeout"}}, "provider"),
-        ({"type": "client_error", "error_event": {"code": 1008, "message": SIGNATURE}}, "arena"),
+        ({"type": "client_error", "error_event": {"code": 1008, "message": SIGNATURE}}, "agent"),
     ],
 )
 async def test_failures(dental, frame, fault):

@@ -33,7 +33,7 @@ async def test_go_away_in_mid_turn_ends_on_a_timer_and_is_no_loss(dental):
 
 @pytest.mark.parametrize(
     ("code", "reason", "fault"),
-    [(1008, "Operation is not implemented", "provider"), (1011, "Quota exceeded", "arena")],
+    [(1008, "Operation is not implemented", "provider"), (1011, "Quota exceeded", "account")],
 )
 async def test_closes_in_mid_call(dental, code, reason, fault):
     fake = FakeGemini()
@@ -42,10 +42,10 @@ async def test_closes_in_mid_call(dental, code, reason, fault):
         assert ((await call.failure()).fault, len(fake.setups)) == (fault, 1)
 
 
-async def test_an_unknown_model_is_our_fault(dental):
+async def test_an_unknown_model_is_the_agents_own_fault(dental):
     async with calling(FakeGemini(), dental, greet=False, model="unknown") as call:
         failure = await call.failure()
-    assert (failure.fault, "model's name" in failure.message) == ("arena", True)
+    assert (failure.fault, "model's name" in failure.message) == ("agent", True)
 
 
 async def test_the_microphone_can_be_held_back_during_a_tool_call(dental):

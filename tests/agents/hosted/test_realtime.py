@@ -43,7 +43,11 @@ async def test_a_failed_response_is_asked_for_again(dental):
 
 @pytest.mark.parametrize(
     ("error", "fault", "responses"),
-    [(RATE_LIMIT, "provider", 4), ({"type": "insufficient_quota"}, "arena", 2)],
+    [
+        (RATE_LIMIT, "account", 4),
+        ({"type": "server_error"}, "provider", 4),
+        ({"type": "insufficient_quota"}, "account", 2),
+    ],
 )
 async def test_failed_responses_end_the_call_visibly(dental, error, fault, responses):
     fake = FakeOpenAI(*[error] * 9)

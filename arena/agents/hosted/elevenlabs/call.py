@@ -71,7 +71,8 @@ class ElevenLabsCall:
                     self._line.send(p.Ready(None, *map(_rate, rates)))
                 case {"queue_status_event": {"status": "waiting" | "timed_out"}}:
                     # Hold music would follow, as if the agent were making it.
-                    raise faults.outage("all its lines are taken; lower `max_concurrent_calls`")
+                    advice = "Lower `max_concurrent_calls`."
+                    raise faults.account_refusal("all the account's lines are taken", advice)
                 case {"type": "error" | "client_error"} as event:
                     error = event.get("error_event") or event
                     raise faults.from_close(error.get("code") or 1011, json.dumps(error))

@@ -43,7 +43,8 @@ class GeminiCall:
             raise faults.from_close(error.code, str(error.details), ours) from error
         except GoogleAuthError as error:
             advice = "Run `gcloud auth application-default login`, or set `access_token_env`."
-            raise p.AgentError("arena", f"Google's credentials failed: {error} {advice}") from error
+            message = f"Google's credentials failed: {error} {advice}"
+            raise p.AgentError("account", message) from error
 
     async def _hold_connection(self) -> None:
         config = self._settings.config(self._line.briefing, self._handle)
@@ -58,7 +59,7 @@ class GeminiCall:
             await until_one_ends(
                 self._follow_provider(session), self._follow_arena(session), self._await_move()
             )
-        # What was lost would look like the agent's failing, so the call is better repeated.
+        # A reply or a tool call that is under way would be lost on the new connection.
         if not self._can_move():
             raise faults.outage("the connection ran out of time in the middle of a turn")
         self._leave_by = None

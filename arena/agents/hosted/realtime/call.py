@@ -19,7 +19,7 @@ RETRY_SECONDS = 0.5
 _MAX_RETRIES = 2
 _BYTES_PER_MS = 2 * p.RELAY_RATE // 1000
 _TIME_IS_UP = ("session_expired", "max_duration")
-_SERVER_FAULTS = ("server_error", "session_limit_reached", "rate_limit", "model_load_error")
+_SERVER_FAULTS = ("server_error", "model_load_error")
 _HEARD = "conversation.item.input_audio_transcription"
 _CREATE = "arena_create"
 
@@ -198,9 +198,13 @@ class RealtimeCall:
 
     async def _retry(self, cause: str) -> None:
         self._failures += 1
-        if faults.is_account_problem(cause):
+        has_tried_enough = self._failures > _MAX_RETRIES
+        # A rate limit may pass in a moment.
+        if faults.is_account_problem(cause) and (
+            has_tried_enough or not faults.is_rate_limit(cause)
+        ):
             raise faults.refusal(cause)
-        if self._failures > _MAX_RETRIES:
+        if has_tried_enough:
             raise faults.outage(cause)
         self._line.send(p.Note(f"A reply failed, and is asked for again: {cause}"))
         await asyncio.sleep(RETRY_SECONDS * self._failures)
@@ -210,7 +214,7 @@ class RealtimeCall:
         cause = " ".join(str(error[key]) for key in ("type", "code", "message") if error.get(key))
         if faults.is_account_problem(cause):
             raise faults.refusal(cause)
-        # After the server's own fault a reply may never come, which would look like the agent's.
+        # After the server's own fault a reply may never come, and the caller would wait in vain.
         if any(name in cause for name in _TIME_IS_UP + _SERVER_FAULTS):
             raise faults.outage(cause)
         if not self._ready:
