@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.database import open_database
+from arena.cli.database import author, open_database
 from arena.cli.options import AsJson, StudyFolder
 from arena.cli.output import say, some
 from arena.files import writing_to
@@ -41,9 +41,20 @@ def restore(
     """Make a study from a backup."""
     from arena.study.restore import restore as restore_study
 
-    found = restore_study(file, folder)
-    advice = "Erase again whoever has withdrawn since the backup was made."
-    say(as_json, found | {"study": str(folder)}, f"Restored {_contents(found)}. {advice}")
+    found = restore_study(file, folder, author())
+    lines = [f"Restored {_contents(found)}."]
+    if found["batches"]:
+        numbers = ", ".join(map(str, found["batches"]))
+        lines.append(f"By the ledger, these later batches count as paid: {numbers}.")
+    if found["erased"]:
+        lines.append(f"By the ledger, erased {some(len(found['erased']), 'participant')} again.")
+    if found["unreconciled"]:
+        lines += [
+            f"{found['unreconciled']['cause']} Later batches and erasures may be missing.",
+            f"No batch can be made until you run `arena reconcile {folder} [PATH]...`,",
+            "with the files of the batches made since the backup, or the study's old folder.",
+        ]
+    say(as_json, found | {"study": str(folder)}, "\n".join(lines))
 
 
 def move(folder: StudyFolder, as_json: AsJson = False) -> None:

@@ -24,6 +24,7 @@ from arena.cli import (
     pay,
     plan,
     rate,
+    reconcile,
     regrade,
     rehearse,
     serve,
@@ -55,6 +56,7 @@ _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "worker": serve.worker,
         "backup": backups.backup,
         "restore": backups.restore,
+        "reconcile": reconcile.reconcile,
         "move": backups.move,
     },
     "Analyse": {

@@ -6,9 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from arena.cli.database import author, database_of, writing
+from arena.cli.database import author, database_of
 from arena.cli.options import AsJson, StudyFolder
 from arena.cli.output import listing, say, write_new
+from arena.files import writing_to
 from arena.problems import InputError
 
 
@@ -29,7 +30,7 @@ def pay(
     as_json: AsJson = False,
 ) -> None:
     """Show what participants are owed, or write a payment file."""
-    from arena.study import audit, orphans
+    from arena.study import orphans, payout
     from arena.study import pay as paying
 
     if (new and again) or bool(new or again) != bool(out):
@@ -37,13 +38,25 @@ def pay(
     chosen: Any = new and new.value
     with database_of(folder) as database:
         orphans.end_orphaned_calls(database)  # A call that a crash left open is paid too.
-    with writing(folder) as db:
-        batch = paying.make_batch(db, author(), chosen).id if new else again
-        if batch and out:
-            write_new(out, paying.batch_file(db, batch))
-            audit.note(db, author(), "downloaded a pay batch", str(batch))
-        now = paying.summary(db)
-    lines = [f"Wrote batch {batch} to {out}. Pay it once.\n"] * bool(batch)
+        batch = again
+        if out:
+            write_new(out, "")  # A file that cannot be written must not cost a batch.
+            try:
+                batch = again or payout.new_batch(database, author(), chosen).id
+                text = payout.hand_out(database, author(), batch)
+                with writing_to(out):
+                    out.write_text(text, encoding="utf-8", newline="")
+            except BaseException:
+                out.unlink()
+                raise
+        with database.read() as db:
+            now = paying.summary(db)
+    lines = [f"Wrote batch {batch} to {out}. Pay it once.\n"] if batch else []
+    if now["unreconciled"]:
+        lines.append(f"{paying.RECONCILE_FIRST}\n")
     lines += ["Owed:", listing(now["owed"], *paying.Owed._fields)]
-    lines += ["\nBatches:", listing(now["batches"], *paying.Batch._fields)]
+    columns = list(paying.Batch._fields)
+    if not any(row["lost_people"] for row in now["batches"]):
+        columns.remove("lost_people")
+    lines += ["\nBatches:", listing(now["batches"], *columns)]
     say(as_json, now | {"batch": batch}, "\n".join(lines))

@@ -94,11 +94,7 @@ def decline(arena: Arena, participant: ParticipantId) -> State:
 
 @router.post("/withdraw")
 def withdraw(arena: Arena, participant: ParticipantId) -> State:
-    with arena.database.write() as db:
-        person = db.get_one(Participant, participant)
-        stage = journey.stage(db, arena.study, person)
-        person.earned_code = journey.outcome(db, arena.study, person, stage)
-    privacy.erase(arena.database, "the participant", participant)
+    privacy.erase(arena.database, "the participant", participant, arena.study)
     return state_of(arena, participant)
 
 

@@ -45,6 +45,14 @@ class Bucket:
                 return None
             return found["Body"].read()
 
+    def names(self, folder: str) -> list[str]:
+        prefix = self._prefix + folder
+        with self._noticing_outages():
+            lister = self._client.get_paginator("list_objects_v2")
+            pages = lister.paginate(Bucket=self._name, Prefix=prefix)
+            keys = [found["Key"] for page in pages for found in page.get("Contents", ())]
+        return [key.removeprefix(prefix) for key in keys]
+
     def put(self, name: str, content: bytes) -> None:
         digest = base64.b64encode(hashlib.md5(content, usedforsecurity=False).digest()).decode()
         with self._noticing_outages():

@@ -22,12 +22,19 @@ class Records:
     def __init__(self, root: Path, deployment: Deployment) -> None:
         self.root, self._deployment = root, deployment
         self.is_shared = deployment.storage_url is not None
+        self._buckets: dict[str, Bucket] = {}
 
-    @functools.cached_property
+    @property
     def bucket(self) -> "Bucket":
+        return self.bucket_at(str(self._deployment.storage_url))
+
+    def bucket_at(self, url: str) -> "Bucket":
+        """At the study's own endpoint, and with its key."""
         from arena.store.bucket import Bucket
 
-        return Bucket(self._deployment)
+        if url not in self._buckets:
+            self._buckets[url] = Bucket(self._deployment.model_copy(update={"storage_url": url}))
+        return self._buckets[url]
 
     def require_library(self) -> None:
         with needing_extra("deploy", "ARENA_STORAGE_URL"):
@@ -48,10 +55,10 @@ class Records:
             return self.bucket.get(f"{call_id}/{name}")
         return content
 
-    def files(self, call_id: str) -> dict[str, bytes]:
+    def files(self, call_id: str, with_audio: bool = True) -> dict[str, bytes]:
         """The events, and the audio in the form that it has now."""
         found = {layout.EVENTS_FILE: self.file(call_id, layout.EVENTS_FILE)}
-        for name in layout.AUDIO_IN_READING_ORDER:
+        for name in layout.AUDIO_IN_READING_ORDER if with_audio else ():
             if (audio := self.file(call_id, name)) is not None:
                 found[name] = audio
                 break

@@ -1,5 +1,6 @@
 """Writes a study as one ZIP file: its own files, its rows as SQLite, and its records."""
 
+import contextlib
 import json
 import os
 import tempfile
@@ -11,9 +12,12 @@ from typing import Any
 from sqlmodel import col, select, update
 
 from arena.catalog.deployment import Deployment
+from arena.problems import Outage
 from arena.store.database import Database
 from arena.store.tables import Call
 from arena.store.transfer import copy_rows
+from arena.study import ledger, privacy
+from arena.study.ledger_entries import erasures
 
 FORMAT, VERSION = "arena-backup", 1
 MANIFEST, ROWS, RECORDS = "manifest.json", "data/arena.sqlite", "data/records"
@@ -21,39 +25,57 @@ STUDY_FOLDERS = ("scenarios", "tool_schemas", "clips", "schemas")
 
 # Another replica takes about a second to hand over a call that has just ended.
 _HAND_OVER_SECONDS = 3
+_TRIES = 5
 
 
 def back_up(database: Database, out: Path) -> dict[str, Any]:
-    """The rows are of one moment, and the records are read after it, so none of them is short."""
-    with tempfile.TemporaryDirectory(prefix=".arena-backup-", dir=out.parent) as scratch:
-        copy = Database(Path(scratch), Deployment.model_validate({}))
-        copy.migrate()
-        with database.read() as source, copy.write() as target:
-            rows = copy_rows(source, target)
-            target.exec(update(Call).where(col(Call.stored)).values(stored=False))
-            kept = select(Call.id, Call.seconds).where(~col(Call.erased))
-            calls = dict(target.exec(kept).all())
-        copy.engine.dispose()
-        copy.forget_deleted()
-        draft = Path(scratch, "draft.zip")
-        draft.touch(0o600)
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zip_:
-                for path in _study_files(database.folder.parent):
-                    zip_.write(path, path.relative_to(database.folder.parent).as_posix())
-                zip_.write(copy.path, ROWS, compresslevel=1)
-                absent = [call for call in calls if not _add_record(zip_, database, call)]
-                if missing := [call for call in absent if calls[call]]:
-                    time.sleep(_HAND_OVER_SECONDS * database.records.is_shared)
-                    absent = [call for call in absent if not _add_record(zip_, database, call)]
-                    missing = [call for call in absent if calls[call]]
-                manifest = {"format": FORMAT, "version": VERSION, "made_at": time.time()}
-                manifest |= {"rows": rows, "records": len(calls) - len(absent), "missing": missing}
-                zip_.writestr(MANIFEST, json.dumps(manifest, indent=2))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.rename(out)
-    return manifest
+    """Starts again if someone is erased meanwhile, since nothing can be taken out of a ZIP file."""
+    with contextlib.suppress(Outage):  # A restore finds out that the ledger failed.
+        ledger.save(database, even_if_empty=True)  # So that the rows say where it is.
+    for _ in range(_TRIES):
+        with tempfile.TemporaryDirectory(prefix=".arena-backup-", dir=out.parent) as scratch:
+            draft = Path(scratch, "draft.zip")
+            manifest, erased = _write(database, draft)
+            with database.write() as db:  # No erasure can come between the look and the renaming.
+                if len(erasures(db)) == erased:
+                    draft.rename(out)
+                    return manifest
+    raise Outage(f"Someone was erased during each of {_TRIES} tries at a backup. Try again later.")
+
+
+def _write(database: Database, draft: Path) -> tuple[dict[str, Any], int]:
+    """Gives the manifest, and how many were erased when the rows were read.
+
+    The rows are of one moment, and the records are read after it, so none of them is short.
+    """
+    folder, made_at = database.folder.parent, time.time()
+    copy = Database(draft.parent, Deployment.model_validate({}))
+    copy.migrate()
+    with database.read() as source, copy.write() as target:
+        rows = copy_rows(source, target)
+        target.exec(update(Call).where(col(Call.stored)).values(stored=False))
+        erased = len(erasures(target))
+        calls = privacy.calls_to_keep(target, privacy.retention(folder))
+        ended = set(target.exec(select(Call.id).where(col(Call.seconds) > 0)))
+    copy.engine.dispose()
+    copy.forget_deleted()
+    draft.touch(0o600)
+    with draft.open("wb") as file:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as zip_:
+            for path in _study_files(folder):
+                zip_.write(path, path.relative_to(folder).as_posix())
+            zip_.write(copy.path, ROWS, compresslevel=1)
+            absent = [call for call in calls if not _add_record(zip_, database, call, calls[call])]
+            if ended.intersection(absent):
+                time.sleep(_HAND_OVER_SECONDS * database.records.is_shared)
+                absent = [c for c in absent if not _add_record(zip_, database, c, calls[c])]
+            missing = [call for call in absent if call in ended]
+            manifest = {"format": FORMAT, "version": VERSION, "made_at": made_at}
+            manifest |= {"rows": rows, "records": len(calls) - len(absent), "missing": missing}
+            zip_.writestr(MANIFEST, json.dumps(manifest, indent=2))
+        file.flush()
+        os.fsync(file.fileno())
+    return manifest, erased
 
 
 def _study_files(folder: Path) -> list[Path]:
@@ -63,8 +85,8 @@ def _study_files(folder: Path) -> list[Path]:
     return sorted(path for path in found if path.is_file())
 
 
-def _add_record(archive: zipfile.ZipFile, database: Database, call_id: str) -> bool:
-    for name, content in (files := database.records.files(call_id)).items():
+def _add_record(archive: zipfile.ZipFile, database: Database, call_id: str, audio: bool) -> bool:
+    for name, content in (files := database.records.files(call_id, audio)).items():
         method = zipfile.ZIP_DEFLATED if name.endswith(".jsonl") else zipfile.ZIP_STORED
         archive.writestr(f"{RECORDS}/{call_id}/{name}", content, method)
     return bool(files)

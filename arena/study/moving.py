@@ -6,6 +6,7 @@ from typing import NamedTuple
 from arena.problems import InputError
 from arena.store.database import Database
 from arena.store.transfer import copy_rows, count_rows
+from arena.study import ledger
 from arena.study.hand_over import hand_over_all
 from arena.study.opening import opening
 
@@ -26,6 +27,7 @@ def move(database: Database) -> Moved:
             database.note_postgres()
             database.path.replace(old_file)
         database.migrate()
+        ledger.save(database)
         return Moved(rows, hand_over_all(database), old_file)
 
 

@@ -15,10 +15,15 @@ from arena.spreadsheet import csv_text
 from arena.store.database import quick_rows
 from arena.store.tables import Earning, Participant, PayBatch, Recruit
 from arena.study import audit
+from arena.study.ledger_entries import Paid, open_gaps, remembered
 from arena.study.refusals import NotFound, OutOfTurn
 
 Format = Literal["prolific", "csv"]
 Rate = Literal["screening", "per_call", "per_clip_battle"]
+RECONCILE_FIRST = (
+    "This study was restored from a backup, and what it owes may have been paid since. Before a "
+    "new batch, run `arena reconcile` with the files of all batches made since the backup."
+)
 _BY_PERSON = (col(Earning.participant_id), col(Earning.currency))
 _EARNED = (
     select(*_BY_PERSON, func.sum(Earning.amount))
@@ -43,11 +48,17 @@ class Batch(NamedTuple):
     created_at: float
     people: int
     amount: Decimal
+    # Those of its people who joined after a backup that was restored. Its file lacks them.
+    lost_people: int = 0
 
 
 def earn(db: Session, participant_id: str, earned_by: str, rates: PaySettings, rate: Rate) -> None:
-    """At the rate of the moment, so that a later change alters nobody's pay."""
-    if amount := int(100 * getattr(rates, rate)):
+    """At the rate of the moment, so that a later change alters nobody's pay.
+
+    After a restore, someone may do again a screening or a clip battle that is already paid.
+    """
+    amount = int(100 * getattr(rates, rate))
+    if amount and not db.get(Earning, (participant_id, earned_by)):
         db.add(
             Earning(
                 participant_id=participant_id,
@@ -82,11 +93,20 @@ def summary(db: Session) -> dict[str, Any]:
     return {
         "owed": [part._asdict() for part in owed(db)],
         "batches": [batch._asdict() for batch in batches(db)],
+        "unreconciled": unreconciled(db),
     }
+
+
+def unreconciled(db: Session) -> dict[str, Any] | None:
+    """Why no batch can be made, after a restore that may have lost some."""
+    gaps = open_gaps(db)
+    return gaps[0].model_dump(include={"backup_made_at", "cause"}) if gaps else None
 
 
 def make_batch(db: Session, author: str, format_: Format) -> Batch:
     """Takes what is owed: for Prolific only to its people, and as a plain file to everyone."""
+    if unreconciled(db):
+        raise OutOfTurn(RECONCILE_FIRST)
     payees = select(Participant.id).where(~col(Participant.pay_withheld))
     if format_ == "prolific":
         payees = payees.where(Participant.source == "prolific")
@@ -111,11 +131,17 @@ def make_batch(db: Session, author: str, format_: Format) -> Batch:
 
 def batches(db: Session) -> Sequence[Batch]:
     """The latest first."""
-    query = select(PayBatch, *_totals()).join(Earning).group_by(col(PayBatch.id))
-    return [
-        Batch(**batch.model_dump(), people=people, amount=_major(amount))
-        for batch, people, amount in db.exec(query.order_by(col(PayBatch.id).desc()))
-    ]
+    query = select(PayBatch, *_totals()).outerjoin(Earning).group_by(col(PayBatch.id))
+    put_back = {entry.number: entry for entry in remembered(db, Paid) if not entry.same_as}
+    found = []
+    for batch, people, amount in db.exec(query.order_by(col(PayBatch.id).desc())).all():
+        lost = 0
+        if entry := put_back.get(batch.id):
+            lost = len({line.payee for line in entry.lines}) - people
+            amount = sum(line.amount for line in entry.lines)
+        totals = {"people": people + lost, "amount": _major(amount), "lost_people": lost}
+        found.append(Batch(**batch.model_dump(), **totals))
+    return found
 
 
 def batch_file(db: Session, batch_id: int) -> str:

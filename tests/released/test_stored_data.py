@@ -3,6 +3,8 @@ never make an old one again."""
 
 import json
 import shutil
+import time
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -17,8 +19,11 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: f
 
 @each_release
 def test_its_study_opens_whole_with_the_same_agents_and_scenarios(
-    arena, release, tmp_path, either_database
+    arena, release, tmp_path, either_database, monkeypatch
 ):
+    with zipfile.ZipFile(release / "backup.zip") as backup:  # Or its audio would have expired.
+        made_at = json.loads(backup.read("manifest.json"))["made_at"]
+    monkeypatch.setattr(time, "time", lambda: made_at + 86_400)
     assert arena("restore", str(release / "backup.zip"), "study")[0] == 0
     study, database = load_study(tmp_path / "study"), Database(tmp_path / "study")
     hashes = {a.name: a.hash for a in study.agents} | {s.id: s.hash for s in study.scenarios}

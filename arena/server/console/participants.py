@@ -73,7 +73,7 @@ def decide(arena: Arena, staff: Operator, participant_id: str, body: Decision) -
 @api.post("/participants/{participant_id}/erase")
 def erase(arena: Arena, staff: Operator, participant_id: str) -> dict[str, str]:
     """Deletes their recordings, transcripts, answers and votes, for good."""
-    privacy.erase(arena.database, staff.name, participant_id)
+    privacy.erase(arena.database, staff.name, participant_id, arena.study)
     return {}
 
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from arena.server.access import Operator
 from arena.server.context import Arena
 from arena.server.pages import render
-from arena.study import audit, pay
+from arena.study import pay, payout
 
 api = APIRouter(prefix="/api")
 pages = APIRouter(prefix="/operator", include_in_schema=False)
@@ -28,17 +28,14 @@ def pay_status(arena: Arena, _: Operator) -> dict[str, Any]:
 @api.post("/pay/batches")
 def make_batch(arena: Arena, staff: Operator, body: NewBatch) -> dict[str, Any]:
     """Whatever goes into a batch counts as paid, and never goes into another."""
-    with arena.database.write() as db:
-        return pay.make_batch(db, staff.name, body.format)._asdict()
+    return payout.new_batch(arena.database, staff.name, body.format)._asdict()
 
 
 @api.get("/pay/batches/{batch_id}")
 def batch_file(
     arena: Arena, staff: Operator, batch_id: Annotated[int, Path(ge=1, le=10**9)]
 ) -> Response:
-    with arena.database.write() as db:
-        text = pay.batch_file(db, batch_id)
-        audit.note(db, staff.name, "downloaded a pay batch", str(batch_id))
+    text = payout.hand_out(arena.database, staff.name, batch_id)
     saved_as = {"Content-Disposition": f'attachment; filename="pay-batch-{batch_id}.csv"'}
     return Response(text, headers=saved_as, media_type="text/csv")
 

@@ -1,0 +1,150 @@
+"""What a ledger says, and which of that a study's database knows.
+
+An entry never changes, and names people only by pseudonym or hash. The database knows its own
+batches and erasures from its tables, and keeps every other entry as a setting.
+"""
+
+import re
+import time
+from collections.abc import Collection, Iterable, Iterator
+from typing import Annotated, Literal, NamedTuple, TypeVar
+
+from pydantic import BaseModel, Field, TypeAdapter
+from sqlmodel import Session, col, select
+
+from arena.store.settings import setting, store_setting
+from arena.store.tables import Earning, Participant, PayBatch, Setting, new_id
+
+_SETTING = "ledger/"
+_Id = Annotated[str, Field(pattern=r"^\w+$")]
+
+
+class Line(NamedTuple):
+    payee: str
+    # Empty in a batch that is known only from its file, which has a sum for each payee.
+    earned_by: str
+    amount: int
+
+
+class Paid(BaseModel):
+    kind: Literal["batch"] = "batch"
+    number: int | None
+    format: str
+    currency: str
+    author: str
+    created_at: float = Field(default_factory=time.time)
+    lines: list[Line]
+    # For a batch that is known only from its file: the times between which it was made.
+    made_between: tuple[float, float] | None = None
+    # The entry by which this database had the batch already.
+    same_as: str | None = None
+
+    @property
+    def name(self) -> str:
+        return _batch_name(self.created_at)
+
+
+class Erased(BaseModel):
+    kind: Literal["erased"] = "erased"
+    participant: _Id
+    earned_code: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"erased-{self.participant}"
+
+
+class _Note(BaseModel):
+    kind: str
+    id: _Id = Field(default_factory=new_id)
+
+    @property
+    def name(self) -> str:
+        return f"{self.kind}-{self.id}"
+
+
+class KeptAt(_Note):
+    """A folder or bucket in which the study has run, and may have made batches."""
+
+    kind: Literal["place"] = "place"
+    location: str
+
+
+class Gap(_Note):
+    """A restore after which the ledger could not show that it was complete."""
+
+    kind: Literal["gap"] = "gap"
+    backup_made_at: float
+    cause: str
+
+
+class Reconciled(_Note):
+    """The operator's word that the gaps and the lost places of these names hide nothing."""
+
+    kind: Literal["reconciled"] = "reconciled"
+    settles: list[str]
+
+
+Entry = Paid | Erased | KeptAt | Gap | Reconciled
+ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
+_Kind = TypeVar("_Kind", bound=Entry)
+
+
+def study_id(db: Session) -> str | None:
+    """None for a study that has never run, and so has nobody to pay or erase."""
+    found = setting(db, "study").get("id", "")
+    return found if re.fullmatch(r"\w+", found) else None
+
+
+def remember(db: Session, entry: Entry) -> None:
+    store_setting(db, _SETTING + entry.name, entry.model_dump(mode="json"))
+
+
+def remembered(db: Session, kind: type[_Kind]) -> list[_Kind]:
+    prefix = f"{_SETTING}{kind.model_fields['kind'].default}-"
+    query = select(Setting.content).where(col(Setting.name).startswith(prefix))
+    return [kind.model_validate(content) for content in db.exec(query)]  # type: ignore[misc]
+
+
+def unsettled(entries: Iterable[Entry]) -> list[Entry]:
+    entries = list(entries)
+    settled = {name for one in entries if isinstance(one, Reconciled) for name in one.settles}
+    return [entry for entry in entries if entry.name not in settled]
+
+
+def open_gaps(db: Session) -> list[Gap]:
+    """The earliest first."""
+    left = unsettled([*remembered(db, Gap), *remembered(db, Reconciled)])
+    return sorted((one for one in left if isinstance(one, Gap)), key=lambda gap: gap.backup_made_at)
+
+
+def known_names(db: Session) -> set[str]:
+    stored = db.exec(select(Setting.name).where(col(Setting.name).startswith(_SETTING)))
+    names = {name.removeprefix(_SETTING) for name in stored}
+    names |= set(map(_batch_name, db.exec(select(PayBatch.created_at))))
+    return names | {entry.name for entry in erasures(db)}
+
+
+def known_entries(db: Session, names: Collection[str]) -> Iterator[Entry]:
+    left = set(names)
+    for name in names:
+        if stored := db.get(Setting, _SETTING + name):
+            left.remove(name)
+            yield ENTRY.validate_python(stored.content)
+    yield from (entry for entry in erasures(db) if entry.name in left)
+    columns = select(Earning.participant_id, Earning.earned_by, Earning.amount)
+    for batch in db.exec(select(PayBatch)).all():
+        if _batch_name(batch.created_at) in left:
+            lines = map(Line._make, db.exec(columns.where(Earning.batch_id == batch.id)))
+            yield Paid(number=batch.id, lines=sorted(lines), **batch.model_dump(exclude={"id"}))
+
+
+def erasures(db: Session) -> list[Erased]:
+    query = select(Participant.id, Participant.earned_code)
+    found = db.exec(query.where(Participant.standing == "withdrawn"))
+    return [Erased(participant=who, earned_code=code) for who, code in found]
+
+
+def _batch_name(created_at: float) -> str:
+    """Not its number, which two copies of a study may both have given out."""
+    return f"batch-{created_at * 1e6:.0f}"
