@@ -145,7 +145,7 @@ _STATUS = ("closed_at", "void_reason", "participant_id", "created_at", "id")
 class Battle(SQLModel, table=True):
     __table_args__ = (
         Index("ix_battle_open", "closed_at", "created_at"),
-        Index("ix_battle_scenario", "is_clip", "pilot", "scenario", *_STATUS),
+        Index("ix_battle_scenario", "is_clip", "pilot", "scenario", "agent_a", "agent_b", *_STATUS),
         Index("ix_battle_pair", "is_clip", "pilot", "agent_a", "agent_b", *_STATUS),
     )
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from arena.catalog.study import Study
 from arena.store.settings import setting, store_setting
@@ -44,11 +44,13 @@ class Balance:
 
     def pairs(self, scenario_id: str | None = None) -> Counter[Pair]:
         """In all scenarios, unless one is named."""
-        conditions = self._conditions()
-        if scenario_id is not None:
-            versions = [version for version, name in self.ids.items() if name == scenario_id]
-            conditions.append(col(Battle.scenario).in_(versions))
-        return counting.by_pair(self.db, *conditions)
+        if scenario_id is None:
+            return counting.by_pair(self.db, *self._conditions())
+        dealt: Counter[Pair] = Counter()
+        for version, name in self.ids.items():
+            if name == scenario_id:
+                dealt += counting.by_pair(self.db, *self._conditions(), Battle.scenario == version)
+        return dealt
 
     def familiarity(self, key: Callable[[Battle], Hashable]) -> Counter[Hashable]:
         """0 for what the participant has never met, and more the more often they met it lately."""

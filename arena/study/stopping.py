@@ -75,10 +75,9 @@ def reserved(db: Session, study: Study) -> float:
 
 def _calls_to_come(db: Session) -> Counter[str]:
     """By agent, the calls that open battles have yet to begin."""
-    query = select(Battle.id, Battle.agent_a, Battle.agent_b).where(
-        col(Battle.closed_at).is_(None), counting.holds_a_place()
-    )
-    pairs = {battle: (a, b) for battle, a, b in db.exec(query.where(~col(Battle.is_clip)))}
+    query = select(Battle).where(col(Battle.closed_at).is_(None), counting.holds_a_place())
+    # Left to SQL, the test for clips would make SQLite go through all live battles.
+    pairs = {b.id: (b.agent_a, b.agent_b) for b in db.exec(query) if not b.is_clip}
     final = [ending for ending, consequence in CONSEQUENCES.items() if not consequence.retry]
     begun = select(Call.agent).join(Attempt).where(col(Attempt.battle_id).in_(pairs))
     begun = begun.where(or_(col(Call.ending).is_(None), col(Call.ending).in_(final)))

@@ -14,7 +14,11 @@ def upgrade() -> None:
     op.drop_column("battle", "pool")
     op.drop_column("battle", "counted")
     op.create_index("ix_battle_open", "battle", ["closed_at", "created_at"])
-    op.create_index("ix_battle_scenario", "battle", ["is_clip", "pilot", "scenario", *_STATUS])
+    op.create_index(
+        "ix_battle_scenario",
+        "battle",
+        ["is_clip", "pilot", "scenario", "agent_a", "agent_b", *_STATUS],
+    )
     op.create_index(
         "ix_battle_pair", "battle", ["is_clip", "pilot", "agent_a", "agent_b", *_STATUS]
     )
