@@ -16,19 +16,10 @@ _UNMISTAKABLE = (
     r"|qwen|mistral|deepseek|nova sonic|(?<=by )(?:google|meta|amazon|microsoft)"
     r"|(?:granite|llama)(?= ?\d)"
 )
-# Everyday words or first names, which count only where an agent says that it is one.
+# Names that a scenario or a person may have too. They count where an agent says that it is one.
 _AMBIGUOUS = (
-    "gemini",
-    "grok",
-    "mistral",
-    "claude",
-    "granite",
-    "llama",
-    "gemma",
-    "alexa",
-    "siri",
-    "copilot",
-    "moshi",
+    *("gemini", "grok", "mistral", "claude", "granite", "llama", "gemma", "alexa", "siri"),
+    *("copilot", "moshi"),
 )
 # What the names of many models hold, and so tells none of them.
 _COMMON_WORDS = (
@@ -45,6 +36,7 @@ _SAYS_IT_IS = (
     r"|\b(?:model|assistant|ai) (?:is|from|by|called|named))"
     r"(?: called| named| (?:an?|the)(?= (?-i:[A-Z])))? "
 )
+_GIVEN_NAME = re.compile(rf"(?:{_SAYS_IT_IS}|\b(?:you are|name is|this is) )(\w+)")
 _MAY_SAY_IT_IS = r"\b(?:this is|it['\u2019]s) "
 _IS_A_MODEL = r"(?= \d+\.\d| model\b|,? an? (?:ai|large|language)\b)"
 
@@ -64,17 +56,13 @@ class LeakScan:
             models += (urlsplit(url).hostname or "" for url in _settings(agent, "base_url", "url"))
             labels += [agent["name"], *re.findall(r"[A-Z]\w+(?: [A-Z]\w+)*", _about(agent))]
         # An operator's label may be any word, such as "terse", so it counts only with a capital.
-        words = {w: w for text in models for w in _words(text) if w not in _COMMON}
-        words = {
-            w: _capital(w) for text in labels for w in _words(text) if w not in _COMMON
-        } | words
+        words = {word: _capital(word) for word in _words(" ".join(labels))}
+        words |= {word: word for word in _words(" ".join(models))}
         pairs = {"[ -]".join(pair) for text in models for pair in _pairs(text)}
         pairs |= {"[ -]".join(map(_capital, pair)) for text in labels for pair in _pairs(text)}
         # A scenario may give the agent a name.
-        given = set(
-            re.findall(rf"(?:{_SAYS_IT_IS}|\b(?:you are|name is|this is) )(\w+)", told.lower())
-        )
-        names = "|".join(pattern for word, pattern in words.items() if word not in given)
+        left_out = _COMMON.union(_GIVEN_NAME.findall(told.lower()))
+        names = "|".join(pattern for word, pattern in words.items() if word not in left_out)
         # A model's full name needs no more, unless the scenario has it too.
         self._anywhere = re.compile(rf"(?i)\b(?:{'|'.join([*sorted(pairs), _UNMISTAKABLE])})\b")
         self._as_itself = re.compile(rf"(?i){_SAYS_IT_IS}({names})\b(?!['\u2019])( \w+)?")

@@ -27,6 +27,7 @@ _STREETS = frozenset(
         *("plaza", "alley", "broadway"),
     }
 )
+_NUMBERED = frozenset({"highway", "hwy", "route", "rte", "box"})
 _DIRECTIONS = frozenset({"north", "south", "east", "west"})
 _UNITS = {
     **dict.fromkeys(("apartment", "apt", "flat"), "apartment"),
@@ -45,6 +46,10 @@ _UNIT = re.compile(
 )
 _FLOOR = re.compile(r"\b(?:on )?(?:the )?(\d+)(?:st|nd|rd|th) (?:floor|flr|fl(?! \d{5}))\b")
 _HOUSE = re.compile(r"\d+[a-z]?")
+_STREET_LINE = re.compile(
+    rf"\b(\d+[a-z]? (?:[a-z]+ |\d+[a-z]{{2}} ){{1,4}}?(?:{'|'.join(_STREETS)})"
+    rf"(?: (?:{'|'.join(_DIRECTIONS)}))?)\b"
+)
 _POSTCODE = re.compile(
     r"(?: (?:zip|postal|post|code|postcode))*"
     r" ([a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|\d{5}(?: ?\d{4})?)\b"
@@ -76,10 +81,11 @@ class Address:
         words = [*self.words[:end], *units, *self.words[end:], self.state, self.postcode]
         return " ".join(filter(None, words)).title()
 
-    @property
-    def core(self) -> str:
-        """What every way of writing the address contains."""
-        return re.split(r"\D", " ".join(self.words))[0]
+    def may_be(self, entry: str) -> bool:
+        """A quick test, which spares parsing most rows of a table."""
+        if house := re.match(r"\d+", " ".join(self.words)):
+            return house[0] in re.findall(r"\d+", entry)
+        return not entry[:1].isdigit() and any(word in entry.casefold() for word in self.words)
 
     def agrees_with(self, other: "Address") -> bool:
         """ "Unit 4" and "#4" may be an apartment or a suite. A ZIP code may lack its last four."""
@@ -102,7 +108,7 @@ def parse_address(text: str, region: str) -> Address:
     postcode = _take_postcode(words)
     _take_last(words, country_names(region))
     # A street may have a state's name, and "Ct" is a court as well as Connecticut.
-    is_past_street = postcode or _STREETS.intersection(words[1:-2])
+    is_past_street = postcode or not (_STREETS | _NUMBERED).isdisjoint(words[1:-2])
     state = _take_last(words, states(region)) if is_past_street else None
     return Address(_street_and_town(words), units, states(region).get(state or (), ""), postcode)
 
@@ -131,14 +137,19 @@ def _parts(text: str) -> tuple[list[list[str]], tuple[tuple[str, str], ...]]:
     for part in text.split(","):
         plain = _FLOOR.sub(r"floor \1", " ".join(words_in(part)))
         plain = _SPELT_POSTCODE.sub(lambda code: code[0].replace(" ", ""), plain)
-        if re.fullmatch(r"\d{1,3}[a-z]?", plain) and any(map(_starts_with_house, parts)):
+        if re.fullmatch(r"(number |no )?\d{1,3}[a-z]?", plain) and any(
+            map(_starts_with_house, parts)
+        ):
             plain = f"unit {plain}"
         units += [(_UNITS[u["kind"]], u["id"].replace(" ", "")) for u in _UNIT.finditer(plain)]
         words = address_words(_UNIT.sub(" ", plain))
         while len(words) > 1 and words[0] in _FILLERS and not parts:
             words.pop(0)
-        if words:
-            parts.append(words)
+        # Without commas too, the street is told from a house's name or a town before it.
+        pieces = [" ".join(words)]
+        if not pieces[0][:1].isdigit():
+            pieces = _STREET_LINE.split(pieces[0], maxsplit=1)
+        parts += filter(None, map(str.split, pieces))
     return parts, tuple(sorted(units, key=lambda unit: unit[::-1]))
 
 
@@ -180,7 +191,7 @@ def _take_postcode(words: list[str]) -> str:
 def _street_and_town(words: list[str]) -> Words:
     words = [_LONG_FORMS.get(word, _AFTER_A_NAME.get(word, word)) for word in words]
     text = " ".join(word for word in words if word not in _FILLERS or word == words[0])
-    text = text.replace("new york city", "new york")
+    text = text.replace("new york city", "new york").replace("post office box", "po box")
     text = re.sub(r"\b(north|south) (east|west)\b", r"\1\2", text)
     text = re.sub(rf"^(\d+) ([a-z])\b(?! (?:{'|'.join(_STREETS)})\b)", r"\1\2", text)  # "221 B"
     text = re.sub(

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 
 from babel import numbers
 from babel.core import get_global
@@ -24,9 +25,12 @@ def currency_of(region: str) -> str:
 
 @functools.cache
 def currency_sign(region: str) -> str:
-    """As people there write it: "$" in Canada, and not "CA$"."""
-    sign = numbers.get_currency_symbol(currency_of(region), "en")
-    return f"{sign} " if sign.isalpha() else sign[-1]
+    """As people there write it: "$" in Canada, and not "CA$". Without a sign, it is the code."""
+    code = currency_of(region)
+    sign = numbers.get_currency_symbol(code, "en")
+    if unicodedata.category(sign[-1]) != "Sc":
+        return f"{code} "
+    return sign[-1] if code.startswith(sign[:-1]) else sign
 
 
 def in_plain_units(text: str, region: str) -> str:

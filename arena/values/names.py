@@ -33,9 +33,10 @@ _COMPANIES = frozenset({"inc", "llc", "ltd", "plc", "co"})
 _IN_PIECES = re.compile(r"(?i)\bph\. ?d\b|(?<![\w'\u2019])[^\W\d](?:[.-][^\W\d](?![\w'\u2019]))+")
 _DOUBLED = re.compile(r"(?i)\bdouble[ -]([^\W\d])\b")
 _REMARK = re.compile(
-    r"(?i)[(\[:;/]|\b(?:that|it|i)['\u2019][sm]\b|, double \w$| \w+,? (?:here|speaking|please)\W*$"
-    r"|\b(?:that is|i am|this is|name is|spell?(?:t|ed|ing)|as in|with (?:an?|no|one|two)|sorry"
-    r"|(?:first|last|family|given) name|surname|hyphen|apostrophe)\b| (?:n[eé]e|aka|dash) "
+    r"(?i)[(\[:;/]|\b(?:that|it|i)['\u2019][sm]\b|, double \w$| (?:n[eé]e|aka|dash) "
+    r"|^(?:hi|hello|yes|under|for),? \S+ | \S+,? (?:here|speaking|please|thanks|thank you)\W*$"
+    r"|\b(?:that is|i am|this is|name is|spell?(?:t|ed|ing)|as in|with(?:out)? (?:an?|no|one|two)"
+    r"|(?:first|last|family|given) name|surname|hyphen|apostrophe|sorry)\b"
 )
 _ALIKE = 0.6
 
@@ -52,10 +53,10 @@ class Name:
         titles = self.titles if len(self.words) == 1 else ()
         return " ".join([*titles, *self.words, self.suffix]).strip().title()
 
-    @property
-    def core(self) -> str:
-        """What every way of writing the name contains."""
-        return self.words[-1]
+    def may_be(self, entry: str) -> bool:
+        """A quick test, which spares parsing most rows of a table."""
+        letters = entry.casefold().replace(" ", "")
+        return all(word in letters for word in self.words)
 
     def agrees_with(self, other: "Name") -> bool:
         """Either may lack a title, but a Mr is no Mrs."""
@@ -138,7 +139,8 @@ def _count(parts: list[list[str]]) -> int:
 
 def _repeats(text: str) -> bool:
     """Whether a word is given both whole and letter by letter, as in "Lopes L-O-P-E-Z"."""
-    whole, spelt = [], []
+    whole: list[str] = []
+    spelt = []
     words = words_in(_DOUBLED.sub(r"\1 \1", text))
     for is_letter, run in itertools.groupby(words, lambda word: len(word) == 1):
         if not is_letter:

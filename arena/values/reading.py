@@ -71,7 +71,7 @@ def _as_on_file(
     entries = [
         (entry, parse(form))
         for entry, written in locale.on_file.items()
-        if given.core in entry.casefold().replace(" ", "") and words_in(entry)
+        if given.may_be(entry) and words_in(entry)
         for form in filter(None, (entry, written))
     ]
     exact = {entry for entry, parsed in entries if parsed == given}
@@ -131,7 +131,11 @@ def _time(text: str, locale: Locale) -> str:
 def _email(text: str, locale: Locale) -> str:
     # Dictated "a-n-n" may be ann. Two words in a row have lost a dot, or are not both part of it.
     is_spelt = "@" not in text and re.search(r"(?i)\b[a-z]-[a-z]\b", text)
-    if is_spelt or re.search(r"[a-z]{2} [a-z]{2}", with_signs(text)) or _REMARK.search(text):
+    if (
+        is_spelt
+        or re.search(r"[a-z]{2} [a-z]|[a-z] [a-z]{2}", with_signs(text))
+        or _REMARK.search(text)
+    ):
         raise ValueError("is not a clear e-mail address; write it alone, as name@example.com")
     return normalise("email", text, locale)
 

@@ -6,6 +6,7 @@ import re
 from datetime import date
 from pathlib import Path
 
+import phonenumbers
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from arena.catalog.scenario import Scenario
 from arena.grading.verdict import grade
 from arena.tools.backend import Backend
-from arena.values.kinds import KINDS, Locale, stored
+from arena.values.kinds import KINDS, Locale, display, stored
 from arena.values.reading import read_given
 from tests.support.bookings import book
 from tests.support.one_value import ALLOWED, outcome_of, write_scenario
@@ -57,6 +58,11 @@ def test_variations(tmp_path, row):
 def test_a_refusal_says_what_to_send(kind, text, advice):
     with pytest.raises(ValueError, match=advice):
         read_given(kind, text, US)
+
+
+def test_every_region_takes_a_sum_as_its_cards_show_it():
+    locales = [Locale(US.today, region) for region in phonenumbers.SUPPORTED_REGIONS]
+    assert {read_given("money", display("money", "12.5", at), at) for at in locales} == {12.5}
 
 
 PIECES = (
