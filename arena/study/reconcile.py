@@ -18,11 +18,13 @@ from arena.study.ledger_entries import (
     Entry,
     Erased,
     Gap,
+    KeptAt,
     Paid,
     Reconciled,
     known_names,
     open_gaps,
     remember,
+    remembered,
     study_id,
 )
 
@@ -45,8 +47,10 @@ def after_restore(database: Database, db: Session, author: str, made_at: float) 
     made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(made_at))
     audit.note(db, author, _RESTORED, detail=f"made on {made}")
     reading = ledger.read(database, db)
-    applied = _apply(db, author, reading.news)
     doubts = reading.doubts
+    if not remembered(db, KeptAt):  # So an earlier restore of it may have left no trace here.
+        doubts = [*doubts, "The backup is from a release that kept no ledger."]
+    applied = _apply(db, author, reading.news)
     if not (doubts or any(isinstance(new, Paid | Erased | Reconciled) for new in reading.news)):
         doubts = ["No ledger with anything newer than the backup was found."]
     if doubts and study_id(db):
@@ -89,8 +93,9 @@ def reconcile(db: Session, author: str, evidence: Evidence, study: Study) -> App
 def _apply(db: Session, author: str, entries: Sequence[Entry]) -> Applied:
     known, erased = known_names(db), []
     news = {entry.name: entry for entry in entries if entry.name not in known}.values()
+    people = set(db.exec(select(Participant.id)))
     for entry in news:
-        if isinstance(entry, Erased) and db.get(Participant, entry.participant):
+        if isinstance(entry, Erased) and entry.participant in people:
             privacy.erase_rows(db, author, entry.participant, entry.earned_code, "after a restore")
             erased.append(entry.participant)
         elif not isinstance(entry, Paid):

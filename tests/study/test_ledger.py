@@ -278,7 +278,7 @@ def test_a_study_from_before_the_ledger_gets_one_and_its_backup_is_doubted(
     arena("study", "expire", "study")  # As a server does each minute.
     lose_data(study)
     found = restore(arena, "study")
-    assert (found["batches"], found["unreconciled"]) == ([1], None)
+    assert (found["batches"], "kept no ledger" in found["unreconciled"]["cause"]) == ([1], True)
 
     assert restore(arena, "released", str(RELEASED))["unreconciled"]
     assert "arena reconcile" in new_batch(arena, "released", "2.csv", "csv")

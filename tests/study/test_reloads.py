@@ -63,7 +63,9 @@ def take_any_step(person, luck, endings):
             battles.end_call(db, call.id, luck.choice(endings), "", 60)
 
 
-@pytest.mark.parametrize("endings", [[*BY_RELOAD, Ending.HUNG_UP], list(Ending)], ids=["reloads", "all endings"])
+@pytest.mark.parametrize(
+    "endings", [[*BY_RELOAD, Ending.HUNG_UP], list(Ending)], ids=["reloads", "all endings"]
+)
 def test_no_walk_draws_again_repeats_a_held_call_or_pays_twice(paid, endings):
     study, luck = paid(battles_per_participant=None, pay={"per_call": 1}), random.Random(3)
     for number in range(3):
