@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, TypeVar, get_args
 
 from arena.problems import InputError
-from arena.tabular.cells import is_missing, key, participant_name
+from arena.tabular.cells import MISSING, key, participant_name
 from arena.tabular.named import NamedTable
 
 Word = TypeVar("Word", bound=str)
@@ -107,7 +107,7 @@ def read_verdicts(path: Path, needs_agents: bool = False) -> list[JudgedPair]:
     labels_of, agents = label_reader(), set[str]()
 
     def parse(row: Mapping[str, str]) -> JudgedPair:
-        if is_missing(row["truth"]):
+        if row["truth"] in MISSING:
             raise ValueError(f"'truth' is empty; fill it in, or write {UNLABELLED!r}")
         if needs_agents and not (row["model_a"] and row["model_b"]):
             raise ValueError("a rating needs the agents' names in 'model_a' and 'model_b'")
@@ -177,7 +177,7 @@ def label_reader() -> Callable[[Mapping[str, str]], Labels]:
 
 def one_of(row: Mapping[str, str], column: str, words: tuple[Word, ...]) -> Word | None:
     """None for an empty cell."""
-    if is_missing(row[column]):
+    if row[column] in MISSING:
         return None
     given = key(row[column])
     for word in words:
@@ -187,7 +187,7 @@ def one_of(row: Mapping[str, str], column: str, words: tuple[Word, ...]) -> Word
 
 
 def _seconds(row: Mapping[str, str], column: str) -> float | None:
-    if is_missing(row[column]):
+    if row[column] in MISSING:
         return None
     with contextlib.suppress(ValueError):
         if 0 <= (seconds := float(row[column].replace(",", "."))) < math.inf:

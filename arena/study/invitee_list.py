@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from arena.study.invitations import MAX_AT_ONCE, identity_of
 from arena.tabular import grid
-from arena.tabular.cells import cell_text, is_missing
+from arena.tabular.cells import MISSING, cell_text
 from arena.tabular.shape import Place, Row, TableError, place_name
 from arena.textfile import check_size
 
@@ -209,7 +209,7 @@ def _without_repeats(named: Sequence[tuple[_Line, str]]) -> tuple[list[Invitee],
 
 def _check_name(place: Place, name: str) -> None:
     is_spreadsheet_error = re.fullmatch(r"#[A-Z/0]+[!?]?", name)
-    is_nobody = is_missing(name) or name.casefold().strip("()[]") in _NOBODY
+    is_nobody = name in MISSING or name.casefold().strip("()[]") in _NOBODY
     if is_spreadsheet_error or is_nobody or len(name) > _MAX_NAME or not name.isprintable():
         cause = f"holds no name or address: {name[:60]!r}; fill one in or remove the row"
         raise TableError(place, cause)

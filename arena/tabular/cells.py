@@ -8,7 +8,7 @@ from functools import lru_cache
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?")
 _SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!"}
 # How R, pandas, JavaScript, databases and people write a missing value.
-_MISSING = {
+MISSING = {
     *("", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "None", "undefined"),
     *("NULL", "null", "(null)", "\\N", "-", "?"),
 }
@@ -32,13 +32,10 @@ def cell_text(value: object, column: str) -> str:
     raise ValueError(f"{column!r} must be text or a number")
 
 
-def is_missing(text: str) -> bool:
-    return text in _MISSING
-
-
+@lru_cache(maxsize=65536)
 def participant_name(text: str) -> str:
     """Empty if the cell names nobody. Ids typed in full-width digits are the same ids."""
-    return "" if text in _MISSING else unicodedata.normalize("NFKC", text)
+    return "" if text in MISSING else unicodedata.normalize("NFKC", text)
 
 
 @lru_cache(maxsize=65536)
@@ -50,15 +47,15 @@ def _tidy(value: str) -> str:
     if not value.isprintable() and any(unicodedata.category(c) in ("Cc", "Cs") for c in value):
         raise ValueError(f"{value[:80]!r} holds a character that cannot be printed")
     if value in _SPREADSHEET_ERRORS:
-        raise ValueError(f"holds the spreadsheet error {value}; mend the cell or remove the row")
+        raise ValueError(f"holds the spreadsheet error {value}; fix the cell or remove the row")
     return value
 
 
 @lru_cache(maxsize=8192)
 def key(word: str) -> str:
     """Makes `Model A`, `model-a` and `model_a` the same, and `1` and `1.0`, but not `-1`."""
-    word = word.translate(_INVISIBLE).strip()
+    word = unicodedata.normalize("NFKC", word.translate(_INVISIBLE)).strip()
     if _NUMBER.fullmatch(word):
         return repr(float(word.replace(",", ".")))
-    plain = unicodedata.normalize("NFC", word).casefold()
+    plain = word.casefold()
     return re.sub(r"[\s_()-]", "", plain) or plain

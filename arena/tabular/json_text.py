@@ -131,7 +131,8 @@ def _values(text: str, noun: str) -> Iterator[tuple[int, object]]:
             value, end = _JSON.raw_decode(text, position)
         except json.JSONDecodeError as error:
             # A cut-off line of JSON Lines is only noticed on the line after it.
-            place = error.lineno if in_array else line
+            is_cut_off = not in_array and text[error.pos : error.pos + 1] in ("{", "")
+            place = line if is_cut_off else error.lineno
             raise TableError(place, f"is not valid JSON: {error.msg}") from error
         except RecursionError as error:
             raise TableError(line, "is nested too deeply") from error

@@ -28,7 +28,7 @@ BY_NAME = (
 )
 WEIGHTED = (
     "left,right,winner,weight\n"
-    "nova,echo,left,9\nnova,echo,right,1\necho,nova,left,1\necho,nova,right,9.0\npico,nova,left,0\n"
+    "nova,echo,left,9\nnova,echo,right,1e+00\necho,nova,left,1\necho,nova,right,9.0\npico,nova,left,0\n"
 )
 
 
@@ -147,6 +147,12 @@ def test_a_table_in_one_json_object(rate, document):
 )
 def test_an_unclear_json_object_is_refused_with_its_entry(rate, document, cause):
     assert cause in rate(json.dumps(document))[1]
+
+
+def test_broken_json_is_refused_at_the_line_of_the_fault(rate):
+    vote = json.dumps(ROWS[0])
+    assert "line 4: is not valid" in rate(f'{{\n"b1": {vote},\n"b2": {vote},\n}}')[1]
+    assert "line 2: is not valid" in rate(f"{vote}\n{vote[:-1]}\n{vote}\n")[1]
 
 
 def test_one_vote_with_nested_values_is_one_vote(rate):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from arena.rating import Comparison
 from arena.reports.vote_file.winners import MissingValue, Winners
-from arena.tabular.cells import cell_text, is_missing, key, participant_name
+from arena.tabular.cells import MISSING, cell_text, key, participant_name
 
 # Three zeros after the mark could be thousands.
-_WHOLE_NUMBER = re.compile(r"(\d{1,12})(?:[.,](?!000$)0+)?")
+_WEIGHT = re.compile(r"\d{1,12}([.,](?!000$)\d+)?([eE][+-]?\d{1,2})?")
 _YES = {key(word) for word in ("1", "true", "yes", "y", "x", "tie", "draw")}
 _NO = {key(word) for word in ("0", "false", "no", "n")}
 
@@ -43,8 +43,8 @@ class Columns:
         if self.weight is None:
             return 1
         text = self._required(cells, self.weight)
-        if whole := _WHOLE_NUMBER.fullmatch(text):
-            return int(whole[1])
+        if _WEIGHT.fullmatch(text) and (weight := float(text.replace(",", "."))).is_integer():
+            return int(weight)
         raise ValueError(
             f"{self.names[self.weight]!r} must be a whole number of votes in plain digits, "
             f"not {text[:80]!r}; to count each row as one vote, give --no-weights"
@@ -61,7 +61,7 @@ class Columns:
 
     def _is_yes(self, cells: Sequence[object], index: int) -> bool:
         text = self._text(cells, index)
-        if is_missing(text) or key(text) in _YES or key(text) in _NO:
+        if text in MISSING or key(text) in _YES or key(text) in _NO:
             return key(text) in _YES
         raise ValueError(f"{self.names[index]!r} must be yes or no, not {text[:80]!r}")
 
@@ -71,7 +71,7 @@ class Columns:
         return cell_text(cells[index], self.names[index])
 
     def _required(self, cells: Sequence[object], index: int) -> str:
-        text = self._text(cells, index)
-        if is_missing(text):
+        text = cell_text(cells[index], self.names[index]) if index < len(cells) else ""
+        if text in MISSING:
             raise MissingValue(self.names[index], text)
         return text

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Generator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from itertools import repeat
 from pathlib import Path
 
 from arena.rating import Comparison
@@ -84,14 +83,15 @@ def _collect(data: bytes, path: Path, layout: Layout) -> _Found:
                     raise TableError(place, str(error)) from error
                 found.skipped.append(place)
                 continue
-            agents.update((vote.agent_a, vote.agent_b))
+            agents.add(vote.agent_a)
+            agents.add(vote.agent_b)
             if len(agents) > limits.MAX_AGENTS:
                 raise TableError(place, f"has more agents than the limit of {limits.MAX_AGENTS:,}")
             if len(found.votes) + count > limits.MAX_VOTES:
                 raise too_many_rows(place, layout)
             if count != 1 and columns.weight is not None:
                 found.weighted_by = columns.names[columns.weight]
-            found.votes += repeat(vote, count)
+            found.votes += [vote] * count
     if not found.votes:
         raise TableError(1 if formats.format_of(data) == "text" else None, "has no votes")
     return found

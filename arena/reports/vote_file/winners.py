@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
-from arena.tabular.cells import is_missing, key
+from arena.tabular.cells import MISSING, key
 
 Reading = Literal["names", "sides"]
 
@@ -59,7 +60,7 @@ class Winners:
             return by_name
         if by_word == 0.5 or (by_word is not None and self.reading != "names"):
             return by_word
-        if is_missing(winner):
+        if winner in MISSING:
             raise MissingValue(self.column, winner)
         raise ValueError(self._unknown(winner, a, b))
 
@@ -73,6 +74,7 @@ class Winners:
         return f"unknown winner {winner[:80]!r}; use one of: {known}; or, {advice}"
 
 
+@lru_cache(maxsize=65536)
 def _score_by_name(winner: str, a: str, b: str) -> float | None:
     """The exact spelling decides between two agents whose names look alike."""
     if winner in (a, b):
