@@ -77,7 +77,8 @@ def read_invitee_list(data: bytes, file: str, column: str | None = None) -> Invi
 def read_invitees(data: bytes, file: str, column: str | None = None) -> list[str]:
     """The names alone. Repeated ones come last, for `invite` to report as having a link."""
     found = read_invitee_list(data, file, column)
-    return [row.name for row in (*found.people, *found.skipped) if row.name]
+    repeats = [row.name for row in found.skipped if row.name]
+    return [person.name for person in found.people] + repeats
 
 
 def _wrong_size() -> TableError:
