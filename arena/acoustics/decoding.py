@@ -16,7 +16,7 @@ from arena.acoustics.wav_header import WithTrueLength, WrongLength, wrong_length
 
 # Over all channels, so that no header can ask for much memory.
 _BLOCK_SAMPLES = 480_000
-# libsndfile reads what is left of a WAV or Ogg file, and only notes the damage in its log.
+# libsndfile reads what is left of a file, and only notes the damage in its log.
 _SHORT_DATA = re.compile(r"^\s*(?:data|SSND) : (\d+) \(should be (\d+)\)", re.MULTILINE)
 _OGG_DAMAGE = re.compile(r"^Ogg ?: .*(lacks an end-of-stream|reports a hole)", re.MULTILINE)
 _STREAMED_BYTES = 0x7FFF0000  # Programs that write to a pipe put a size from here up in the header.
@@ -57,6 +57,8 @@ def open_sound(path: Path) -> Iterator[Sound]:
             # It has no name, so the content alone decides the format.
             with WithTrueLength(file.fileno(), wrong) as nameless, _Stream(nameless) as stream:
                 rate, is_mp3 = stream.samplerate, stream.format == "MP3"
+                if wrong and wrong.is_cut_short:
+                    raise _damaged(stream.frames / rate)
                 is_stated = stream.frames < _UNKNOWN_FRAMES and not is_mp3
                 blocks = _mp3_blocks(path, stream) if is_mp3 else _blocks(stream)
                 seconds = stream.frames / rate if is_stated else None

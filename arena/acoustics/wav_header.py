@@ -9,6 +9,8 @@ from typing import Any, BinaryIO
 _CHUNK = struct.Struct("<4sI")
 _CHUNK_NAME = re.compile(rb"[A-Za-z_][ -~]{3}")
 _MOST_CHUNKS = 100
+# RF64, which is WAV for files over 4 GB, states the length in its first chunk.
+_RF64_LENGTH = range(28, 36)
 # Taggers append these without making a chunk of them.
 _TAGS = (b"ID3", b"TAG", b"APETAGEX")
 # So little after the audio is padding.
@@ -21,36 +23,41 @@ _LIKELY_PLACEHOLDER_BYTES = 999_999_999
 
 @dataclass(frozen=True)
 class WrongLength:
-    """The audio starts at byte `start`. The other two are its length in bytes."""
+    """The audio's length in bytes, and where the header states it."""
 
-    start: int
     stated: int
     actual: int
+    field: range
 
     @property
     def is_placeholder(self) -> bool:
         return self.stated >= max(self.actual, _PLACEHOLDER_BYTES)
 
+    @property
+    def is_cut_short(self) -> bool:
+        return self.actual < self.stated < _LIKELY_PLACEHOLDER_BYTES
+
 
 def wrong_length(file: BinaryIO) -> WrongLength | None:
-    """None for another format, a true header, or a file that was cut short."""
+    """None for a true header, or another format."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     riff = file.read(12)
-    if riff[:4] != b"RIFF" or riff[8:] != b"WAVE":
+    if riff[:4] not in (b"RIFF", b"RF64") or riff[8:] != b"WAVE":
         return None
     for _ in range(_MOST_CHUNKS):
         if len(header := file.read(_CHUNK.size)) < _CHUNK.size:
             break
-        name, stated = _CHUNK.unpack(header)
+        name, length = _CHUNK.unpack(header)
         if name == b"data":
             start = file.tell()
-            if start + stated > size:
-                is_wrong = stated >= _LIKELY_PLACEHOLDER_BYTES
-            else:
-                is_wrong = not _is_metadata(file, start + stated, size)
-            return WrongLength(start, stated, size - start) if is_wrong else None
-        file.seek(stated + stated % 2, io.SEEK_CUR)
+            field = _RF64_LENGTH if riff[:4] == b"RF64" else range(start - 4, start)
+            file.seek(field.start)
+            stated = int.from_bytes(file.read(len(field)), "little")
+            if start + stated <= size and _is_metadata(file, start + stated, size):
+                return None
+            return WrongLength(stated, size - start, field)
+        file.seek(length + length % 2, io.SEEK_CUR)
     return None
 
 
@@ -81,8 +88,9 @@ class WithTrueLength(io.FileIO):
         super().__init__(descriptor, closefd=False)
         self._corrections: dict[int, int] = {}
         if wrong:
-            true_length = struct.pack("<I", min(wrong.actual, 0xFFFFFFFF))
-            self._corrections = dict(enumerate(true_length, start=wrong.start - len(true_length)))
+            width = len(wrong.field)
+            true_length = min(wrong.actual, 256**width - 1).to_bytes(width, "little")
+            self._corrections = dict(zip(wrong.field, true_length, strict=True))
         self.seek(0)
 
     def readinto(self, buffer: Any) -> int:

@@ -98,6 +98,18 @@ def test_a_wav_file_with_an_unfinished_header_is_read_whole(arena, length):
     assert len(read_mono(Path(path), RATE, 60)) == len(AUDIO)
 
 
+def test_rf64_is_checked_as_any_wav_file_is(arena):
+    path = save("rf64", "PCM_16")
+    data = bytearray(path.read_bytes())
+    path.write_bytes(data[: len(data) // 2])
+    assert "cut short" in refusal(arena, path)
+    data[20:44] = struct.pack("<QQQ", 4 * RATE + 96, 4 * RATE, RATE)
+    path.write_bytes(data)
+    _, result, _ = arena("measure", str(path), "--json")
+    assert result["response_latencies_ms"] == pytest.approx([400, 1200], abs=25)
+    assert "The header states 1.0 s" in result["warnings"][0]
+
+
 @pytest.mark.parametrize(
     "tail",
     [
