@@ -136,21 +136,25 @@ def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: fl
         pay.fall_due(db, call_id)
     attempt = db.exec(select(Attempt).where(Attempt.call_id == call_id)).first()
     if attempt and CONSEQUENCES[ending].retry:
-        _void_if_out_of_attempts(db, attempt, ending)
+        _stop_if_out_of_attempts(db, attempt, call)
 
 
-def _void_if_out_of_attempts(db: Session, last: Attempt, ending: Ending) -> None:
+def _stop_if_out_of_attempts(db: Session, last: Attempt, call: Call) -> None:
     """A call that the participant never tried is counted apart from those that broke.
 
     A reload can cause it, and must not lead to another battle or back to the start of this one.
     """
     battle = db.get_one(Battle, last.battle_id)
     attempts = db.exec(_ATTEMPTS, params={"who": battle.id}).all()
-    tried = [attempt.side for attempt, call in attempts if call.ending not in _UNTRIED]
+    tried = [attempt.side for attempt, one in attempts if one.ending not in _UNTRIED]
+    consequence = CONSEQUENCES[Ending(str(call.ending))]
     if len(attempts) - len(tried) >= MAX_UNTRIED_CALLS:
         void(db, battle, NEVER_TRIED)
-    elif ending not in _UNTRIED and tried.count(last.side) >= MAX_ATTEMPTS:
-        void(db, battle, CONSEQUENCES[ending].reason)
+    elif call.ending not in _UNTRIED and tried.count(last.side) >= MAX_ATTEMPTS:
+        if consequence.unrepeated:
+            call.ending = consequence.unrepeated
+        else:
+            void(db, battle, consequence.reason)
 
 
 def void(db: Session, battle: Battle, reason: str) -> None:
@@ -190,10 +194,21 @@ def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
 
 
 def void_if_stale(db: Session, battle: Battle, agents: Collection[str]) -> None:
-    """Voids a battle that was left, or needs an agent that is no longer among those to call."""
+    """Voids a battle that was left, or needs an agent that is no longer among those to call.
+
+    An agent that failed to take its call, and is gone before the repeat, keeps that failure.
+    """
     if (step := step_of(db, battle)).name == "void":
         void(db, battle, LEFT_IDLE)
-    if step.name == "call" and step.side:
-        to_come = SIDES[SIDES.index(step.side) :]
-        if any(agent_of(battle, side) not in agents for side in to_come):
-            void(db, battle, "an agent was withdrawn")
+    if step.name != "call" or step.side is None:
+        return
+    last = last_attempt(db, battle, step.side)
+    failure = CONSEQUENCES[Ending(str(last[1].ending))].unrepeated if last else None
+    if last and failure and agent_of(battle, step.side) not in agents:
+        _, call = last
+        call.ending = failure
+        call.processed = call.examined = False  # So that it is graded again.
+        return
+    to_come = SIDES[SIDES.index(step.side) :]
+    if any(agent_of(battle, side) not in agents for side in to_come):
+        void(db, battle, "an agent was withdrawn")

@@ -129,7 +129,7 @@ def test_a_muted_caller_is_not_heard_and_stays_at_the_same_call(browser, server)
         visitor.say(SPEECH)
         visitor.press("Hang up")
         visitor.reaches("call")
-    expect(visitor.page.get_by_text("We couldn’t hear you.")).to_be_visible()
+    expect(visitor.page.get_by_text("Check that your microphone is on")).to_be_visible()
     visitor.screenshot("not_heard")
     calls = server.graded_calls(server.calls()[-1].battle)
     assert [(c.ending, c.verdict) for c in calls] == [("not_heard", "deviation")] * 2
