@@ -1,6 +1,7 @@
 from arena.catalog.participation import WatchRules
 from arena.catalog.study import load_study
-from arena.study import battles, conduct, participants, pay
+from arena.store.tables import Battle, Call
+from arena.study import after_call, battles, conduct, participants, pay
 from arena.study.assignment import assign
 from tests.support.server import make_study
 from tests.support.stored_calls import open_database
@@ -22,3 +23,24 @@ async def test_who_gives_up_on_silent_agents_votes_and_is_paid_and_not_flagged(t
             battles.vote(db, battle, "both_bad", "")
         assert conduct.signals(db, WatchRules(), [who]) == {who: []}
         assert pay.earned(db, [who])[who].startswith("4.00")
+
+
+async def test_an_agent_that_was_not_ready_and_left_the_rotation_is_graded_anew(tmp_path):
+    study = load_study(make_study(tmp_path / "study", agents=None))
+    database = open_database(study)
+    with database.write() as db:
+        battle = assign(db, study, participants.create(db)[0].id, study.enabled_agents)
+        call = battles.begin_call(db, battle, "a", capacity=5)
+    folder, link = database.records.folder(call.id), FakeLink(ready=False)
+    outcome, _ = await hold(folder, study.scenarios[0], FakeTransport(), link)
+    with database.write() as db:
+        battles.end_call(db, call.id, outcome.ending, "", outcome.seconds)
+    found = []
+    for agents in ([battle.agent_a, battle.agent_b], [battle.agent_b]):
+        with database.write() as db:
+            battles.void_if_stale(db, db.get_one(Battle, battle.id), agents)
+        after_call.process(database, study, call.id)
+        with database.read() as db:
+            step = battles.step_of(db, db.get_one(Battle, battle.id))
+            found.append((step.name, db.get_one(Call, call.id).verdict))
+    assert found == [("call", "unverifiable"), ("question", "failure")]
