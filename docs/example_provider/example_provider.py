@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import WebSocketException
+from websockets.exceptions import InvalidStatus, WebSocketException
 
 from arena.agents import protocol as p
 
@@ -34,8 +34,11 @@ class Example(p.Agent[ExampleSettings]):
                         for event in translate(json.loads(await socket.recv())):
                             line.send(event)
         except* (OSError, WebSocketException) as errors:
-            # After the provider's fault the call is repeated. The agent's fault is voted on.
-            raise p.AgentError("provider", str(errors.exceptions[0])) from errors
+            # A refused key, credit or rate allows a repeat. Any other break is the agent's failure.
+            error = errors.exceptions[0]
+            status = error.response.status_code if isinstance(error, InvalidStatus) else None
+            is_account = status in (401, 402, 403, 429)
+            raise p.AgentError("account" if is_account else "provider", str(error)) from errors
 
 
 async def send(socket: ClientConnection, **message: Any) -> None:
