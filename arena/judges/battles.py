@@ -1,8 +1,6 @@
 """A study's battles as work for a judge, as far as their participants have agreed."""
 
 import functools
-import math
-import time
 from collections import Counter
 from dataclasses import dataclass, replace
 
@@ -11,6 +9,7 @@ import soundfile
 import soxr
 from sqlmodel import Session
 
+from arena.catalog.participation import ConsentSettings
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion
 from arena.judges.runner import ORDERS, Skip
 from arena.judges.stored import HeldBattle, Panel, held_battles, judgement, judgements
@@ -18,7 +17,7 @@ from arena.record.reader import UnreadableRecord
 from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Call
+from arena.study import kept_audio, privacy
 from arena.study.consent import may_hear
 
 _SETTING = (
@@ -40,6 +39,7 @@ class BattleJob:
     panel: Panel
     vendor: str | None
     answers: dict[tuple[str, str], Answer]
+    retention: ConsentSettings
 
     @property
     def seconds(self) -> float:
@@ -68,9 +68,7 @@ class BattleJob:
             hearer = f"{self.vendor} hearing it" if self.vendor else "its use"
             raise Skip(f"its participant has not agreed to {hearer}")
         for call_id in self.battle.calls.values():
-            call = db.get_one(Call, call_id)
-            # While no server runs, audio stays on the disk past the time that was promised.
-            if call.erased or call.kept != "all" or (call.audio_until or math.inf) < time.time():
+            if not kept_audio.has_audio(db, call_id, self.retention):
                 raise Skip(_NO_AUDIO)
         if max(self.battle.seconds.values()) > MAX_CLIP_SECONDS:
             raise Skip(f"a call is longer than the limit of {MAX_CLIP_SECONDS} s")
@@ -97,6 +95,7 @@ def battle_jobs(
 ) -> tuple[list[BattleJob], Counter[str]]:
     """Also how many battles are left out, by reason."""
     jobs, skipped = [], Counter[str]()
+    retention = privacy.retention(database.folder.parent)
     with database.read() as db:
         earlier = judgements(db).get(panel.version)
         answers = earlier.answers if earlier else {}
@@ -108,7 +107,7 @@ def battle_jobs(
                 goal=goal, criterion=panel.criterion.text
             )
             criterion = replace(panel.criterion, text=text)
-            job = BattleJob(database, battle, criterion, panel, vendor, answers)
+            job = BattleJob(database, battle, criterion, panel, vendor, answers, retention)
             try:
                 if not all(map(job.answer, ORDERS)):
                     job.require_allowed(db)

@@ -21,7 +21,7 @@ from arena.review.model_reviewer import PROMPT_VERSION, propose
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call
-from arena.study import consent, leases
+from arena.study import consent, kept_audio, leases, privacy
 from arena.study.outcomes import annotate
 
 _VERSION = "1"
@@ -46,10 +46,13 @@ class Examiner:
 
     async def examine(self, call_id: str) -> None:
         """May be repeated after a failure: what was stored is not done again."""
+        retention = privacy.retention(self._database.folder.parent)
         with self._database.read() as db:
             call = db.get_one(Call, call_id)
+            has_audio = kept_audio.has_audio(db, call_id, retention)
+        is_graded = call.automatic_verdict in ("success", "failure")
         # A rehearsal's caller is a program, whose words are known.
-        if call.automatic_verdict in ("success", "failure") and call.purpose == "live":
+        if is_graded and call.purpose == "live" and has_audio:
             # A slow bucket must not hold up the loop, or the job would be taken for dead.
             record = await asyncio.to_thread(self._database.records.read, call_id)
             await asyncio.to_thread(record.audio)

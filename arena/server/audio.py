@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from arena.record.reader import Record, UnreadableRecord
 from arena.server.context import Context
 from arena.store.tables import Call
+from arena.study import kept_audio
 
 _BARS = 600
 
@@ -22,7 +23,7 @@ def record_of(arena: Context, call_id: str) -> Record:
     if call is None or call.erased:
         raise HTTPException(404, "There is no such call, or it was erased.")
     try:
-        return arena.database.records.read(call_id)
+        return kept_audio.read_record(arena.database, call_id, arena.study.settings.consent)
     except UnreadableRecord as error:
         raise HTTPException(404, f"This call cannot be played: {error}.") from error
 

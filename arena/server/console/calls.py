@@ -19,7 +19,7 @@ from arena.server.marks import marks
 from arena.server.pages import render
 from arena.store.annotations import history
 from arena.store.tables import Call, Snapshot
-from arena.study import own_calls
+from arena.study import kept_audio, own_calls
 from arena.study.call_search import Search, find_calls
 from arena.study.results import call_row
 
@@ -48,6 +48,8 @@ def call_details(arena: Arena, _: Analyst, call_id: str) -> dict[str, Any]:
         call, stored = call_row(db, call_id), db.get_one(Call, call_id)
         annotations = {made.kind: made.content for made in history(db, _SHOWN, [call_id])}
         reviews = history(db, ["review", "proposal"], [call_id])
+        has_audio = kept_audio.has_audio(db, call_id, arena.study.settings.consent)
+    kept = "events" if stored.kept == "all" and not has_audio else stored.kept
     try:
         if stored.erased:
             raise UnreadableRecord("the participant's data was erased")
@@ -56,7 +58,7 @@ def call_details(arena: Arena, _: Analyst, call_id: str) -> dict[str, Any]:
         moments = [Moment("note", 0, f"No replay: {error}.")]
     return {
         "processed": stored.processed,
-        "kept": "nothing" if stored.erased else stored.kept,
+        "kept": "nothing" if stored.erased else kept,
         "call": call._asdict(),
         "timeline": moments,
         "annotations": annotations,

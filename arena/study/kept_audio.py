@@ -1,0 +1,32 @@
+"""Reads records without audio that is past its time.
+
+Expired audio is deleted by a job, so it stays on the disk for as long as that job does not run.
+"""
+
+from dataclasses import replace
+
+from sqlmodel import Session, col, select
+
+from arena.catalog.participation import ConsentSettings
+from arena.record import layout
+from arena.record.reader import Record
+from arena.store.database import Database
+from arena.store.tables import Call
+from arena.study.privacy import _has_expired
+
+
+def has_audio(db: Session, call_id: str, settings: ConsentSettings) -> bool:
+    kept = select(Call.id).where(Call.id == call_id, Call.kept == "all", ~col(Call.erased))
+    # Not negated, since the condition is null for a call whose audio may stay for ever.
+    expired = kept.where(_has_expired(settings))
+    return db.exec(kept).first() is not None and db.exec(expired).first() is None
+
+
+def read_record(database: Database, call_id: str, settings: ConsentSettings) -> Record:
+    record = database.records.read(call_id)
+    with database.read() as db:
+        if has_audio(db, call_id, settings):
+            return record
+    return replace(
+        record, files=lambda name: record.files(name) if name == layout.EVENTS_FILE else None
+    )
