@@ -2,9 +2,11 @@
 
 import functools
 import threading
+from pathlib import Path
 
 from arena.catalog.scenario import Scenario
 from arena.catalog.study import Reading, Study, read_clips, read_scenarios
+from arena.catalog.yaml_file import read_yaml
 from arena.shipped import SHIPPED
 
 _reading = threading.Lock()
@@ -27,8 +29,23 @@ def read_library_if_needed(study: Study) -> None:
 
 
 @functools.cache
+def shipped_labels(name: str) -> frozenset[str] | None:
+    """The tags, task and variants of the shipped scenario or clip with this id, if any has it."""
+    if (path := _shipped_files().get(name)) is None:
+        return None
+    written = read_yaml(path).data
+    variants = written.get("variants") or ["default"]
+    return frozenset(filter(None, (*written.get("tags", ()), written.get("task"), *variants)))
+
+
 def _is_shipped_id(name: str) -> bool:
-    return any((SHIPPED / folder / f"{name}.yaml").exists() for folder in ("scenarios", "clips"))
+    return name in _shipped_files()
+
+
+@functools.cache
+def _shipped_files() -> dict[str, Path]:
+    folders = (SHIPPED / "scenarios", SHIPPED / "clips")
+    return {path.stem: path for folder in folders for path in folder.glob("*.yaml")}
 
 
 @functools.cache

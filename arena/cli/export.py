@@ -5,7 +5,7 @@ import gc
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +14,10 @@ from arena.cli.options import AsJson, StudyFolder, Unblind
 from arena.cli.output import print_json, some
 from arena.files import writing_to
 from arena.problems import InputError
+
+if TYPE_CHECKING:
+    from arena.reports.dataset import Dataset, Filter
+    from arena.store.database import Database
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the files.")]
 Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day in UTC, included.")]
@@ -43,7 +47,7 @@ def export(
         bool, typer.Option("--records", help="Add each call's audio and events.")
     ] = False,
     release: Annotated[
-        bool, typer.Option("--release", help="To publish: checksums and seeds, and no free text.")
+        bool, typer.Option("--release", help="To publish: checksums, and nothing private.")
     ] = False,
     unblind: Unblind = False,
     as_json: AsJson = False,
@@ -58,6 +62,8 @@ def export(
             release and out.is_dir() and any(out.iterdir())
         ):
             raise InputError.at(out, None, "is not empty, and a release needs a folder of its own")
+        if (out / "arena.sqlite").exists() or (out / "in-postgresql").exists():
+            raise InputError.at(out, None, "holds a study's own data; use another folder")
         chosen = {kind.value for kind in formats or Format}
         rows = exporting.export(
             database, out, exporting.Choices(chosen, with_expectations, records, release)
@@ -94,26 +100,21 @@ def report(
     painter = Painter(is_large or (folder / "data/in-postgresql").exists())
     gc.disable()  # The collector would pass over all rows again and again, and find nothing.
     try:
-        from arena.reports.dataset import Dataset, Filter, read_dataset
-        from arena.reports.report import write_report
+        from arena.reports.dataset import Filter
+        from arena.reports.output_folder import OutputFolder
+        from arena.reports.report import earlier_files, write_report
 
-        if (folder / "manifest.json").exists() and not (folder / "data").exists():
-            from arena.reports.export_reader import read_export
-
-            data = read_export(folder)
-        elif (database := open_results(folder, unblind)).exists:
-            with database.read() as db:
-                data = read_dataset(db)
-        else:
-            data = Dataset()
+        is_export = (folder / "manifest.json").exists() and not (folder / "data").exists()
+        database = None if is_export else open_results(folder, unblind)
         days = (since.date() if since else None, until.date() if until else None)
         wanted = Filter(*days, tuple(scenario or ()), tuple(tag or ()), tuple(agent or ()))
-        try:
-            data = data.filtered(wanted)
-        except ValueError as error:
-            raise InputError.at(folder, None, str(error)) from error
         with writing_to(out):
-            analysis = write_report(data, str(wanted), out, painter)
+            analysis = OutputFolder(out, "report", earlier_files).write(
+                database,
+                lambda draft: write_report(
+                    _read(folder, database, wanted), str(wanted), draft, painter
+                ),
+            )
     finally:
         painter.close()
         gc.enable()
@@ -123,3 +124,22 @@ def report(
         print_json({"report": page, "votes": analysis.votes, "agents": analysis.leaderboard})
     else:
         print(f"Wrote {out / 'report.html'}, from {some(analysis.votes, 'vote')}.")
+
+
+def _read(folder: Path, database: "Database | None", wanted: "Filter") -> "Dataset":
+    """Without a database, the folder is an export."""
+    from arena.reports.dataset import Dataset, read_dataset
+
+    if database is None:
+        from arena.reports.export_reader import read_export
+
+        data = read_export(folder)
+    elif database.exists:
+        with database.read() as db:
+            data = read_dataset(db)
+    else:
+        data = Dataset()
+    try:
+        return data.filtered(wanted)
+    except ValueError as error:
+        raise InputError.at(folder, None, str(error)) from error

@@ -1,28 +1,31 @@
 """Writes a study's data as tidy tables."""
 
+import contextlib
 import hashlib
 import json
-import tempfile
 import time
+import zipfile
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from arena.record import layout
 from arena.record.reader import UnreadableRecord
-from arena.reports import annotation_rows, dataset, table_files
+from arena.reports import annotation_rows, dataset, public, table_files
 from arena.reports.checks import votes_of
 from arena.reports.dataset import Dataset
 from arena.reports.heard import heard
+from arena.reports.output_folder import OutputFolder, files_in
 from arena.reports.table_files import Table
 from arena.store.database import Database
-from arena.study import rows, sample
+from arena.study import phases, privacy, rows, sample
 from arena.study.results import call_rows
 
 FORMATS = ("csv", "jsonl", "parquet", "xlsx")
 MANIFEST, CHECKSUMS = "manifest.json", "SHA256SUMS"
+_WORKBOOK = "study.xlsx"
 
 FORMAT, VERSION = "arena-export", 1
 _WRITERS = {
@@ -48,7 +51,15 @@ class Choices:
 
 
 def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]:
-    """The number of rows in each table. Nothing in `folder` is replaced until all is written."""
+    """The number of rows in each table."""
+    out = OutputFolder(folder, "export", _earlier_files)
+    counts = out.write(database, lambda draft: _write(database, draft, choices))
+    if choices.release:
+        out.forget()
+    return counts
+
+
+def _write(database: Database, draft: Path, choices: Choices) -> dict[str, int]:
     data, tables = _tables(database, choices)
     entries = [
         _Entry(name, c, str(kind), text)
@@ -56,49 +67,51 @@ def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]
         for c, kind, text in t.columns()
     ]
     tables["dictionary"] = Table(_Entry, entries)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as scratch:
-        draft = Path(scratch)
-        for suffix in _WRITERS.keys() & choices.formats:
-            for name, table in tables.items():
-                _WRITERS[suffix](draft / f"{name}.{suffix}", table)
-        if "xlsx" in choices.formats:
-            table_files.write_xlsx(draft / "study.xlsx", tables)
-        if choices.records:
-            calls = _with_records(tables, choices.release)
-            _copy_records(database, calls, draft / "records", choices.with_expectations)
-        manifest = {
-            "format": FORMAT,
-            "version": VERSION,
-            "software": version("speech-agent-arena"),
-        }
-        manifest |= {
-            "exported_at": time.time(),
-            "title": data.title,
-            "formats": sorted(choices.formats),
-        }
-        manifest["rows"] = counts = {name: len(table.rows) for name, table in tables.items()}
-        # While a study runs, its seed would give away who is being called.
-        manifest["seeds"] = data.seeds if choices.release else {}
-        (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
-        if choices.release:
-            sums = [f"{sha256(p)}  {p.relative_to(draft).as_posix()}\n" for p in _files(draft)]
-            (draft / CHECKSUMS).write_text("".join(sums), newline="\n")
-        for path in list(_files(draft)):
-            (target := folder / path.relative_to(draft)).parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
+    for suffix in _WRITERS.keys() & choices.formats:
+        for name, table in tables.items():
+            _WRITERS[suffix](draft / f"{name}.{suffix}", table)
+    if "xlsx" in choices.formats:
+        table_files.write_xlsx(draft / _WORKBOOK, tables)
+    if choices.records and database.exists:
+        _copy_records(database, _with_records(tables, choices), draft / "records", choices)
+    counts = {name: len(table.rows) for name, table in tables.items()}
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "software": version("speech-agent-arena"),
+        "exported_at": time.time(),
+        "title": data.title,
+        "formats": sorted(choices.formats),
+        "rows": counts,
+        "seeds": data.seeds,
+    }
+    (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
+    if choices.release:
+        sums = [f"{sha256(p)}  {p.relative_to(draft).as_posix()}\n" for p in files_in(draft)]
+        (draft / CHECKSUMS).write_text("".join(sums), newline="\n")
     return counts
 
 
 def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Table]]:
     data, calls, usage, reviews, people, answers = Dataset(), [], [], [], [], []
-    measurements = []
+    measurements, is_closed = [], False
     if database.exists:
         with database.read() as db:
             data, calls = dataset.read_dataset(db), call_rows(db)[::-1]
             usage, reviews = annotation_rows.usage_rows(db), annotation_rows.review_rows(db)
             people, answers = sample.participant_rows(db, data.voters), sample.answer_rows(db)
             measurements = annotation_rows.measurement_rows(db)
+            is_closed = phases.status(db).phase == "closed"
+    # While a call can still be made or voted on, the seeds give away who is being called.
+    is_over = is_closed and all(battle.status != "open" for battle in data.battles)
+    seeds = data.seeds if choices.release and is_over else {}
+    if choices.release:
+        data = public.dataset(data, choices.with_expectations)
+        calls = public.calls(calls, data)
+        ids = {call.id for call in calls}
+        measurements = [row for row in measurements if row.call in ids]
+        usage = [row for row in usage if row.call in ids]
+        reviews = _numbered([row for row in reviews if row.call in ids])
     live = data.of_kind(is_clip=False)
     counted = [battle for battle in live.battles if battle.status == "counted"]
     measured = heard(live, counted, votes_of(counted))
@@ -109,22 +122,9 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
     ]
     if not choices.with_expectations:  # A verdict's reasons quote the private expected values.
         calls = [call._replace(reasons=[]) for call in calls]
-    battles = data.battles
-    if choices.release:  # Free text, reviewers' names and a set of answers could identify someone.
-        battles = [battle._replace(comment=None) for battle in battles]
-        answers = []
-        numbers = {name: n for n, name in enumerate(dict.fromkeys(r.author for r in reviews), 1)}
-        reviews = [
-            r._replace(
-                author=r.author if r.model_labelled else f"reviewer {numbers[r.author]}",
-                reason="",
-                quote=None,
-            )
-            for r in reviews
-        ]
-    return data, {
+    tables = {
         "votes": Table(rows.VoteRow, live.votes()),
-        "battles": Table(rows.BattleRow, battles),
+        "battles": Table(rows.BattleRow, data.battles),
         "calls": Table(rows.CallRow, calls),
         "agents": Table(rows.AgentRow, data.agents),
         "scenarios": Table(rows.ScenarioRow, data.scenarios),
@@ -140,36 +140,76 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
         "sample": Table(rows.SampleRow, data.sample),
         "changes": Table(rows.ChangeRow, data.changes),
     }
+    if choices.release:
+        tables = {
+            name: Table(t.row_type, public.listed(t.rows, t.row_type, choices.with_expectations))
+            for name, t in tables.items()
+        }
+    return replace(data, seeds=seeds), tables
 
 
-def _with_records(tables: dict[str, Table], release: bool) -> list[Any]:
-    """A release has only the records of those who agreed to their publication."""
-    people: Iterable[Any] = tables["participants"].rows
-    allowed = {
-        p.participant for p in people if (p.may_publish if release else p.outcome != "withdrew")
-    }
+def _numbered(reviews: list[rows.ReviewRow]) -> list[rows.ReviewRow]:
+    """With numbers in place of people's names."""
+    numbers = {name: n for n, name in enumerate(dict.fromkeys(r.author for r in reviews), 1)}
+    return [
+        r if r.model_labelled else r._replace(author=f"reviewer {numbers[r.author]}")
+        for r in reviews
+    ]
+
+
+def _with_records(tables: dict[str, Table], choices: Choices) -> list[str]:
+    """A release has only the records of those who agreed, and none of a private scenario."""
     calls: Iterable[Any] = tables["calls"].rows
-    return [c for c in calls if c.participant in allowed or not (release or c.participant)]
+    if not choices.release:
+        return [call.id for call in calls]
+    people: Iterable[Any] = tables["participants"].rows
+    allowed = {person.participant for person in people if person.may_publish}
+    return [call.id for call in calls if call.participant in allowed and public.is_named(call)]
 
 
-def _copy_records(database: Database, calls: Iterable[Any], folder: Path, whole: bool) -> None:
-    for call in calls:
+def _copy_records(database: Database, calls: list[str], folder: Path, choices: Choices) -> None:
+    with database.read() as db:
+        has_audio = privacy.calls_to_keep(db, privacy.retention(database.folder.parent))
+    for call in filter(has_audio.__contains__, calls):
         try:
-            record = database.records.read(call.id)
+            record = database.records.read(call)
         except UnreadableRecord:
             continue  # Its verdict says so.
-        (folder / call.id).mkdir(parents=True)
-        for name, content in database.records.files(call.id).items():
-            (folder / call.id / name).write_bytes(content)
-        header = {
-            k: v for k, v in record.header.items() if whole or k not in ("scenario", "briefing")
-        }
-        lines = (json.dumps(entry) + "\n" for entry in (header, *record.events))
-        (folder / call.id / layout.EVENTS_FILE).write_text("".join(lines), newline="\n")
+        (folder / call).mkdir(parents=True)
+        for name, content in database.records.files(call, has_audio[call]).items():
+            (folder / call / name).write_bytes(content)
+        if choices.release:
+            entries = public.record(record.header, record.events, choices.with_expectations)
+        else:
+            hidden = () if choices.with_expectations else ("scenario", "briefing")
+            header = {name: value for name, value in record.header.items() if name not in hidden}
+            entries = [header, *record.events]
+        lines = (json.dumps(entry) + "\n" for entry in entries)
+        (folder / call / layout.EVENTS_FILE).write_text("".join(lines), newline="\n")
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    return (path for path in sorted(folder.rglob("*")) if path.is_file())
+def _earlier_files(folder: Path) -> Iterator[Path]:
+    """The manifest tells of the last export only. Each format that was written has a dictionary."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        tables = list(manifest["rows"]) if manifest["format"] == FORMAT else []
+    except (OSError, ValueError, KeyError, TypeError):
+        return
+    if not tables:
+        return
+    yield folder / MANIFEST
+    for suffix in _WRITERS:
+        if (folder / f"dictionary.{suffix}").exists():
+            yield from (folder / f"{table}.{suffix}" for table in tables)
+    with (
+        contextlib.suppress(OSError, KeyError, zipfile.BadZipFile),
+        zipfile.ZipFile(folder / _WORKBOOK) as book,
+    ):
+        if b'name="dictionary"' in book.read("xl/workbook.xml"):
+            yield folder / _WORKBOOK
+    for events in folder.glob(f"records/*/{layout.EVENTS_FILE}"):
+        yield events
+        yield from map(events.with_name, layout.AUDIO_IN_READING_ORDER)
 
 
 def sha256(path: Path) -> str:

@@ -33,6 +33,7 @@ class Painter:
     def charts(self) -> dict[str, Chart]:
         """By now the analysis is done, so the PNGs that are left are shared between the cores."""
         drawn = {name: chart for job in self._jobs for name, chart in job.result().items()}
+        self._jobs.clear()
         left = [name for name, chart in drawn.items() if not chart.png]
         theirs = {name: self._worker.submit(as_png, drawn[name].svg) for name in left[::2]}
         pngs = {name: as_png(drawn[name].svg) for name in left[1::2]}

@@ -10,6 +10,20 @@ from arena.reports.standings import COLUMNS
 from arena.spreadsheet import csv_text
 from arena.templating import templates
 
+_CHARTS = (
+    *("elo", "head_to_head", "wins_by_scenario", "success", "success_by_scenario"),
+    *("liked_and_done", "failure_kinds"),
+)
+
+
+def earlier_files(folder: Path) -> list[Path]:
+    """Those of a report that is in the folder, known by its page's last line."""
+    page = folder / "report.html"
+    if not page.is_file() or b"Made with speech-agent-arena" not in page.read_bytes():
+        return []
+    charts = (folder / f"charts/{name}.{kind}" for name in _CHARTS for kind in ("svg", "png"))
+    return [page, folder / "leaderboard.csv", *charts]
+
 
 def write_report(data: Dataset, wanted: str, folder: Path, painter: Painter) -> Analysis:
     """`wanted` says how the data was filtered."""
@@ -23,7 +37,7 @@ def write_report(data: Dataset, wanted: str, folder: Path, painter: Painter) -> 
         shows_cost=True,
         software=version("speech-agent-arena"),
     )
-    (folder / "charts").mkdir(parents=True, exist_ok=True)
+    (folder / "charts").mkdir()
     (folder / "report.html").write_text(html, encoding="utf-8")
     table = csv_text(COLUMNS, (row.values() for row in analysis.leaderboard))
     (folder / "leaderboard.csv").write_text(table, encoding="utf-8", newline="")

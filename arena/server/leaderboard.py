@@ -33,7 +33,7 @@ def leaderboard_page(
         raise HTTPException(403, refusal)
     scenarios, tags, agents = (tuple(filter(None, names)) for names in (scenario, tag, agent))
     wanted = Filter(since or None, until or None, scenarios, tags, agents)
-    if (results := arena.results.get(wanted)) is None:
+    if (results := arena.results.get(wanted, is_public=not sees_results(staff))) is None:
         message = "The results are being worked out. This page will load them by itself."
         raise HTTPException(503, message, {"Refresh": "5", "Retry-After": "5"})
     return render(

@@ -19,6 +19,7 @@ from sqlmodel import Session, col, func, select
 from arena.catalog.agent_entry import AgentEntry
 from arena.catalog.deployment import Deployment
 from arena.grading.rulings import Agreement
+from arena.reports import public
 from arena.reports.analysis import Analysis, analyse
 from arena.reports.dataset import Filter, read_dataset
 from arena.review.queue import sample_agreement
@@ -67,8 +68,9 @@ class ResultsCache:
         # Apart, so that visitors' filters cannot push out what assignment needs.
         self._boards, self._chances = _Cache(database), _Cache(database)
 
-    def get(self, wanted: Filter) -> Results | None:
-        found: Results | str | None = self._boards.get(wanted, functools.partial(_results, wanted))
+    def get(self, wanted: Filter, is_public: bool = False) -> Results | None:
+        work = functools.partial(_results, wanted, is_public)
+        found: Results | str | None = self._boards.get((wanted, is_public), work)
         if isinstance(found, str):
             raise HTTPException(404, f"Nothing to show: {found}")
         return found
@@ -163,9 +165,10 @@ def _marks(db: Session) -> tuple[object, ...]:
     return tuple(db.execute(select(*(mark.scalar_subquery() for mark in marks))).one())
 
 
-def _results(wanted: Filter, db: Session) -> Results | str:
+def _results(wanted: Filter, is_public: bool, db: Session) -> Results | str:
     """Or what is wrong with the filter."""
-    data = read_dataset(db)
+    # Before the filter, which would otherwise confirm or suggest a private name.
+    data = public.dataset(read_dataset(db)) if is_public else read_dataset(db)
     try:
         analysis = analyse(data.filtered(wanted))
     except ValueError as error:

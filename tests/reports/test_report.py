@@ -18,6 +18,7 @@ from arena.reports.analysis import analyse
 from arena.reports.charts import _liked_and_done
 from arena.reports.dataset import Filter, read_dataset
 from arena.reports.vote_file import read_votes
+from arena.store.settings import store_setting
 from arena.store.tables import Snapshot, Vote
 from benchmarks.simulated_study import simulate
 from tests.support.bookings import book
@@ -72,6 +73,8 @@ def test_every_format_gives_the_headline_and_keeps_text_as_text(arena, database,
 
 
 def test_a_release_is_checksummed_and_holds_no_comments(arena, database, tmp_path):
+    with database.write() as db:
+        store_setting(db, "status", {"phase": "closed"})
     assert arena("export", "study", "--out", "out", "--release", "--format", "jsonl")[0] == 0
     out = tmp_path / "out"
     for line in (out / "SHA256SUMS").read_text().splitlines():
@@ -188,7 +191,7 @@ def test_a_second_process_draws_the_same_files(arena, database, tmp_path, monkey
     monkeypatch.setattr("arena.cli.export._BYTES_WORTH_A_CORE", 1)
     arena("report", "study", "--out", "helped")
     alone, helped = (
-        {path.name: path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
+        {path.name: path.read_bytes() for path in (tmp_path / name).rglob("[!.]*.*")}
         for name in ("alone", "helped")
     )
     assert len(alone) == 16 and alone == helped

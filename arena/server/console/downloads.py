@@ -13,6 +13,7 @@ from fastapi.responses import FileResponse, HTMLResponse
 from starlette.background import BackgroundTask
 
 from arena.judges.board import study_boards
+from arena.reports import erasures
 from arena.server.access import Analyst
 from arena.server.context import Arena
 from arena.server.pages import leaderboard_refusal, render
@@ -36,13 +37,15 @@ def download(
         raise Busy("Another download is being made. Please try again in a moment.")
     try:
         scratch = tempfile.TemporaryDirectory(prefix="arena-download-")
-        out = Path(scratch.name, kind)
         # In a process of its own, as it would hold up participants' requests in this one.
         command = [sys.executable, "-P", "-m", "arena", *_COMMANDS[kind]]
-        subprocess.run(
-            [*command, arena.study.folder, "--out", out], check=True, stdout=subprocess.DEVNULL
-        )
-        archive = shutil.make_archive(str(out), "zip", out)
+        for is_current in erasures.tries(arena.database):
+            with tempfile.TemporaryDirectory(dir=scratch.name) as out:
+                whole = [*command, str(arena.study.folder), "--out", out]
+                subprocess.run(whole, check=True, stdout=subprocess.DEVNULL)
+                archive = shutil.make_archive(str(Path(scratch.name, kind)), "zip", out)
+            if is_current():
+                break
     finally:
         _one_at_a_time.release()
     with arena.database.write() as db:
