@@ -32,7 +32,10 @@ def read_batch_file(path: Path) -> BatchFile:
     header = [cell.lower() for cell in rows[0][1]]
     if not set(_COLUMNS) <= set(header):
         lines = []
-        for line, cells in rows:
+        for line, row_cells in rows:
+            cells = [cell for cell in row_cells if cell]
+            if cells[0].lower() in ("total", "sum"):
+                continue
             if len(cells) != 2 or not re.fullmatch(r"[0-9A-Za-z]+", cells[0]):
                 raise InputError.at(path, line, f"is no `id,amount` line of a batch; {_ADVICE}")
             lines.append(Line(prolific_payee(cells[0]), "", _hundredths(path, line, cells[1])))

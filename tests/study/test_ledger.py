@@ -244,8 +244,10 @@ def test_batch_files_as_people_keep_them(study, arena):
         assert (status, cause in error) == (2, True), error
     assert "arena reconcile" in new_batch(arena, "new", "1.csv")
     # From a spreadsheet, in which the second person's pay was cut.
-    Path("paid.csv").write_text(f"{1:024x};0,7\r\n\r\n{2:024x};0,5\r\n", encoding="utf-8-sig")
+    text = f"{1:024x};0,7;\r\n\r\n{2:024x};0,5;\r\nTotal;1,2;\r\n"
+    Path("paid.csv").write_text(text, encoding="utf-8-sig")
     assert arena("reconcile", "new", "paid.csv", "--yes")[0] == 0
+    assert standing(arena, "new") == (["0.20"], {1: "1.20"})
     assert new_batch(arena, "new", "2.csv") == [f"{2:024x},0.20"]
 
 
