@@ -31,7 +31,7 @@ def cluster(tmp_path_factory, postgres, storage):
             running([ARENA, "worker", folder], folder.with_name("worker.log"), env=environment),
             Cluster(folder, 2, "--no-jobs", ARENA_LOG_FORMAT="json") as started,
         ):
-            started.keys = lambda: storage.keys(bucket)
+            started.keys = lambda: [key for key in storage.keys(bucket) if "/ledger/" not in key]
             yield started
 
 
