@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from arena.tabular.cells import MISSING, key
@@ -74,7 +73,6 @@ class Winners:
         return f"unknown winner {winner[:80]!r}; use one of: {known}; or, {advice}"
 
 
-@lru_cache(maxsize=65536)
 def _score_by_name(winner: str, a: str, b: str) -> float | None:
     """The exact spelling decides between two agents whose names look alike."""
     if winner in (a, b):
