@@ -63,7 +63,8 @@ class Rows:
             for column, operator, operand in conditions
             if operator is None
         ]
-        return min(narrowed, key=len) if narrowed else self.rows
+        narrowed.sort(key=len)
+        return narrowed[0] if narrowed else self.rows
 
     def _index(self, column: str) -> dict[Hashable, list[int]]:
         if column not in self._indexes:
