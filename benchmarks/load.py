@@ -190,7 +190,7 @@ def calls_since(database: Database, started: float) -> dict:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name, usual in (("people", 200), ("battles", 120_000), ("agents", 30), ("workers", 1)):
+    for name, usual in (("people", 50), ("battles", 12_000), ("agents", 30), ("workers", 1)):
         parser.add_argument(f"--{name}", type=int, default=usual)
     parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--keep", type=Path, help="A folder for the simulated study, to use again")
@@ -204,8 +204,11 @@ def main() -> None:
             agents = [scripted(f"simulated-{n}", hertz=300 + n) for n in range(options.agents)]
             library = [path.stem for path in (SHIPPED / "scenarios").rglob("*.yaml")]
             make_study(made, agents, library, consent={"required": True}, target_battles=10**6)
-            hashes = [agent.hash for agent in load_study(made).agents]
-            simulate(made, options.agents, options.battles, hashes=hashes).engine.dispose()
+            study = load_study(made)
+            hashes = [agent.hash for agent in study.agents]
+            # With every scenario, or the first draw would start the counts afresh and be too quick.
+            size = (options.agents, options.battles, len(study.scenarios))
+            simulate(made, *size, hashes=hashes).engine.dispose()
         folder = shutil.copytree(made, root / "study")
         if options.postgres:
             postgres = stack.enter_context(Postgres(durable=True))

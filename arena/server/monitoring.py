@@ -20,7 +20,7 @@ from arena.server.access import Analyst
 from arena.server.context import Arena, Context
 from arena.server.timings import BUCKET_SECONDS
 from arena.store.tables import Call, Lease
-from arena.study import counting, lanes, limits, waiting_line
+from arena.study import lanes, limits, stopping, waiting_line
 from arena.study.roster import known_workers, read_roster
 
 router = APIRouter()
@@ -75,7 +75,7 @@ def _of_study(db: Session, arena: Context) -> Iterator[Metric]:
         ("connections", "Calls and echoes", db.exec(select(func.count(col(Lease.id)))).one()),
         ("capacity", "The most at one time", arena.study.settings.capacity),
         ("queued", "Participants who wait for a line", waiting_line.ahead_of(db, None)),
-        ("counted_battles", "Battles that count", counting.counted(db)),
+        ("counted_battles", "Battles that count", stopping.toward_target(db, arena.study)),
         ("spent", "By the prices in agents.yaml", limits.spent(db)),
         ("unprocessed_calls", "Not measured yet", db.exec(ended.where(~col(Call.processed))).one()),
         ("unexamined_calls", "Not examined yet", db.exec(ended.where(~col(Call.examined))).one()),

@@ -90,7 +90,7 @@ def require(db: Session, study: Study, participant_id: str, *stages: Stage) -> P
 
 
 def _has_done_all(db: Session, study: Study, participant_id: str, done: Progress) -> bool:
-    """Void battles are made up for, until the participant has been paid in twice their quota."""
+    """Void battles are made up for, until twice the quota have had a vote or a paid call."""
     if (quota := study.settings.battles_per_participant) is None:
         return False
     if done.votes >= quota:
@@ -100,9 +100,8 @@ def _has_done_all(db: Session, study: Study, participant_id: str, done: Progress
     paid = [ending for ending, consequence in CONSEQUENCES.items() if consequence.paid]
     query = select(func.count(col(Battle.id).distinct())).join(Attempt).join(Call)
     query = query.where(Battle.participant_id == participant_id, col(Call.ending).in_(paid))
-    return (
-        done.votes + db.exec(query.where(col(Battle.void_reason).is_not(None))).one() >= 2 * quota
-    )
+    void_but_paid = db.exec(query.where(col(Battle.void_reason).is_not(None))).one()
+    return done.votes + void_but_paid >= 2 * quota
 
 
 def outcome(db: Session, study: Study, participant: Participant, now: Stage) -> str | None:

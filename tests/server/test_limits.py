@@ -2,6 +2,8 @@ import contextlib
 
 import pytest
 
+from arena.store.tables import Call
+from arena.study.limits import charge
 from tests.support.phone import Participant, Phone
 from tests.support.plugin.scripted_agents import tone
 from tests.support.server import OPERATOR, make_study, scripted, serving, wait_for
@@ -19,7 +21,8 @@ async def dial(participant, side):
 async def test_an_agents_lines_and_the_spending_cap(tmp_path):
     limits = {"max_concurrent_calls": 1, "prices": {"minutes": 600}}
     agents = [scripted("one") | limits, scripted("two") | limits]
-    with serving(make_study(tmp_path / "study", agents, spending_cap=5)) as server:
+    # Three battles can begin, each reckoned at 6,000.
+    with serving(make_study(tmp_path / "study", agents, spending_cap=15_000)) as server:
         # Of three battles between two agents, two must begin with the same one.
         people = [await Participant(server).join() for _ in range(3)]
         async with contextlib.AsyncExitStack() as stack:
@@ -34,9 +37,11 @@ async def test_an_agents_lines_and_the_spending_cap(tmp_path):
         call = server.graded_calls()[0]
         assert call.cost == pytest.approx(10 * call.seconds)
 
+        with server.database.write() as db:
+            charge(db, db.get_one(Call, call.id), 15_000)
         assert "has ended" in server.client().post("/api/participants").json()["detail"]
         assert (await dial(people[statuses.index(503)], "a")).status_code == 200
-        assert "of a cap of 5.00" in server.client(headers=OPERATOR).get("/operator").text
+        assert "of a cap of 15000.00" in server.client(headers=OPERATOR).get("/operator").text
 
 
 async def test_an_empty_account_voids_the_battle_and_takes_the_agent_out_of_rotation(tmp_path):

@@ -88,10 +88,10 @@ def test_no_walk_draws_again_repeats_a_held_call_or_pays_twice(paid, endings):
         broken[side] += bool(CONSEQUENCES[call.ending].retry) and call.ending not in UNTRIED
     last = {battle.participant_id: battle for battle in dealt}
     followed = [battle for battle in dealt if battle is not last[battle.participant_id]]
-    assert len(followed) >= 3 and any(attempt.number > 2 for attempt, _ in calls)
     for battle in followed:
         is_voted = battle.closed_at and not battle.void_reason
         assert is_voted or 2 in (broken[battle.id, "a"], broken[battle.id, "b"])
+    assert len(followed) >= 3 and any(attempt.number > 2 for attempt, _ in calls)
 
 
 def set_status(study, agent, status):

@@ -112,7 +112,7 @@ def test_a_listening_only_study_stops_at_its_target_of_clip_votes(paid):
 
 def restart_with(setting):
     def change(study):
-        edit(study.folder / "study.yaml", "battles_per_participant: 2", setting)
+        edit(study.folder / "study.yaml", "access: invited", f"access: invited\n{setting}")
         study.restart()
 
     return change
