@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from arena.tools.backend import ToolOutcome
 from arena.tools.conditions import loosely
-from arena.tools.steps import Row
+from arena.tools.rows import Row
 
 RowKey = tuple[str, int]
 

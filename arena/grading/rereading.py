@@ -12,7 +12,7 @@ from typing import Any
 from arena.catalog.arguments import normalise_value
 from arena.catalog.scenario import Scenario
 from arena.tools.backend import ToolOutcome
-from arena.tools.steps import Row
+from arena.tools.rows import Row
 from arena.values.currencies import names_another_currency
 from arena.values.kinds import Kind, Locale, stored
 from arena.values.reading import read_given

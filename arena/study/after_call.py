@@ -53,7 +53,7 @@ def process(database: Database, study: Study, call_id: str) -> None:
             compress(database.records.folder(call_id))
     with database.write() as db:
         now = db.get_one(Call, call_id)
-        if not now.processed and now.stored == call.stored:
+        if not now.processed and (now.stored, now.ending) == (call.stored, call.ending):
             now.processed = True
             limits.charge(db, now, cost)
             annotate(db, call_id, "arena", _VERSION, **found)

@@ -20,7 +20,7 @@ from arena.store.tables import Battle, Participant
 from arena.study import clip_battles, counting, limits, phases, stopping
 from arena.study.balance import Balance, for_draw, least, some_of
 from arena.study.counting import Pair
-from arena.study.opening import opening
+from arena.study.opening import seed_of_draws
 from arena.study.refusals import Busy
 from arena.study.results import counted_votes, labels
 
@@ -60,7 +60,7 @@ def assign(
     chances: Mapping[Pair, float] | None = None,
 ) -> Battle:
     """With `chances`, the pair is drawn by them. What the participant met least comes first."""
-    luck = random.Random(f"{opening(db)['seed']} {counting.count(db)}")
+    luck = random.Random(f"{seed_of_draws(db)} {counting.count(db)}")
     pilot = db.get_one(Participant, participant_id).pilot
     hashes = [agent.hash for agent in agents]
     on_offer = [*hashes, *(scenario.id for scenario in study.scenarios)]

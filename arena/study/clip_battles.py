@@ -12,7 +12,7 @@ from arena.catalog.study import Study
 from arena.store.tables import Annotation, Battle, Call, ClipPart, Participant
 from arena.study import counting
 from arena.study.balance import for_draw, some_of
-from arena.study.opening import opening
+from arena.study.opening import seed_of_draws
 from arena.study.refusals import OutOfTurn
 from arena.study.rows import ClipBattleRow
 
@@ -48,7 +48,7 @@ def assign(db: Session, study: Study, participant_id: str, own: Sequence[Battle]
     """The item heard least, with its pair heard least. None if no item has two answers."""
     if not (fields := _agents_by_item(db, study)):
         return None
-    luck = random.Random(f"{opening(db)['seed']} clip {counting.count(db)}")
+    luck = random.Random(f"{seed_of_draws(db)} clip {counting.count(db)}")
     balance = for_draw(db, study, "clip", set(fields).union(*fields.values()), own)
     met = balance.familiarity(lambda battle: balance.ids[battle.scenario])
     played = balance.scenarios()

@@ -46,8 +46,10 @@ def fate() -> sa.ColumnElement[str]:
 
 
 def status() -> sa.ColumnElement[str]:
-    """A battle's status in the results: pilot, excluded, or else its fate."""
+    """A battle's status in the results: open, pilot, excluded, or else its fate."""
     return sa.case(
+        # Whoever holds it, so that no result gives away a battle that can still go on.
+        (fate() == "open", "open"),
         (col(Battle.pilot), "pilot"),
         (col(Battle.participant_id).in_(left_out()), "excluded"),
         else_=fate(),

@@ -12,13 +12,13 @@ from arena.record import layout
 from arena.record.reader import Record
 from arena.store.database import Database
 from arena.store.tables import Call
-from arena.study.privacy import _has_expired
+from arena.study.privacy import has_expired
 
 
 def has_audio(db: Session, call_id: str, settings: ConsentSettings) -> bool:
     kept = select(Call.id).where(Call.id == call_id, Call.kept == "all", ~col(Call.erased))
     # Not negated, since the condition is null for a call whose audio may stay for ever.
-    expired = kept.where(_has_expired(settings))
+    expired = kept.where(has_expired(settings))
     return db.exec(kept).first() is not None and db.exec(expired).first() is None
 
 

@@ -31,3 +31,8 @@ def record_opening(db: Session, study: Study) -> None:
 
 def opening(db: Session) -> dict[str, Any]:
     return setting(db, "study")
+
+
+def seed_of_draws(db: Session) -> str:
+    """The study's seed, with the secret that it got when it was last reopened."""
+    return f"{opening(db)['seed']}{setting(db, 'reopened').get('secret', '')}"

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, func, select
 
 from arena.catalog.study import Study
 from arena.store.tables import Call, Lease, Participant
-from arena.study import counting, limits, phases, plan, waiting_line
+from arena.study import limits, phases, plan, stopping, waiting_line
 from arena.study.outcomes import is_pending
 from arena.study.results import call_rows
 from arena.study.roster import live_workers, read_roster
@@ -32,7 +32,7 @@ def overview(db: Session, study: Study, in_server: bool = False) -> dict[str, An
         "rankings_hidden": phases.rankings_are_hidden(db),
         "participants": db.exec(enrolled).one(),
         "max_participants": settings.max_participants,
-        "counted_battles": counting.counted(db),
+        "counted_battles": stopping.toward_target(db, study),
         "target_battles": settings.target_battles,
         "spent": limits.spent(db),
         "spending_cap": settings.spending_cap,

@@ -1,5 +1,6 @@
 """Whether a study is a pilot, collecting or closed, and the switches that an operator has."""
 
+import secrets
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -76,6 +77,8 @@ def switch(db: Session, author: str, name: Switch) -> None:
         raise OutOfTurn("This study hides its rankings until it is closed.")
     if name == "reopen":
         plan.note_change(db, author, "The study was reopened after it had closed.")
+        # A release of the closed study may have published its seed.
+        store_setting(db, "reopened", {"secret": secrets.token_hex(8)})
     _set(db, author, *_SWITCHES[name])
 
 

@@ -123,13 +123,13 @@ def retention(folder: Path) -> ConsentSettings:
 def calls_to_keep(db: Session, settings: ConsentSettings) -> dict[str, bool]:
     """The calls that are not erased, and for each whether its audio may still be kept."""
     with_audio = set(db.exec(select(Call.id).where(Call.kept == "all")))
-    with_audio -= set(db.exec(select(Call.id).where(_has_expired(settings))))
+    with_audio -= set(db.exec(select(Call.id).where(has_expired(settings))))
     return {call: call in with_audio for call in db.exec(select(Call.id).where(~col(Call.erased)))}
 
 
 def expire_audio(database: Database, settings: ConsentSettings) -> int:
     with database.read() as db:
-        due = select(Call.id, Call.stored).where(Call.kept == "all", _has_expired(settings))
+        due = select(Call.id, Call.stored).where(Call.kept == "all", has_expired(settings))
         calls = db.exec(due).all()
     _delete(database, calls, database.records.delete_audio, "events")
     if calls:
@@ -138,7 +138,7 @@ def expire_audio(database: Database, settings: ConsentSettings) -> int:
     return len(calls)
 
 
-def _has_expired(settings: ConsentSettings) -> ColumnElement[bool]:
+def has_expired(settings: ConsentSettings) -> ColumnElement[bool]:
     """By the time that was promised, or by today's setting if that is shorter.
 
     The answers to clips hold no participant's voice, and stay.

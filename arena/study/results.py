@@ -41,11 +41,9 @@ def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleR
     """The oldest first."""
     names = labels(db)
     chosen = [] if ids is None else [col(Battle.id).in_(ids)]
-    # A battle that can still go on stays open whoever holds it, so that no result gives it away.
-    status = sa.case((counting.fate() == "open", "open"), else_=counting.status())
     query = sa.select(
         *_columns(Battle, "id created_at participant_id scenario variant agent_a agent_b chance"),
-        status,
+        counting.status(),
         col(Battle.void_reason),
         *_columns(Vote, "choice comment source created_at"),
     )

@@ -10,8 +10,7 @@ from pydantic import BaseModel
 from arena.catalog.references import fill, is_reference
 from arena.catalog.steps import Step
 from arena.tools.conditions import comparisons, meets, number_of
-from arena.tools.rows import Condition, Rows
-from arena.tools.rows import Row as Row
+from arena.tools.rows import Condition, Row, Rows
 from arena.values.amounts import as_number
 
 MAX_STEPS = 2_000

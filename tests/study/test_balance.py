@@ -5,7 +5,7 @@ import pytest
 
 from arena.catalog.study import load_study
 from arena.store.snapshots import scenario_of
-from arena.study import clip_battles, participants
+from arena.study import clip_battles, participants, phases
 from arena.study.assignment import assign
 from arena.study.balance import some_of
 from tests.support.stored_calls import open_database
@@ -103,3 +103,17 @@ def test_a_clip_item_that_is_recorded_again_or_late_gets_an_equal_share(paid, it
 
 def test_only_part_of_a_large_field_is_weighed():
     assert len(set(some_of(list(map(str, range(300))), random.Random(1)))) == 32
+
+
+def test_a_published_seed_does_not_predict_the_draws_of_a_reopened_study(study):
+    database = open_database(study)
+
+    def draws(*switches):
+        with database.write() as db:
+            for switch in switches:
+                phases.switch(db, "operator", switch)
+            dealt = [(b.scenario, b.agent_a, b.agent_b) for b in deal(db, study, 24)]
+            db.rollback()
+        return dealt
+
+    assert draws() == draws() != draws("close", "reopen")

@@ -108,6 +108,7 @@ def test_a_listening_only_study_stops_at_its_target_of_clip_votes(paid):
     for person in playing:
         vote(person).raise_for_status()
     assert waiting[0]["stage"] == "finished"
+    assert study.operator.get("/api/study").json()["counted_battles"] == 2
 
 
 def restart_with(setting):
