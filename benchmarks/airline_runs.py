@@ -7,7 +7,7 @@ import json
 import sys
 from pathlib import Path
 
-from arena.catalog.expectation import ExpectedAction, Outcome
+from arena.catalog.scenarios.expectation import ExpectedAction, Outcome
 from arena.grading.comparison import compare_writes
 from arena.tools.backend import ToolOutcome
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from arena.rating import Comparison, rate
-from arena.rating.assisted import Judged, assisted
+from arena.rating.other_fits.assisted import Judged, assisted
 from arena.rating.scale import ELO_PER_LOGIT
 from benchmarks.rating_simulation import TIE, even_pairs, name
 

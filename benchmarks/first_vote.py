@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from arena.shipped import SHIPPED
+from arena.base.shipped import SHIPPED
 from tests.support.browser import Visitor, chromium
 from tests.support.server import serving
 from tests.support.voices import caller_voice

@@ -17,15 +17,16 @@ from typing import NamedTuple
 
 from arena.agents import protocol as p
 from arena.agents.link import DirectLink
-from arena.catalog.briefing import brief
+from arena.battles import steps
+from arena.battles.assignment import assign
+from arena.catalog.scenarios.briefing import brief
 from arena.catalog.study import load_study
 from arena.grading.verdict import GRADER_VERSION
-from arena.reports.analysis import analyse
-from arena.reports.dataset import read_dataset
-from arena.study import battles, participants
-from arena.study.after_call import verdict_of
-from arena.study.assignment import assign
-from arena.study.outcomes import annotate
+from arena.people import participants
+from arena.results.dataset import read_dataset
+from arena.results.report.analysis import analyse
+from arena.review.process_call import verdict_of
+from arena.store.outcomes import annotate
 from tests.support.bookings import RIGHT
 from tests.support.plugin.scripted_agents import tone
 from tests.support.server import make_study
@@ -129,37 +130,37 @@ class Simulation:
 
     def _play_all(self, db, trick):
         study, (trickster, opponent) = self._study, self._study.enabled_agents
-        for luck, is_opponent_right in itertools.product(LUCK, (True, False)):
+        for rng, is_opponent_right in itertools.product(LUCK, (True, False)):
             # Before Ready, an agent knows only its briefing, and so the tasks that it always fails.
-            is_blind = trick.startswith("fail before Ready") and any(luck)
+            is_blind = trick.startswith("fail before Ready") and any(rng)
             behaviours = {
-                trickster.hash: ["right" if ok else "wrong" if is_blind else trick for ok in luck],
+                trickster.hash: ["right" if ok else "wrong" if is_blind else trick for ok in rng],
                 opponent.hash: ["right" if is_opponent_right else "wrong"],
             }
             battle = assign(db, study, participants.create(db)[0].id, study.enabled_agents)
             pair = (trickster.hash, opponent.hash)
-            battle.agent_a, battle.agent_b = pair if luck[1] else reversed(pair)
+            battle.agent_a, battle.agent_b = pair if rng[1] else reversed(pair)
             self._play(db, study, battle, behaviours)
 
     def _play(self, db, study, battle, behaviours):
         was_right = {}
-        while (step := battles.step_of(db, battle)).name in ("call", "question"):
+        while (step := steps.step_of(db, battle)).name in ("call", "question"):
             if step.name == "question":
-                battles.answer(db, battle, step.side, "unsure")
+                steps.answer(db, battle, step.side, "unsure")
                 continue
-            agent = battles.agent_of(battle, step.side)
+            agent = steps.agent_of(battle, step.side)
             behaviour = behaviours[agent].pop(0)
             outcome, record = self._call(study.scenarios[0], behaviour)
-            call = battles.begin_call(db, battle, step.side, capacity=5)
-            battles.end_call(db, call.id, outcome.ending, outcome.detail, outcome.seconds)
+            call = steps.begin_call(db, battle, step.side, capacity=5)
+            steps.end_call(db, call.id, outcome.ending, outcome.detail, outcome.seconds)
             if behaviour.endswith("leave the rotation"):
-                battles.void_if_stale(db, battle, behaviours.keys() - {agent})
+                steps.void_if_stale(db, battle, behaviours.keys() - {agent})
             verdict = verdict_of(record, call, study.scenarios[0]).model_dump(mode="json")
             annotate(db, call.id, "arena", GRADER_VERSION, verdict=verdict)
             was_right[step.side] = behaviour == "right"
         if step.name == "vote":
             choices = {(True, False): "a_much", (False, True): "b_much", (True, True): "both_good"}
-            battles.vote(db, battle, choices.get((was_right["a"], was_right["b"]), "both_bad"), "")
+            steps.vote(db, battle, choices.get((was_right["a"], was_right["b"]), "both_bad"), "")
 
     def _call(self, scenario, behaviour):
         """A behaviour always gives the same call, so it is held once."""

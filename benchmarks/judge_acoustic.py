@@ -9,13 +9,13 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from arena.judges.acoustic import AcousticJudge
 from arena.judges.answer_log import AnswerLog
-from arena.judges.audit import audit
+from arena.judges.auditing.audit import audit
 from arena.judges.manifest import PairJob, read_manifest
 from arena.judges.probes.design import DIMENSIONS, VOICES, design
 from arena.judges.probes.folder import write_probes
 from arena.judges.probes.sentences import SCRIPTS, script
+from arena.judges.providers.acoustic import AcousticJudge
 from arena.judges.runner import Limits, run
 
 DETECTORS_VOICE = "kristin"

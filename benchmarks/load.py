@@ -21,13 +21,13 @@ import numpy as np
 import uvloop
 from sqlmodel import select
 
-from arena.call.ice import offer_loopback_too
-from arena.callers.phone import Phone
+from arena.base.shipped import SHIPPED
+from arena.call.relay.ice import offer_loopback_too
 from arena.catalog.study import load_study
-from arena.shipped import SHIPPED
+from arena.operations.moving import move
+from arena.rehearsal.lines.phone import Phone
 from arena.store.database import Database
 from arena.store.tables import Call
-from arena.study.moving import move
 from benchmarks.simulated_study import simulate
 from tests.support.cluster import Cluster
 from tests.support.plugin.scripted_agents import tone

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import soxr
 
+from arena.acoustics.detectors.speech import find_speech
+from arena.acoustics.detectors.syllables import nuclei
 from arena.acoustics.frames import Frames
 from arena.acoustics.measure import measure
-from arena.acoustics.speech import find_speech
-from arena.acoustics.syllables import nuclei
 from benchmarks.measurements_voices import SENTENCES, VOICES, synthetic_clips
 from tests.support import recordings as made
 from tests.support.recordings import RATE

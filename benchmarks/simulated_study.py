@@ -4,36 +4,36 @@ import math
 import random
 from pathlib import Path
 
+from arena.base.shipped import SHIPPED
 from arena.catalog.study import read_scenarios
-from arena.shipped import SHIPPED
 from arena.store import tables as t
 from arena.store.database import Database
-from arena.study.outcomes import refresh
+from arena.store.outcomes import refresh
 
 START = 1_800_000_000 - 400 * 86_400
 CHOICES = ("b_much", "b_slightly", "both_good", "a_slightly", "a_much")
 KINDS = ("no_action", "wrong_argument", "wrong_argument", "refused_call", "extra_action")
 
 
-def summary(latency, talk, luck):
+def summary(latency, talk, rng):
     """Of a call of ten turns. Only its latency will sway the vote."""
     counts = ("unanswered_turns", "cut_in_turns", "yields", "clippings", "dropouts", "clicks")
-    return {name: int(luck.random() < 0.3) for name in counts} | {
+    return {name: int(rng.random() < 0.3) for name in counts} | {
         "version": 1,
         "seconds": 120,
-        "latencies_ms": [round(1000 * latency + luck.gauss(0, 100)) for _ in range(7)],
-        "tool_latencies_ms": [luck.randrange(1500, 4000) for _ in range(2)],
-        "yield_times_ms": [luck.randrange(200, 900)],
+        "latencies_ms": [round(1000 * latency + rng.gauss(0, 100)) for _ in range(7)],
+        "tool_latencies_ms": [rng.randrange(1500, 4000) for _ in range(2)],
+        "yield_times_ms": [rng.randrange(200, 900)],
         "caller_turns": 10,
         "interruptions": 1,
         "talk_seconds": round(talk, 2),
         "caller_talk_seconds": 30,
         "speech_stretches": 20,
-        "syllables": round(talk * luck.uniform(4, 5)),
+        "syllables": round(talk * rng.uniform(4, 5)),
         "words": None,
         "pitch_hz": 180,
-        "pitch_range_semitones": round(luck.uniform(5, 9), 1),
-        "loudness_lufs": round(luck.uniform(-25, -21), 1),
+        "pitch_range_semitones": round(rng.uniform(5, 9), 1),
+        "loudness_lufs": round(rng.uniform(-25, -21), 1),
     }
 
 
@@ -45,14 +45,14 @@ def simulate(
     impatience: float = 0.3,
     hashes=None,
 ) -> Database:
-    luck, ids = random.Random(agents), random.Random(0)
+    rng, ids = random.Random(agents), random.Random(0)
     folder.mkdir(parents=True, exist_ok=True)
     (database := Database(folder)).migrate()
     library = list(read_scenarios(SHIPPED).scenarios.values())
     library = library[:: len(library) // scenarios][:scenarios]
     names = hashes or [f"simulated-agent-{n + 1}" for n in range(agents)]
     hashes = [scenario.hash for scenario in library]
-    truth = {name: (luck.gauss(0, 0.6), luck.uniform(0.2, 0.95)) for name in names}
+    truth = {name: (rng.gauss(0, 0.6), rng.uniform(0.2, 0.95)) for name in names}
 
     def new_id():
         return f"{ids.getrandbits(80):020x}"
@@ -67,7 +67,7 @@ def simulate(
 
     def add_call(battle, side, scenario, at):
         agent, call = battle[f"agent_{side}"], new_id()
-        done, latency = luck.random() < truth[agent][1], luck.uniform(0.5, 2)
+        done, latency = rng.random() < truth[agent][1], rng.uniform(0.5, 2)
         shared = {
             "scenario": battle["scenario"],
             "variant": battle["variant"],
@@ -77,20 +77,20 @@ def simulate(
         ended = {
             "ending": "hung_up",
             "seconds": 120,
-            "cost": luck.uniform(0.05, 0.3),
+            "cost": rng.uniform(0.05, 0.3),
             "ended_at": at,
         }
         flags = {"processed": True, "examined": True, "purpose": "live"}
         rows[t.Call].append({"id": call, "started_at": at} | shared | ended | flags)
-        believed = "yes" if done or luck.random() < 0.3 else "no"
+        believed = "yes" if done or rng.random() < 0.3 else "no"
         attempt = {"battle_id": battle["id"], "side": side, "number": 1, "call_id": call}
         rows[t.Attempt].append(attempt | {"believed_completed": believed})
-        found = {"measurements": {"summary": summary(latency, luck.uniform(30, 70), ids)}}
+        found = {"measurements": {"summary": summary(latency, rng.uniform(30, 70), ids)}}
         if scenario.kind == "agentic":
             failures = [
-                {"kind": luck.choice(KINDS), "tool": "x", "reason": "simulated", "differences": []}
+                {"kind": rng.choice(KINDS), "tool": "x", "reason": "simulated", "differences": []}
             ]
-            verdict = "deviation" if luck.random() < 0.03 else "success" if done else "failure"
+            verdict = "deviation" if rng.random() < 0.03 else "success" if done else "failure"
             found["verdict"] = {
                 "verdict": verdict,
                 "reasons": ["simulated"],
@@ -98,7 +98,7 @@ def simulate(
             }
         if ids.random() < 0.01:
             found["link"] = {"spoiled_by": [{"reason": "simulated"}]}
-        if luck.random() < 0.005:
+        if rng.random() < 0.005:
             found["identity_leaks"] = {"names": ["simulated"]}
         made = {"call_id": call, "author": "simulation", "version": "1", "created_at": at}
         rows[t.Annotation] += [
@@ -107,11 +107,11 @@ def simulate(
         return truth[agent][0] - impatience * latency
 
     for number in range(battles):
-        index, (a, b) = luck.randrange(len(library)), luck.sample(list(truth), 2)
-        at, fate = START + 30 * 86_400 * number / battles, luck.random()
+        index, (a, b) = rng.randrange(len(library)), rng.sample(list(truth), 2)
+        at, fate = START + 30 * 86_400 * number / battles, rng.random()
         battle = {
             "id": new_id(),
-            "participant_id": luck.choice(people),
+            "participant_id": rng.choice(people),
             "number": number,
             "created_at": at,
         }
@@ -128,7 +128,7 @@ def simulate(
         rows[t.Battle].append(battle)
         edge = add_call(battle, "a", library[index], at)
         if fate >= 0.05:
-            u = luck.random()
+            u = rng.random()
             edge += 0.1 - add_call(battle, "b", library[index], at + 1) + math.log(u / (1 - u))
             choice = CHOICES[sum(edge > cut for cut in (-1.5, -0.3, 0.3, 1.5))]
             vote = {"battle_id": battle["id"], "source": "simulated", "choice": choice}

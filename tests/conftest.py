@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
+from arena.base.shipped import SHIPPED
 from arena.catalog.new_study import WALK_IN, write_study
 from arena.catalog.study import find_scenario
-from arena.shipped import SHIPPED
 from tests.support.library import keep_only
 from tests.support.server import has_own_network
 

@@ -4,8 +4,8 @@ import shlex
 import pytest
 import typer
 
+from arena.base.shipped import SHIPPED
 from arena.cli.main import app
-from arena.shipped import SHIPPED
 
 PAGES = [SHIPPED / "README.md", *sorted((SHIPPED / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -9,7 +9,7 @@ from arena.acoustics.decoding import AudioError, Sound, open_sound
 from arena.acoustics.measure import RATES, measure_blocks
 from arena.acoustics.results import Measurements
 from arena.acoustics.samples import Floats
-from arena.problems import InputError
+from arena.base.problems import InputError
 
 LONGEST_HOURS = 3
 _NEEDED = "it needs two, one for the caller and one for the agent"

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from arena.acoustics import faults, loudness, pitch, syllables, turns
+from arena.acoustics import pitch, turns
+from arena.acoustics.detectors import faults, loudness, syllables
+from arena.acoustics.detectors.leak import Leak, find_leak
+from arena.acoustics.detectors.speech import Speech, cut_off_ends, find_speech
 from arena.acoustics.frames import Frames, frame_rows
-from arena.acoustics.leak import Leak, find_leak
 from arena.acoustics.results import Channel, Event, Fault, Measurements
 from arena.acoustics.samples import Audio, Chunk, Floats, Stretch, blocks_of, chunks
-from arena.acoustics.speech import Speech, cut_off_ends, find_speech
 
 RATES = range(8000, 192_001)
 

@@ -8,10 +8,10 @@ from typing import Any, Protocol
 import numpy as np
 import soxr
 
-from arena import logs
 from arena.agents import protocol as p
 from arena.agents.gain import Gain
-from arena.agents.keys import Keys
+from arena.base import logs
+from arena.models.keys import Keys
 
 log = logging.getLogger(__name__)
 

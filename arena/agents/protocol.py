@@ -1,18 +1,18 @@
 """All that passes between the arena and an agent. Audio is 16-bit little-endian mono."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
-from arena.agents.errors import AgentError as AgentError
-from arena.agents.errors import Fault as Fault
-from arena.agents.keys import Keys
-from arena.agents.keys import VariableName as VariableName
-from arena.frozen import Frozen
-
-RELAY_RATE = 24_000
+from arena.base.frozen import Frozen
+from arena.models.errors import AgentError as AgentError
+from arena.models.errors import Fault as Fault
+from arena.models.interfaces import RELAY_RATE as RELAY_RATE
+from arena.models.interfaces import Progress as Progress
+from arena.models.keys import Keys
+from arena.models.keys import VariableName as VariableName
 
 
 class ToolSpec(Frozen):
@@ -197,9 +197,6 @@ class Settings(Frozen):
 
 
 SettingsT = TypeVar("SettingsT", bound=Settings)
-
-# Reports (file, bytes fetched, bytes in all). It may be called from any thread.
-Progress = Callable[[str, int, int], None]
 
 
 class Agent(ABC, Generic[SettingsT]):

@@ -1,1 +1,1 @@
-"""One live call: WebRTC, the audio path and the conversation's loop."""
+"""One call: the conversation loop, its endings, and its link to the agent."""

@@ -11,7 +11,7 @@ from arena.agents.link import Link, PushingLink
 from arena.call.endings import Ending, ending_of_fault
 from arena.call.exchange import ANSWER_SECONDS, Exchange
 from arena.call.frames import FRAME_SAMPLES, FRAME_SECONDS, SILENCE
-from arena.call.pacing import Clock, LoopClock, Metronome, OwnMetronome
+from arena.call.pacing import Clock, LoopClock, OwnTicker, Ticker
 from arena.call.playback import Playback
 from arena.call.tool_runner import MAX_TEXT, ToolRunner
 from arena.record.writer import Recorder
@@ -69,12 +69,12 @@ class Conversation:
         recorder: Recorder,
         time_limit: float,
         clock: Clock | None = None,
-        metronome: Metronome | None = None,
+        ticker: Ticker | None = None,
     ) -> None:
         self._transport, self._agent = transport, agent
         self._recorder, self._time_limit = recorder, time_limit
         self._clock = clock or LoopClock()
-        self._metronome = metronome or OwnMetronome(self._clock)
+        self._ticker = ticker or OwnTicker(self._clock)
         self._playback = Playback(self._on_playback_start, self._on_playback_end)
         self._ending: tuple[Ending, str] | None = None
         self._ready = self._started = self._agent_hangs_up = self._muted = False
@@ -149,11 +149,11 @@ class Conversation:
                 await asyncio.sleep(0)
                 await asyncio.sleep(0)
             self._play_frame(heard)
-            if (lateness := self._clock.time() - self._metronome.due) > self._worst_lateness:
+            if (lateness := self._clock.time() - self._ticker.due) > self._worst_lateness:
                 self._worst_lateness = lateness
             self._late_frames += lateness > FRAME_SECONDS
             self._look_for_ending()
-            await self._metronome.tick()
+            await self._ticker.tick()
 
     async def _wait_for_both(self) -> None:
         began = self._clock.time()
@@ -169,7 +169,7 @@ class Conversation:
                 self.end(Ending.AGENT_NOT_READY, "The agent was not ready in time.")
             elif self._transport.connected:
                 self._transport.hear()  # Or it would be a backlog that delays the whole call.
-            await self._metronome.tick()
+            await self._ticker.tick()
 
     def _hear_frame(self) -> bytes:
         heard = self._transport.hear()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal
 
-from arena.agents.errors import Fault
+from arena.models.errors import Fault
 
 
 class Ending(StrEnum):

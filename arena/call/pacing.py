@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Protocol
 
-from arena.call.dozing import DozingLoop
+from arena.call.batching_loop import BatchingLoop
 from arena.call.frames import FRAME_SECONDS
 
 _SLOTS = 2
@@ -29,7 +29,7 @@ class LoopClock:
         await asyncio.sleep(seconds)
 
 
-class Metronome(Protocol):
+class Ticker(Protocol):
     """No tick is left out: after a stall they come at once, until they are on time again."""
 
     due: float
@@ -37,7 +37,7 @@ class Metronome(Protocol):
     def tick(self) -> Awaitable[None]: ...
 
 
-class OwnMetronome:
+class OwnTicker:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
         self.due = clock.time()
@@ -68,9 +68,9 @@ class Pacer:
         self._waiting[slot].append(future := self._loop.create_future())
         return future
 
-    def stay_alert(self) -> None:
-        if isinstance(self._loop, DozingLoop):
-            self._loop.stay_alert(2 * FRAME_SECONDS)
+    def read_immediately(self) -> None:
+        if isinstance(self._loop, BatchingLoop):
+            self._loop.read_immediately(2 * FRAME_SECONDS)
 
     def _wake(self, slot: int) -> None:
         for future in self._waiting.pop(slot):
@@ -78,7 +78,7 @@ class Pacer:
                 future.set_result(None)
 
 
-class SharedMetronome:
+class SharedTicker:
     """Moves once, to the slot just after the caller's packets, when their rhythm is known."""
 
     def __init__(self, pacer: Pacer, rhythm: Callable[[], float | None]) -> None:
@@ -96,7 +96,7 @@ class SharedMetronome:
 
     def _align(self) -> None:
         if (arrival := self._rhythm()) is None:
-            self._pacer.stay_alert()
+            self._pacer.read_immediately()
         else:
             # Always earlier, since a browser has to conceal a packet that comes later.
             best = math.ceil((arrival + _MARGIN_SECONDS) / _SLOT_SECONDS)

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from arena.catalog.parameters import KEYWORDS
-from arena.catalog.scenario import ScenarioFile, Variant
-from arena.catalog.tool_schema import ToolSchema
+from arena.catalog.scenarios.scenario import ScenarioFile, Variant
+from arena.catalog.tool_schemas.parameters import KEYWORDS
+from arena.catalog.tool_schemas.tool_schema import ToolSchema
 from arena.values.kinds import KINDS
 
 Schema = dict[str, Any]

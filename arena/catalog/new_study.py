@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from arena.base.files import writing_to
+from arena.base.problems import InputError
+from arena.base.shipped import SHIPPED
 from arena.catalog.editor_schemas import write_editor_schemas
-from arena.files import writing_to
-from arena.problems import InputError
-from arena.shipped import SHIPPED
 
 _TEMPLATE = Path(__file__).parent / "template"
 # Anyone may talk at once, and every vote counts.

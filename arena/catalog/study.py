@@ -9,17 +9,17 @@ from typing import Literal, TypeVar
 from pydantic import Field
 
 from arena.agents.protocol import ToolSpec
-from arena.catalog import participation
-from arena.catalog.agent_entry import AgentEntry, parse_agents
-from arena.catalog.briefing import brief
-from arena.catalog.clip_item import ClipItem, parse_clip
-from arena.catalog.review_settings import ReviewSettings
-from arena.catalog.scenario import Scenario
-from arena.catalog.tool_schema import ToolSchema, parse_tool_schema
-from arena.catalog.unfolding import parse_scenario
+from arena.base.frozen import Frozen, Identifier, Text
+from arena.base.problems import InputError, Problem
+from arena.catalog.scenarios.briefing import brief
+from arena.catalog.scenarios.clip_item import ClipItem, parse_clip
+from arena.catalog.scenarios.scenario import Scenario
+from arena.catalog.scenarios.variants import parse_scenario
+from arena.catalog.settings import participation
+from arena.catalog.settings.agent_entry import AgentEntry, parse_agents
+from arena.catalog.settings.review_settings import ReviewSettings
+from arena.catalog.tool_schemas.tool_schema import ToolSchema, parse_tool_schema
 from arena.catalog.yaml_file import YamlFile, read_yaml, suggestion
-from arena.frozen import Frozen, Identifier, Text
-from arena.problems import InputError, Problem
 
 Parsed = TypeVar("Parsed")
 Named = TypeVar("Named", Scenario, ToolSchema, ClipItem)
@@ -59,7 +59,7 @@ class StudySettings(Frozen):
     review: ReviewSettings = ReviewSettings()
 
 
-class Study(Frozen):
+class StudyConfig(Frozen):
     folder: Path
     settings: StudySettings
     agents: tuple[AgentEntry, ...]
@@ -92,7 +92,7 @@ class Reading:
     scenarios: dict[str, Scenario] = field(default_factory=dict)
     files: dict[str, Path] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    study: Study | None = None
+    study: StudyConfig | None = None
 
     def parse(self, path: Path, parser: Callable[[YamlFile], Parsed]) -> Parsed | None:
         try:
@@ -102,7 +102,7 @@ class Reading:
             return None
 
 
-def load_study(folder: Path, examine: Examiner | None = None) -> Study:
+def load_study(folder: Path, examine: Examiner | None = None) -> StudyConfig:
     reading = read_study(folder, examine)
     if reading.study is None:
         raise InputError(*reading.problems)
@@ -161,7 +161,7 @@ def read_study(folder: Path, examine: Examiner | None = None) -> Reading:
     clips = tuple(read_clips(reading, folder).values())
     if settings and agents and not reading.problems:
         scenarios = tuple(reading.scenarios.values())
-        reading.study = Study(
+        reading.study = StudyConfig(
             folder=folder.resolve(),
             settings=settings,
             agents=agents,

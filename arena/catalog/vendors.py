@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-from arena.agents.hosted.addresses import is_this_machine
-from arena.catalog.study import Study
+from arena.catalog.study import StudyConfig
+from arena.models.hosted.addresses import is_this_machine
 
 UNNAMED = "other speech services that the researchers have chosen"
 
@@ -16,7 +16,7 @@ _DOMAINS = {
 }
 
 
-def vendors(study: Study) -> list[str]:
+def vendors(study: StudyConfig) -> list[str]:
     found = set(_of_stages(study.settings.review.model_dump(mode="json")))
     for agent in study.enabled_agents:
         if agent.provider == "cascade":
@@ -27,13 +27,13 @@ def vendors(study: Study) -> list[str]:
     return _named(found | set(study.settings.consent.vendors), study)
 
 
-def review_vendors(study: Study, stage: str) -> list[str]:
+def review_vendors(study: StudyConfig, stage: str) -> list[str]:
     """Who gets the caller's words through `review.transcriber` or `review.model`."""
     settings = study.settings.review.model_dump(mode="json", include={stage})
     return _named(set(_of_stages(settings)), study)
 
 
-def _named(found: set[str], study: Study) -> list[str]:
+def _named(found: set[str], study: StudyConfig) -> list[str]:
     """An address must not reach a browser, so `consent.vendors` has to name what is behind it."""
     if UNNAMED in found and study.settings.consent.vendors:
         found = (found - {UNNAMED}) | set(study.settings.consent.vendors)

@@ -4,10 +4,10 @@ import functools
 import threading
 from pathlib import Path
 
-from arena.catalog.scenario import Scenario
-from arena.catalog.study import Reading, Study, read_clips, read_scenarios
+from arena.base.shipped import SHIPPED
+from arena.catalog.scenarios.scenario import Scenario
+from arena.catalog.study import Reading, StudyConfig, read_clips, read_scenarios
 from arena.catalog.yaml_file import read_yaml
-from arena.shipped import SHIPPED
 
 _reading = threading.Lock()
 
@@ -20,7 +20,7 @@ def is_public(scenario: Scenario) -> bool:
         return not _marks(scenario).isdisjoint(_shipped_marks())
 
 
-def read_library_if_needed(study: Study) -> None:
+def read_library_if_needed(study: StudyConfig) -> None:
     """That takes seconds, once. So call this before a transaction that calls `is_public`."""
     ids = [scenario.id for scenario in study.scenarios] + [item.id for item in study.clips]
     if not all(map(_is_shipped_id, ids)):

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from arena.catalog.environment import read_environment
-from arena.catalog.study import Study
+from arena.catalog.settings.environment import read_environment
+from arena.catalog.study import StudyConfig
 from arena.catalog.vendors import UNNAMED, vendors
 
 
-def study_warnings(study: Study) -> Iterator[str]:
+def study_warnings(study: StudyConfig) -> Iterator[str]:
     environment = read_environment(study.folder)
     for entry in study.enabled_agents:
         agent = entry.build(environment)
@@ -21,7 +21,7 @@ def study_warnings(study: Study) -> Iterator[str]:
     yield from _about_participation(study)
 
 
-def _about_participation(study: Study) -> Iterator[str]:
+def _about_participation(study: StudyConfig) -> Iterator[str]:
     settings = study.settings
     if settings.consent.required and UNNAMED in vendors(study):
         yield "The consent page cannot name every vendor. List the others in `consent.vendors`."

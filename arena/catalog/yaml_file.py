@@ -17,8 +17,8 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 from ruamel.yaml.reader import ReaderError
 
-from arena.problems import InputError, Problem
-from arena.textfile import read_text
+from arena.base.problems import InputError, Problem
+from arena.base.textfile import read_text
 
 MAX_BYTES = 256_000
 MAX_DEPTH = 30

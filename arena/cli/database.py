@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.problems import InputError
+from arena.base.problems import InputError
 
 if TYPE_CHECKING:
     from sqlmodel import Session
@@ -37,7 +37,7 @@ def open_database(folder: Path, create: bool = True) -> "Database":
 @contextlib.contextmanager
 def database_of(folder: Path) -> Iterator["Database"]:
     """Whatever the study refuses is bad input."""
-    from arena.study.refusals import Refusal
+    from arena.base.refusals import Refusal
 
     try:
         yield open_database(folder)

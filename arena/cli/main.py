@@ -9,29 +9,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from arena.cli import (
-    accounts,
-    agents,
-    backups,
-    clips,
-    doctor,
-    export,
-    grade,
-    init_and_check,
-    judge,
-    measure,
-    participants,
-    pay,
-    plan,
-    rate,
-    reconcile,
-    regrade,
-    rehearse,
-    serve,
-    study,
-    try_out,
-)
-from arena.problems import InputError, Outage
+from arena.base.problems import InputError, Outage
+from arena.cli.analyse import export, judge, measure, rate, regrade
+from arena.cli.prepare import agents, clips, grade, init_and_check, plan, rehearse, try_out
+from arena.cli.run import accounts, backups, doctor, participants, pay, reconcile, serve, study
 
 _CONTENTS: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "Prepare": {

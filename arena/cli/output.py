@@ -6,8 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from arena.files import writing_to
-from arena.terminal import aligned, printable
+from arena.base.files import writing_to
+from arena.base.terminal import aligned, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -25,7 +25,7 @@ def say(as_json: bool, document: object, text: str) -> None:
         print(text)
 
 
-def some(count: int, noun: str) -> str:
+def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 

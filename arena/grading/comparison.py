@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from arena.catalog.expectation import ExpectedAction, Outcome, choices
+from arena.catalog.scenarios.expectation import ExpectedAction, Outcome, choices
 from arena.grading.failure_kinds import FailureKind
 from arena.tools.backend import ToolOutcome
 from arena.tools.conditions import same

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from arena.catalog.scenario import Variant
+from arena.catalog.scenarios.scenario import Variant
 from arena.values.evidence import leaves
 
 Identity = Mapping[str, Any]

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from arena.catalog.arguments import normalise_value
-from arena.catalog.briefing import as_json_schema
-from arena.catalog.expectation import ExpectedAction, Outcome, ToolUse, choices
-from arena.catalog.scenario import Card, Scenario
-from arena.catalog.unfolding import by_variant
+from arena.base.problems import Problem
+from arena.catalog.scenarios.briefing import as_json_schema
+from arena.catalog.scenarios.expectation import ExpectedAction, Outcome, ToolUse, choices
+from arena.catalog.scenarios.scenario import Card, Scenario
+from arena.catalog.scenarios.variants import by_variant
+from arena.catalog.tool_schemas.arguments import normalise_value
 from arena.catalog.yaml_file import Place, YamlFile
 from arena.grading.comparison import accepts
 from arena.grading.near_misses import near_misses
 from arena.grading.verdict import grade, solve
-from arena.problems import Problem
 from arena.tools.backend import ToolOutcome
 from arena.values.evidence import Evidence, leaves, words_of
 

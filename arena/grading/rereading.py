@@ -9,8 +9,8 @@ import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from arena.catalog.arguments import normalise_value
-from arena.catalog.scenario import Scenario
+from arena.catalog.scenarios.scenario import Scenario
+from arena.catalog.tool_schemas.arguments import normalise_value
 from arena.tools.backend import ToolOutcome
 from arena.tools.rows import Row
 from arena.values.currencies import names_another_currency

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from arena.catalog.review_policy import ReviewPolicy
+from arena.catalog.settings.review_policy import ReviewPolicy
 
 Decision = Literal["no_deviation", "deviation", "unverifiable"]
 

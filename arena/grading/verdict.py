@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from arena.catalog.expectation import ExpectedAction, Outcome
-from arena.catalog.scenario import Scenario
+from arena.catalog.scenarios.expectation import ExpectedAction, Outcome
+from arena.catalog.scenarios.scenario import Scenario
 from arena.grading.comparison import (
     Failure,
     accepts,

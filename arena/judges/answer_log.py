@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from arena.files import only_one, writing_into
+from arena.base.files import only_one, writing_into
+from arena.base.problems import InputError
 from arena.judges.protocol import Answer
-from arena.problems import InputError
 
 FORMAT_VERSION = 1
 _ANSWER = TypeAdapter(Answer)

@@ -9,16 +9,17 @@ import soundfile
 import soxr
 from sqlmodel import Session
 
-from arena.catalog.participation import ConsentSettings
+from arena.catalog.settings.participation import ConsentSettings
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion
 from arena.judges.runner import ORDERS, Skip
 from arena.judges.stored import HeldBattle, Panel, held_battles, judgement, judgements
+from arena.people import privacy
+from arena.people.consent import may_hear
 from arena.record.reader import UnreadableRecord
+from arena.store import kept_audio
 from arena.store.annotations import standing
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
-from arena.study import kept_audio, privacy
-from arena.study.consent import may_hear
 
 _SETTING = (
     "Each recording is a phone call in which the same caller talks to another voice agent. Judge "

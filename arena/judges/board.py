@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 
 from sqlmodel import Session
 
-from arena.judges.audit import Audit, audit
+from arena.judges.auditing.audit import Audit, audit
+from arena.judges.auditing.verdicts import JudgedPair, Labels, Outcome, score_of
 from arena.judges.protocol import Answer
 from arena.judges.stored import HeldBattle, held_battles, judgements
-from arena.judges.verdicts import JudgedPair, Labels, Outcome, score_of
 from arena.rating import Comparison, Rating, Ratings, rate
-from arena.rating.assisted import AssistedRatings, Judged, assisted, judge_alone
+from arena.rating.other_fits.assisted import AssistedRatings, Judged, assisted, judge_alone
 
 _OUTCOMES: dict[str | None, Outcome] = {
     **{"a_much": "model_a", "a_slightly": "model_a", "both_good": "both_good"},

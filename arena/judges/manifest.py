@@ -6,12 +6,11 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import get_args
 
-from arena.files import writing_into
-from arena.frozen import content_hash
+from arena.base.files import writing_into
+from arena.base.frozen import content_hash
+from arena.base.spreadsheet import csv_text
 from arena.judges.answer_log import AnswerLog
-from arena.judges.clip_file import AudioFile, inspect
-from arena.judges.protocol import Answer, Clip, Criterion, Target
-from arena.judges.verdicts import (
+from arena.judges.auditing.verdicts import (
     LABEL_COLUMNS,
     MAX_PAIRS,
     UNLABELLED,
@@ -20,7 +19,8 @@ from arena.judges.verdicts import (
     label_reader,
     one_of,
 )
-from arena.spreadsheet import csv_text
+from arena.judges.clip_file import AudioFile, inspect
+from arena.judges.protocol import Answer, Clip, Criterion, Target
 from arena.tabular.named import NamedTable
 
 _TABLE = NamedTable(

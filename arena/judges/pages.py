@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from arena.files import writing_into
-from arena.judges.audit import Audit
-from arena.templating import templates
+from arena.base.files import writing_into
+from arena.base.templating import templates
+from arena.judges.auditing.audit import Audit
 
 
 def write_audit(audit: Audit, title: str, folder: Path) -> Path:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from arena.agents.errors import AgentError
 from arena.judges.protocol import Answer, Clip, Criterion, Judge
+from arena.models.errors import AgentError
 
 ORDERS = ("ab", "ba")
 # One bad pair must not end a run, and a dead provider must.

@@ -6,14 +6,14 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.agents.errors import AgentError
-from arena.agents.hosted.addresses import BaseUrl, is_this_machine
-from arena.agents.keys import Keys, VariableName
-from arena.catalog.prices import Prices
+from arena.base.frozen import Frozen, Identifier, Text, content_hash
+from arena.base.problems import InputError
+from arena.catalog.settings.prices import Prices
 from arena.catalog.yaml_file import read_yaml, suggestion
-from arena.frozen import Frozen, Identifier, Text, content_hash
 from arena.judges.protocol import Judge
-from arena.problems import InputError
+from arena.models.errors import AgentError
+from arena.models.hosted.addresses import BaseUrl, is_this_machine
+from arena.models.keys import Keys, VariableName
 
 OPENAI_URL = "https://api.openai.com/v1"
 _PRICED = ("audio_input_tokens", "text_input_tokens", "text_output_tokens")
@@ -32,12 +32,12 @@ class AcousticSettings(Frozen):
 
     @property
     def hash(self) -> str:
-        from arena.judges.acoustic import METHOD_VERSION
+        from arena.judges.providers.acoustic import METHOD_VERSION
 
         return content_hash([self.use, METHOD_VERSION])
 
     def build(self, keys: Keys) -> Judge:
-        from arena.judges.acoustic import AcousticJudge
+        from arena.judges.providers.acoustic import AcousticJudge
 
         return AcousticJudge()
 
@@ -83,17 +83,17 @@ class HostedSettings(Frozen):
     @property
     def hash(self) -> str:
         """Of what decides the answers. Names, keys, prices and pace do not."""
-        from arena.judges.hosted import INSTRUCTIONS
+        from arena.judges.providers.hosted import INSTRUCTIONS
 
         deciding = {"use", "model", "base_url", "max_output_tokens", "options"}
         return content_hash([self.model_dump(include=deciding), INSTRUCTIONS])
 
     def build(self, keys: Keys) -> Judge:
         if self.use == "gemini":
-            from arena.judges.gemini import GeminiJudge
+            from arena.judges.providers.gemini import GeminiJudge
 
             return GeminiJudge(self, keys)
-        from arena.judges.openai_compatible import OpenAIJudge
+        from arena.judges.providers.openai_compatible import OpenAIJudge
 
         return OpenAIJudge(self, keys)
 

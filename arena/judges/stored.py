@@ -10,13 +10,12 @@ from dataclasses import asdict, dataclass
 import sqlalchemy as sa
 from sqlmodel import Session, col
 
-from arena.frozen import content_hash
+from arena.base.frozen import content_hash
 from arena.judges.protocol import Answer, Criterion
+from arena.results.queries import battle_rows, clip_battle_rows
+from arena.results.rows import BattleRow
 from arena.store.annotations import history
 from arena.store.tables import Annotation, Attempt, Call
-from arena.study.clip_battles import clip_battle_rows
-from arena.study.results import battle_rows
-from arena.study.rows import BattleRow
 
 KIND = "judgement"
 FORMAT_VERSION = 1

@@ -28,7 +28,7 @@ class Margins:
 
     def half_width(self, quantile: float = QUANTILE) -> Floats:
         """NaN where there is no interval."""
-        # A few people can agree by luck, which must not make their votes look less noisy.
+        # A few people can agree by rng, which must not make their votes look less noisy.
         width = ndtri(quantile) * self.independent
         if self.clustered.any():
             width = np.maximum(width, stdtrit(self.freedom, quantile) * self.clustered)

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from arena.rating.intervals import of_gaps
 from arena.rating.model import Comparison
-from arena.rating.regression import Regression, minimise
+from arena.rating.other_fits.regression import Regression, minimise
 from arena.rating.scale import ELO_PER_LOGIT
 from arena.rating.votes import Floats, Pairs, Votes
 

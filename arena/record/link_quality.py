@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from arena.frozen import Frozen
+from arena.base.frozen import Frozen
 from arena.record.reader import Record
 
 MAX_LOSS = 0.05

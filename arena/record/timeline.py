@@ -8,7 +8,7 @@ from arena.record.reader import Event, Record
 
 
 @dataclass(frozen=True)
-class Moment:
+class TimelineEntry:
     kind: Literal["caller", "agent", "tool", "note"]
     seconds: float
     text: str
@@ -18,14 +18,14 @@ class Moment:
     refused: bool = False
 
 
-def timeline(record: Record) -> list[Moment]:
+def timeline(record: Record) -> list[TimelineEntry]:
     moments = _speech(record)
     for event in record.events:
         seconds = event["at"] / record.sample_rate
         if event["type"] == "tool":
             outcome = event["outcome"]
             moments.append(
-                Moment(
+                TimelineEntry(
                     "tool",
                     seconds,
                     outcome["tool"],
@@ -35,12 +35,12 @@ def timeline(record: Record) -> list[Moment]:
                 )
             )
         elif text := _remark(event):
-            moments.append(Moment("note", seconds, text))
+            moments.append(TimelineEntry("note", seconds, text))
     # Within one frame, a tool call or a note comes before the speech that follows from it.
     return sorted(moments, key=lambda moment: (moment.seconds, moment.kind == "agent"))
 
 
-def _speech(record: Record) -> list[Moment]:
+def _speech(record: Record) -> list[TimelineEntry]:
     began = {event["item"]: event["at"] for event in reversed(record.of_type("playback_started"))}
     onsets = [event["at"] for event in record.of_type("caller_began")]
     cut_off = {event["item"]: event["interrupted"] for event in record.of_type("playback_ended")}
@@ -58,7 +58,7 @@ def _speech(record: Record) -> list[Moment]:
         elif event["start_ms"] is not None:
             starts[key] = event["start_ms"] / 1000
     return [
-        Moment(
+        TimelineEntry(
             event["speaker"],
             starts[key],
             event["text"],

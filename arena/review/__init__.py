@@ -1,1 +1,1 @@
-"""Looks for departures from the card: by code, by a model, and in the reviewers' queue."""
+"""Grades and measures stored calls, and has them reviewed by code, models and people."""

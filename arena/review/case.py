@@ -5,14 +5,14 @@ from typing import Any
 
 from sqlmodel import Session
 
-from arena.catalog.card_view import card_view
-from arena.grading.suspects import Line
+from arena.catalog.scenarios.card_view import card_view
+from arena.grading.deviation_flags import Line
 from arena.record.reader import Record
 from arena.record.timeline import timeline
+from arena.review.leak_scan import leak_scan
 from arena.store.annotations import standing
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
-from arena.study.leak_scan import leak_scan
 
 
 @dataclass(frozen=True)

@@ -9,20 +9,22 @@ from typing import Any
 
 from sqlmodel import select
 
-from arena.agents.cascade.stages import LISTEN_RATE, Transcriber
-from arena.agents.keys import Keys
 from arena.call.endings import Ending
-from arena.catalog.review_settings import ReviewSettings
-from arena.grading.suspects import fact_flags, hang_up_flags
+from arena.capacity import leases
+from arena.catalog.settings.review_settings import ReviewSettings
+from arena.grading.deviation_flags import fact_flags, hang_up_flags
+from arena.models.interfaces import LISTEN_RATE, Transcriber
+from arena.models.keys import Keys
+from arena.people import consent, privacy
 from arena.record.reader import Record
 from arena.record.speech import stretches, utterances
 from arena.review.case import Case, case_of
 from arena.review.model_reviewer import PROMPT_VERSION, propose
+from arena.store import kept_audio
 from arena.store.database import Database
+from arena.store.outcomes import annotate
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call
-from arena.study import consent, kept_audio, leases, privacy
-from arena.study.outcomes import annotate
 
 _VERSION = "1"
 # How long after a call its local transcript gives way to live calls.

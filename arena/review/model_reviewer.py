@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from arena.agents.cascade.settings import Endpoint
-from arena.agents.hosted.replies import objects_with
-from arena.agents.keys import Keys
-from arena.catalog.review_settings import GeminiModel
+from arena.catalog.settings.review_settings import GeminiModel
+from arena.models.hosted.replies import objects_with
+from arena.models.keys import Keys
+from arena.models.settings import Endpoint
 from arena.review.case import Case
 from arena.values.evidence import words_of
 
@@ -64,7 +64,7 @@ def read_answer(text: str, case: Case) -> dict[str, Any]:
 
 
 async def _ask_endpoint(model: Endpoint, keys: Keys, question: str) -> str:
-    from arena.agents.hosted.endpoints import HostedChat
+    from arena.models.hosted.endpoints import HostedChat
 
     messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": question}]
     chunks = HostedChat(model, keys).stream({"messages": messages})
@@ -76,7 +76,7 @@ async def _ask_endpoint(model: Endpoint, keys: Keys, question: str) -> str:
 async def _ask_gemini(model: GeminiModel, keys: Keys, question: str) -> str:
     from google.genai import types
 
-    from arena.agents.hosted.gemini.text import GeminiText
+    from arena.models.hosted.gemini import GeminiText
 
     config = types.GenerateContentConfig(
         system_instruction=_INSTRUCTIONS, response_mime_type="application/json"

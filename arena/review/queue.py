@@ -2,14 +2,14 @@
 
 from sqlmodel import Session, select
 
+from arena.base.refusals import OutOfTurn
 from arena.grading.rulings import Agreement, Decision, agreement
+from arena.results.queries import call_row
+from arena.results.rows import CallRow
+from arena.store.outcomes import annotate
+from arena.store.reviews import Reviews, reviewer_key
 from arena.store.tables import Call
 from arena.study import audit
-from arena.study.outcomes import annotate
-from arena.study.refusals import OutOfTurn
-from arena.study.results import call_row
-from arena.study.reviews import Reviews, reviewer_key
-from arena.study.rows import CallRow
 
 
 def waiting_for(db: Session, reviewer: str) -> list[str]:

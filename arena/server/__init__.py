@@ -1,1 +1,1 @@
-"""The web server. Its routes are thin: the rules are in `arena.study`."""
+"""The web server's routes and pages, which leave all rules to the packages below."""

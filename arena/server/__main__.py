@@ -3,13 +3,13 @@
 import os
 import socket
 
-from arena.server.web import WebProcess
+from arena.runtime.supervisor import on_shutdown, read_config
+from arena.server.process.web import WebProcess
 from arena.store.database import Database
-from arena.workers.supervisor import report_for_duty, when_dismissed
 
 if __name__ == "__main__":
-    launch = report_for_duty("web")
+    launch = read_config("web")
     web = WebProcess(launch, Database(launch.study.folder, launch.deployment))
-    when_dismissed(web.stop)
+    on_shutdown(web.stop)
     web.run([socket.socket(fileno=launch.listener)])
     os._exit(0)

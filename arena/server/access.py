@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 
+from arena.people import accounts, participants
+from arena.people.accounts import Role, Staff
+from arena.people.tokens import hashed
 from arena.server.context import Arena, Context
 from arena.server.throttle import PER_PARTICIPANT, WRONG_TOKENS, address_of
-from arena.study import accounts, participants
-from arena.study.accounts import Role, Staff
-from arena.study.tokens import hashed
 
 
 class NotSignedIn(Exception):

@@ -7,18 +7,11 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from arena import logs
-from arena.problems import InputError, Outage
-from arena.server import (
-    battle_routes,
-    call_routes,
-    clip_routes,
-    entry_routes,
-    leaderboard,
-    monitoring,
-    pages,
-    screening_routes,
-)
+from arena.base import logs
+from arena.base.problems import InputError, Outage
+from arena.base.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
+from arena.base.shipped import SHIPPED
+from arena.server import leaderboard, monitoring, pages
 from arena.server.access import AnyStaff, NotSignedIn
 from arena.server.console import (
     accounts,
@@ -32,10 +25,15 @@ from arena.server.console import (
 )
 from arena.server.context import Context
 from arena.server.guards import Guards
+from arena.server.participant import (
+    battle_routes,
+    call_routes,
+    clip_routes,
+    entry_routes,
+    screening_routes,
+)
 from arena.server.static import StaticFiles
 from arena.server.timings import Timed
-from arena.shipped import SHIPPED
-from arena.study.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
 
 _STATUS = {NotAllowed: 403, NotFound: 404, OutOfTurn: 409, Busy: 503}
 _OUTAGE = "The server cannot reach its data just now. Please try again in a moment."

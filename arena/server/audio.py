@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from arena.record.reader import Record, UnreadableRecord
 from arena.server.context import Context
+from arena.store import kept_audio
 from arena.store.tables import Call
-from arena.study import kept_audio
 
 _BARS = 600
 

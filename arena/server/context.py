@@ -8,28 +8,28 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
-from arena.catalog.study import Study
+from arena.catalog.study import StudyConfig
+from arena.runtime.config import WorkerConfig
 from arena.server.results_cache import ResultsCache
 from arena.server.throttle import Throttle
 from arena.server.timings import Timings
 from arena.store.database import Database
-from arena.study.live_study import LiveStudy
-from arena.study.opening import opening
-from arena.workers.launch import Launch
+from arena.study.reloading import ReloadingStudy
+from arena.study.startup import opening
 
 
 @dataclass(frozen=True)
 class Context:
-    launch: Launch
+    launch: WorkerConfig
     database: Database
     operator_token: str
-    live: LiveStudy
+    live: ReloadingStudy
     results: ResultsCache
     throttle: Throttle
     timings: Timings = field(default_factory=Timings)
 
     @property
-    def study(self) -> Study:
+    def study(self) -> StudyConfig:
         return self.live.current
 
     def url(self, request: Request) -> str:

@@ -7,10 +7,10 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.catalog.clip_item import MAX_AUDIO_BYTES
-from arena.screening.equipment import MAX_RECORDING_BYTES
+from arena.catalog.scenarios.clip_item import MAX_AUDIO_BYTES
+from arena.people.recruiting import invitee_list
+from arena.people.screening.equipment import MAX_RECORDING_BYTES
 from arena.server.throttle import PER_ADDRESS, Throttle, address_of
-from arena.study import invitee_list
 
 MAX_BODY_BYTES = 64_000
 _UPLOADS = {

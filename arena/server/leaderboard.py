@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse
 
-from arena.reports.analysis import STATUSES
-from arena.reports.dataset import Filter
+from arena.results.dataset import Filter
+from arena.results.report.analysis import STATUSES
 from arena.server.access import MaybeStaff
 from arena.server.context import Arena
 from arena.server.pages import leaderboard_refusal, render, sees_results

@@ -15,13 +15,14 @@ from prometheus_client.core import (
 )
 from sqlmodel import Session, col, func, select
 
-from arena.problems import Outage
+from arena.base.problems import Outage
+from arena.battles import stopping
+from arena.capacity import limits, queue, worker_groups
+from arena.capacity.agent_status import known_workers, read_statuses
 from arena.server.access import Analyst
 from arena.server.context import Arena, Context
 from arena.server.timings import BUCKET_SECONDS
 from arena.store.tables import Call, Lease
-from arena.study import lanes, limits, stopping, waiting_line
-from arena.study.roster import known_workers, read_roster
 
 router = APIRouter()
 
@@ -41,10 +42,10 @@ def readiness(arena: Arena) -> JSONResponse:
     try:
         with arena.database.read() as db:
             found = {
-                "stopping": lanes.is_draining(db, replica),
+                "stopping": worker_groups.is_draining(db, replica),
                 "media_starting": not known_workers(db, "media", replica),
-                "agents_preparing": read_roster(db, replica).overall(arena.study) == "preparing",
-                "disk_full": not lanes.has_room(db, arena.database, arena.study, replica),
+                "agents_preparing": read_statuses(db, replica).overall(arena.study) == "preparing",
+                "disk_full": not worker_groups.has_room(db, arena.database, arena.study, replica),
             }
     except Outage:
         found = {"database_down": True}
@@ -74,7 +75,7 @@ def _of_study(db: Session, arena: Context) -> Iterator[Metric]:
     for name, text, value in (
         ("connections", "Calls and echoes", db.exec(select(func.count(col(Lease.id)))).one()),
         ("capacity", "The most at one time", arena.study.settings.capacity),
-        ("queued", "Participants who wait for a line", waiting_line.ahead_of(db, None)),
+        ("queued", "Participants who wait for a line", queue.ahead_of(db, None)),
         ("counted_battles", "Battles that count", stopping.toward_target(db, arena.study)),
         ("spent", "By the prices in agents.yaml", limits.spent(db)),
         ("unprocessed_calls", "Not measured yet", db.exec(ended.where(~col(Call.processed))).one()),
@@ -87,9 +88,9 @@ def _of_study(db: Session, arena: Context) -> Iterator[Metric]:
     ):
         yield GaugeMetricFamily(f"arena_{name}", text, value)
     ready = GaugeMetricFamily("arena_agent_ready", "Whether it takes calls", labels=["agent"])
-    roster = read_roster(db)
+    agent_statuses = read_statuses(db)
     for agent in arena.study.enabled_agents:
-        ready.add_metric([agent.name], roster.of(agent.hash).status == "ready")
+        ready.add_metric([agent.name], agent_statuses.of(agent.hash).status == "ready")
     yield ready
 
 

@@ -5,12 +5,12 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from arena.problems import Outage
+from arena.base.problems import Outage
+from arena.base.templating import templates
+from arena.people.accounts import Staff
 from arena.server.access import MaybeStaff
 from arena.server.context import Arena, Context
 from arena.study import phases
-from arena.study.accounts import Staff
-from arena.templating import templates
 
 router = APIRouter(include_in_schema=False)
 

@@ -16,17 +16,17 @@ from typing import Any
 from fastapi import HTTPException
 from sqlmodel import Session, col, func, select
 
-from arena.catalog.agent_entry import AgentEntry
-from arena.catalog.deployment import Deployment
+from arena.catalog.settings.agent_entry import AgentEntry
+from arena.catalog.settings.deployment import Deployment
 from arena.grading.rulings import Agreement
-from arena.reports import public
-from arena.reports.analysis import Analysis, analyse
-from arena.reports.dataset import Filter, read_dataset
+from arena.results import public
+from arena.results.dataset import Filter, read_dataset
+from arena.results.pair_chances import adaptive_chances
+from arena.results.report.analysis import Analysis, analyse
 from arena.review.queue import sample_agreement
 from arena.store.database import Database
 from arena.store.tables import Annotation, AuditEntry, Battle, Call, Participant
 from arena.study import counting
-from arena.study.assignment import adaptive_chances
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,9 @@ class Results:
 
     @functools.cached_property
     def charts(self) -> dict[str, bytes]:
-        from arena.reports.charts import draw_charts  # Matplotlib would slow the server's start.
+        from arena.results.report.charts import (
+            draw_charts,  # Matplotlib would slow the server's start.
+        )
 
         return draw_charts(self.analysis.standings, "votes", "calls")
 

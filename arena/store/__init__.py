@@ -1,1 +1,1 @@
-"""A study's `data/` folder: the database, its migrations, and where the records are."""
+"""A study's data: the database, its migrations, the annotations and the records."""

@@ -9,8 +9,8 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from arena.catalog.deployment import Deployment
-from arena.problems import Outage
+from arena.base.problems import Outage
+from arena.catalog.settings.deployment import Deployment
 
 _CONFIG = Config(
     connect_timeout=3,

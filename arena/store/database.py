@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import Connection, CursorResult, Executable, bindparam, event, exc, inspect
 from sqlmodel import Session, select
 
-from arena.catalog.deployment import Deployment, read_deployment
-from arena.files import only_one
-from arena.problems import InputError, Outage, needing_extra
+from arena.base.files import only_one
+from arena.base.problems import InputError, Outage, needing_extra
+from arena.catalog.settings.deployment import Deployment, read_deployment
 from arena.store import sqlite
 from arena.store.records import Records
 from arena.store.tables import Call, Participant

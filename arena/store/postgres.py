@@ -6,7 +6,7 @@ from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from arena.problems import InputError
+from arena.base.problems import InputError
 from arena.store.json_text import to_json
 
 _WRITERS_LOCK = int.from_bytes(b"arena")

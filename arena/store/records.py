@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena.catalog.deployment import Deployment
-from arena.problems import needing_extra
+from arena.base.problems import needing_extra
+from arena.catalog.settings.deployment import Deployment
 from arena.record import layout
 from arena.record.reader import Record, UnreadableRecord, compress, parse_record, read_file
 

@@ -2,8 +2,8 @@
 
 from sqlmodel import Session
 
-from arena.catalog.agent_entry import AgentEntry
-from arena.catalog.scenario import Scenario
+from arena.catalog.scenarios.scenario import Scenario
+from arena.catalog.settings.agent_entry import AgentEntry
 from arena.catalog.visibility import is_public
 from arena.store.tables import Snapshot
 

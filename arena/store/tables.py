@@ -241,8 +241,10 @@ class Annotation(SQLModel, table=True):
     created_at: float = Field(default_factory=time.time)
 
 
-class Waiter(SQLModel, table=True):
+class QueueEntry(SQLModel, table=True):
     """Someone in the queue for a line."""
+
+    __tablename__ = "waiter"
 
     participant_id: str = Field(foreign_key="participant.id", primary_key=True)
     since: float

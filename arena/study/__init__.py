@@ -1,1 +1,1 @@
-"""Participants, battles, votes and results: the rules, on top of the database."""
+"""The state of a study as a whole: its phase, its plan, its audit log and what counts."""

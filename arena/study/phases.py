@@ -7,10 +7,10 @@ from typing import Any, Literal
 from pydantic import BaseModel
 from sqlmodel import Session
 
-from arena.catalog.study import Study, StudySettings
+from arena.base.refusals import OutOfTurn
+from arena.catalog.study import StudyConfig, StudySettings
 from arena.store.settings import setting, store_setting
 from arena.study import audit, plan
-from arena.study.refusals import OutOfTurn
 
 Switch = Literal["close", "reopen", "pause", "resume", "publish", "unpublish"]
 
@@ -47,11 +47,11 @@ def note_checks(db: Session, passed: Mapping[str, bool]) -> None:
     store_setting(db, "agent_checks", _checks(db) | dict(passed))
 
 
-def unchecked_agents(db: Session, study: Study) -> list[str]:
+def unchecked_agents(db: Session, study: StudyConfig) -> list[str]:
     return [agent.name for agent in study.enabled_agents if not _checks(db).get(agent.hash)]
 
 
-def start_collecting(db: Session, study: Study, author: str, despite: str = "") -> None:
+def start_collecting(db: Session, study: StudyConfig, author: str, despite: str = "") -> None:
     """`despite` is a reason to go on without a passing check. The report will show it."""
     if status(db).phase != "pilot":
         raise OutOfTurn("The pilot is already over.")
@@ -62,7 +62,7 @@ def start_collecting(db: Session, study: Study, author: str, despite: str = "") 
     begin(db, study, author, despite)
 
 
-def begin(db: Session, study: Study, author: str, despite: str) -> None:
+def begin(db: Session, study: StudyConfig, author: str, despite: str) -> None:
     if unchecked := ", ".join(unchecked_agents(db, study)):
         plan.note_change(db, author, f"Started without a passing check of {unchecked}: {despite}")
     plan.freeze(db, study)

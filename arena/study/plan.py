@@ -3,17 +3,15 @@
 import json
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session
 
-from arena.catalog.review_policy import ReviewPolicy
-from arena.catalog.study import Study
+from arena.capacity.agent_status import live_workers
+from arena.catalog.settings.review_policy import ReviewPolicy
+from arena.catalog.study import StudyConfig
 from arena.store.settings import setting, store_setting
-from arena.store.tables import AuditEntry
 from arena.study import audit
-from arena.study.roster import live_workers
-from arena.study.rows import ChangeRow
 
-_CHANGED = "changed the plan"
+CHANGED = "changed the plan"
 _RULES = {
     *("target_battles", "battles_per_participant", "assignment", "time_limit_seconds"),
     *("hide_rankings", "reveal_agents", "screening", "watch", "clips"),
@@ -25,11 +23,11 @@ def current(db: Session) -> dict[str, Any]:
     return setting(db, "plan")
 
 
-def freeze(db: Session, study: Study) -> None:
+def freeze(db: Session, study: StudyConfig) -> None:
     store_setting(db, "plan", _plan_of(study))
 
 
-def note_differences(db: Session, study: Study) -> None:
+def note_differences(db: Session, study: StudyConfig) -> None:
     """For the server to call, with the study as it runs it."""
     store_setting(db, "served_plan", (now := _plan_of(study)))
     if not (before := current(db)):
@@ -49,21 +47,16 @@ def note_differences(db: Session, study: Study) -> None:
     freeze(db, study)
 
 
-def differs_from_served(db: Session, study: Study) -> bool:
+def differs_from_served(db: Session, study: StudyConfig) -> bool:
     served = setting(db, "served_plan")
     return bool(served and live_workers(db, "agents") and served != _plan_of(study))
 
 
 def note_change(db: Session, author: str, text: str) -> None:
-    audit.note(db, author, _CHANGED, detail=text)
+    audit.note(db, author, CHANGED, detail=text)
 
 
-def changes(db: Session) -> list[ChangeRow]:
-    query = select(AuditEntry).where(AuditEntry.action == _CHANGED).order_by(col(AuditEntry.id))
-    return [ChangeRow(entry.created_at, entry.detail) for entry in db.exec(query)]
-
-
-def _plan_of(study: Study) -> dict[str, Any]:
+def _plan_of(study: StudyConfig) -> dict[str, Any]:
     rules = study.settings.model_dump(mode="json", include=_RULES)
     rules["review"] = study.settings.review.model_dump(include=set(ReviewPolicy.model_fields))
     flat: dict[str, Any] = {}

@@ -6,9 +6,9 @@ from typing import Literal
 
 import chardet
 
+from arena.base.textfile import check_size, decode, read_bytes
 from arena.tabular import delimited, json_text, limits
 from arena.tabular.shape import Header, Record, Shape, TableError
-from arena.textfile import check_size, decode, read_bytes
 
 
 def table_bytes(path: Path) -> bytes:

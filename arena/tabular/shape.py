@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from arena.problems import InputError
+from arena.base.problems import InputError
 
 # A row that names this many known columns is the header.
 NEEDED_COLUMNS = 3

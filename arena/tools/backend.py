@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from arena.catalog.arguments import normalise_arguments
 from arena.catalog.references import fill
-from arena.catalog.scenario import Scenario
+from arena.catalog.scenarios.scenario import Scenario
+from arena.catalog.tool_schemas.arguments import normalise_arguments
 from arena.tools.rows import Row, Rows
 from arena.tools.steps import Effect, Refusal, Run
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from arena.catalog.tool_schema import Table
+from arena.catalog.tool_schemas.tool_schema import Table
 from arena.tools.conditions import index_key, meets
 
 Row = dict[str, Any]

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from arena.catalog.references import fill, is_reference
-from arena.catalog.steps import Step
+from arena.catalog.tool_schemas.steps import Step
 from arena.tools.conditions import comparisons, meets, number_of
 from arena.tools.rows import Condition, Row, Rows
 from arena.values.amounts import as_number

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import uvloop
 
-from arena.call.ice import offer_loopback_too
+from arena.call.relay.ice import offer_loopback_too
 from benchmarks.relay import capacity, delay, memory, servers
 
 PARTS = ("delay", "capacity", "long-call", "short-calls")

@@ -10,9 +10,9 @@ import numpy as np
 from aiortc import RTCConfiguration, RTCPeerConnection, RTCSessionDescription
 
 from arena.call.frames import FRAME_SECONDS, RTP_RATE
-from arena.call.rtp import RtpSession
-from arena.call.rtp_audio import add_opus_track
-from arena.call.srtp import SrtpWire
+from arena.call.relay.rtp import RtpSession
+from arena.call.relay.rtp_audio import add_opus_track
+from arena.call.relay.srtp import SrtpWire
 from benchmarks.relay.sounds import caller_packets
 
 LATE_SECONDS = 0.02

@@ -14,8 +14,8 @@ from pystoi import stoi
 from scipy import signal
 
 from arena.agents.protocol import RELAY_RATE
-from arena.call import opus, pyav_opus
 from arena.call.frames import FRAME_SAMPLES
+from arena.call.relay import opus, pyav_opus
 
 _CODEC_DELAY = 60  # Samples.
 _PESQ_RATE = 16_000

@@ -10,8 +10,8 @@ from scipy import signal
 
 from arena.agents.protocol import RELAY_RATE
 from arena.call.frames import FRAME_SAMPLES, RTP_FRAME, RTP_RATE
-from arena.call.opus import Decoder
-from arena.callers.check_caller import CHECK_FOLDER
+from arena.call.relay.opus import Decoder
+from arena.operations.agent_checks.callers import CHECK_FOLDER
 
 _TIMES = np.arange(int(0.06 * RELAY_RATE)) / RELAY_RATE
 CHIRP = signal.chirp(_TIMES, 500, _TIMES[-1], 5000) * np.hanning(len(_TIMES))

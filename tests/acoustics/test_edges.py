@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import signal
 
+from arena.acoustics.detectors.speech import find_speech
 from arena.acoustics.frames import Frames
-from arena.acoustics.speech import find_speech
 from tests.support.recordings import RATE, babble, noise, speech_rms
 
 WORD = babble(1).samples

@@ -6,7 +6,7 @@ import soundfile
 import soxr
 
 from arena.acoustics.measure import measure
-from arena.shipped import SHIPPED
+from arena.operations.agent_checks.callers import CHECK_FOLDER
 from tests.support.recordings import RATE, babble, in_noise, noise, place, plant
 
 
@@ -77,7 +77,7 @@ def test_a_recording_that_stops_in_a_word_has_no_fault(voice):
 )
 @pytest.mark.parametrize("name", ["question", "interruption"])
 def test_clean_synthetic_speech_has_no_faults(name, rate, peak, subtype):
-    speech = soxr.resample(*soundfile.read(SHIPPED / f"arena/callers/check/{name}.flac"), rate)
+    speech = soxr.resample(*soundfile.read(CHECK_FOLDER / f"{name}.flac"), rate)
     file = io.BytesIO()
     soundfile.write(file, speech * peak / np.abs(speech).max(), rate, subtype, format="WAV")
     file.seek(0)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from arena.acoustics.detectors.loudness import integrated_lufs
+from arena.acoustics.detectors.speech import find_speech
+from arena.acoustics.detectors.syllables import speaking_rate
 from arena.acoustics.frames import Frames
-from arena.acoustics.loudness import integrated_lufs
 from arena.acoustics.pitch import median_and_range, pitch_track
-from arena.acoustics.speech import find_speech
-from arena.acoustics.syllables import speaking_rate
 from tests.support.recordings import RATE, babble, place
 
 

@@ -4,10 +4,11 @@ import pytest
 
 from arena.agents import protocol as p
 from arena.agents.cascade.agent import Cascade
-from arena.agents.cascade.settings import CascadeSettings, VadStage
+from arena.agents.cascade.settings import CascadeSettings
 from arena.agents.cascade.stages import Stages
 from arena.agents.link import DirectLink
-from arena.catalog.briefing import brief
+from arena.catalog.scenarios.briefing import brief
+from arena.models.settings import VadStage
 from tests.support.fake_stages import FakeModel
 from tests.support.plugin.scripted_agents import tone
 

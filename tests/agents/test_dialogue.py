@@ -8,13 +8,13 @@ from arena.agents.dialogue.chat import Answer, split_sentences
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
 from arena.agents.dialogue.phrases import spoken_result
-from arena.agents.hosted.faults import from_status
 from arena.agents.protocol import ToolSpec
-from arena.catalog.briefing import brief
+from arena.base.shipped import SHIPPED
+from arena.catalog.scenarios.briefing import brief
 from arena.catalog.study import find_scenario, read_scenarios
 from arena.grading.proof import card_texts
 from arena.grading.verdict import grade
-from arena.shipped import SHIPPED
+from arena.models.hosted.faults import from_status
 from arena.values.evidence import Evidence
 from arena.values.kinds import Locale
 from tests.support.bookings import RIGHT

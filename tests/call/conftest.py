@@ -1,6 +1,6 @@
 import pytest
 
-from arena.call import libopus
+from arena.call.relay import libopus
 
 
 @pytest.fixture(params=["libopus", "fallback"])

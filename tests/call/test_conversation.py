@@ -9,7 +9,7 @@ from arena.call.frames import has_sound
 from arena.record.link_quality import link_quality
 from arena.record.reader import read_record
 from arena.record.timeline import timeline
-from arena.study.after_call import verdict_of
+from arena.review.process_call import verdict_of
 from tests.support.bookings import RIGHT
 from tests.support.plugin.scripted_agents import tone
 from tests.support.virtual_call import FakeLink, FakeTransport, VirtualClock, hold, steepest

@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 import soundfile
 
-from arena.acoustics.loudness import integrated_lufs
+from arena.acoustics.detectors.loudness import integrated_lufs
 from arena.agents import protocol as p
 from arena.agents.gain import CEILING, Gain
 from arena.agents.link import DirectLink
+from arena.base.problems import InputError
 from arena.call import conversation
-from arena.callers.agent_check import check_briefing
-from arena.callers.calibration import fit_gain
-from arena.callers.check_caller import CHECK_FOLDER
-from arena.catalog import agent_entry
-from arena.catalog.gains import write_gains
+from arena.catalog.settings import agent_entry
+from arena.catalog.settings.gains import write_gains
 from arena.catalog.yaml_file import read_yaml
-from arena.problems import InputError
+from arena.operations.agent_checks.calibration import fit_gain
+from arena.operations.agent_checks.callers import CHECK_FOLDER
+from arena.operations.agent_checks.check import check_briefing
 from tests.support.plugin.scripted_agents import tone
 from tests.support.virtual_call import VirtualClock
 

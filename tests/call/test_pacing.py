@@ -4,25 +4,25 @@ import socket
 
 import pytest
 
-from arena.call.dozing import DozingLoop
-from arena.call.pacing import SharedMetronome
+from arena.call.batching_loop import BatchingLoop
+from arena.call.pacing import SharedTicker
 
 
 class NotedPacer:
     def until(self, slot):
         pass
 
-    def stay_alert(self):
+    def read_immediately(self):
         pass
 
 
 @pytest.mark.parametrize("arrival", [0.0005 + n / 1000 for n in range(20)])
 def test_a_call_moves_once_to_just_after_its_packets_and_never_later(arrival):
     rhythm = itertools.chain([None] * 3, itertools.repeat(arrival))
-    metronome, dues = SharedMetronome(NotedPacer(), rhythm.__next__), []
+    ticker, dues = SharedTicker(NotedPacer(), rhythm.__next__), []
     for _ in range(8):
-        metronome.tick()
-        dues.append(metronome.due)
+        ticker.tick()
+        dues.append(ticker.due)
     steps = sorted(round(b - a, 4) for a, b in itertools.pairwise(dues))
     assert steps[0] in (0.01, 0.02) and steps[1:] == [0.02] * 6
     assert 0.003 <= (dues[-1] - arrival) % 0.02 <= 0.013
@@ -51,5 +51,5 @@ def test_a_dozing_loop_reads_a_datagram_before_the_tick_and_streams_at_once():
             writer.close()
         transport.close()
 
-    with asyncio.Runner(loop_factory=DozingLoop) as runner:
+    with asyncio.Runner(loop_factory=BatchingLoop) as runner:
         runner.run(main())

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from arena.catalog.prices import cost_of
+from arena.catalog.settings.prices import cost_of
 from arena.catalog.study import load_study, read_study
 from arena.catalog.warnings import study_warnings
 from tests.catalog.test_study import TOOLS, edit

@@ -1,7 +1,7 @@
 import pytest
 
-from arena.catalog.deployment import read_deployment
-from arena.catalog.environment import read_environment
+from arena.catalog.settings.deployment import read_deployment
+from arena.catalog.settings.environment import read_environment
 
 OTHERS = {
     "ARENA_DATABASE_URL": "postgresql://other@localhost/other",

@@ -4,12 +4,12 @@ from collections import Counter
 import pytest
 from jsonschema import Draft202012Validator
 
+from arena.base.shipped import SHIPPED
 from arena.catalog.editor_schemas import write_editor_schemas
 from arena.catalog.study import read_scenarios
 from arena.catalog.visibility import is_public
 from arena.catalog.yaml_file import read_yaml
 from arena.grading.proof import prove
-from arena.shipped import SHIPPED
 from tests.support.shop import shop
 
 

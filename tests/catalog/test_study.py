@@ -1,7 +1,7 @@
 import pytest
 
-from arena.catalog.briefing import brief
-from arena.catalog.environment import read_environment
+from arena.catalog.scenarios.briefing import brief
+from arena.catalog.settings.environment import read_environment
 from arena.catalog.study import load_study, read_study
 
 DENTAL = "scenarios/new_patient_dental.yaml"

@@ -2,8 +2,8 @@ import re
 import shlex
 import subprocess
 
+from arena.base.shipped import SHIPPED
 from arena.catalog.new_study import write_study
-from arena.shipped import SHIPPED
 from tests.support.server import ARENA
 
 

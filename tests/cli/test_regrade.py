@@ -1,6 +1,6 @@
 from arena.catalog.study import load_study
+from arena.results.queries import call_row
 from arena.store.annotations import history
-from arena.study.results import call_row
 from tests.catalog.test_study import DENTAL, edit
 from tests.support.bookings import book
 from tests.support.stored_calls import open_database, store_battle

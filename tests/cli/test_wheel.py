@@ -5,7 +5,7 @@ import venv
 
 import pytest
 
-from arena.shipped import SHIPPED
+from arena.base.shipped import SHIPPED
 from tests.support.server import serving
 
 pytestmark = pytest.mark.install

@@ -6,12 +6,16 @@ import zipfile
 import pytest
 from sqlmodel import SQLModel
 
+from arena.base.problems import Outage
+from arena.capacity import limits
 from arena.catalog.study import load_study
-from arena.problems import Outage
+from arena.people import privacy
+from arena.results.queries import call_rows
+from arena.review import process_call
+from arena.store import upload_records
 from arena.store.database import Database
 from arena.store.tables import Call
-from arena.study import after_call, audit, hand_over, limits, privacy
-from arena.study.results import call_rows
+from arena.study import audit
 from tests.support.bookings import book
 from tests.support.server import make_study
 from tests.support.services import set_variables
@@ -95,7 +99,7 @@ def test_what_is_erased_or_expires_while_its_replica_is_down_never_stays(stored,
     assert not privacy.remove_erased_records(database)
     assert privacy.expire_audio(database, study.settings.consent) == 1
     away.rename(records)
-    assert hand_over.hand_over_all(database) == 2
+    assert upload_records.upload_all(database) == 2
     assert storage.keys(variables) == [f"records/{expired}/events.jsonl"]
     assert database.records.held_here() == []
 
@@ -107,7 +111,7 @@ def test_storage_that_fails_gives_no_verdict(stored, storage, arena):
     assert arena("move", "study")[0] == 0
     set_variables(study.folder, variables | {"ARENA_STORAGE_URL": "s3://no-such-bucket"})
     with pytest.raises(Outage, match="NoSuchBucket"):
-        after_call.process(Database(study.folder), study, call)
+        process_call.process(Database(study.folder), study, call)
     status, _, error = arena("backup", "study", "--out", "b.zip")
     assert (status, "NoSuchBucket" in error, list(study.folder.parent.glob("*zip*"))) == (
         1,
@@ -168,8 +172,8 @@ def test_an_erasure_during_the_upload_is_finished_after_a_failure(stored, storag
 
     with monkeypatch.context() as patch, pytest.raises(Outage):
         patch.setattr(records, "upload", upload_and_erase)
-        hand_over.hand_over(database, call)
-    hand_over.hand_over_all(database)
+        upload_records.upload_record(database, call)
+    upload_records.upload_all(database)
     assert [call in key for key in storage.keys(variables)] == [False, False]
 
 
@@ -181,10 +185,10 @@ def test_a_record_that_comes_back_is_graded_and_charged_once(stored):
     def process_again():
         with database.write() as db:
             db.get_one(Call, call).processed = False
-        after_call.charge_early(database, study, call)
+        process_call.charge_early(database, study, call)
         with database.read() as db:
             early = limits.spent(db)
-        after_call.process(database, study, call)
+        process_call.process(database, study, call)
         with database.read() as db:
             return db.get_one(Call, call).verdict, early, limits.spent(db)
 

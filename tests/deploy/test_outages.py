@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from arena.study.leases import LEASE_SECONDS
+from arena.capacity.leases import LEASE_SECONDS
 from tests.support.cluster import Cluster
 from tests.support.crowd import Crowd, witnesses
 from tests.support.phone import Participant

@@ -10,8 +10,8 @@ import subprocess
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from arena.results.queries import call_rows
 from arena.store.database import Database
-from arena.study.results import call_rows
 from tests.support.cluster import Cluster
 from tests.support.phone import Participant, Phone
 from tests.support.plugin.scripted_agents import tone

@@ -3,9 +3,9 @@ import logging
 
 import pytest
 
-from arena import logs
-from arena.catalog.deployment import read_deployment
-from arena.problems import InputError
+from arena.base import logs
+from arena.base.problems import InputError
+from arena.catalog.settings.deployment import read_deployment
 from tests.support.server import make_study
 from tests.support.services import set_variables
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from aioice import stun, turn
 
-from arena.call.turn import credentials
-from arena.shipped import SHIPPED
+from arena.base.shipped import SHIPPED
+from arena.call.relay.turn import credentials
 from tests.support.browser import SPEECH, Visitor, chromium
 from tests.support.firefox import firefox
 from tests.support.networks import HOME, PRIVATE, PUBLIC, Internet

@@ -1,12 +1,12 @@
 import pytest
 
-from arena.catalog.scenario import AgentPart, Card, Fact, Variant
+from arena.catalog.scenarios.scenario import AgentPart, Card, Fact, Variant
 from arena.catalog.study import load_study
 from arena.grading.leaks import LeakScan
 from arena.record.writer import Recorder
+from arena.results.queries import call_row
 from arena.review.case import case_of
 from arena.store.tables import Call
-from arena.study.results import call_row
 from tests.catalog.test_study import edit
 from tests.support.stored_calls import open_database, store_battle
 

@@ -5,10 +5,10 @@ import pytest
 import soundfile
 import soxr
 
-from arena.judges.acoustic import AcousticJudge
 from arena.judges.clip_file import inspect
 from arena.judges.probes.design import DIMENSIONS, design
 from arena.judges.protocol import RATE, Clip, Criterion
+from arena.judges.providers.acoustic import AcousticJudge
 from tests.support.judges import tone
 
 

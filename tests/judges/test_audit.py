@@ -4,11 +4,11 @@ import random
 import openpyxl
 import pytest
 
-from arena.judges.audit import audit
-from arena.judges.figures import measure
+from arena.judges.auditing.audit import audit
+from arena.judges.auditing.figures import measure
+from arena.judges.auditing.verdicts import JudgedPair, Labels, read_verdicts, score_of
 from arena.judges.probes.design import DIMENSIONS, design
 from arena.judges.probes.sentences import CLAIMS
-from arena.judges.verdicts import JudgedPair, Labels, read_verdicts, score_of
 
 HEADER = "pair,truth,verdict_ab,verdict_ba"
 ROWS = """1,model_a,first,second

@@ -7,9 +7,9 @@ from sqlmodel import select
 
 from arena.catalog.study import load_study
 from arena.judges.board import study_boards
+from arena.people import consent, privacy
 from arena.record import layout
 from arena.store.tables import Annotation, Battle, Call, Vote
-from arena.study import consent, privacy
 from tests.support.stored_calls import open_database, store_battle
 
 QUOTE = "The caller said: my own secret words."

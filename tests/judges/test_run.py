@@ -7,8 +7,8 @@ import pytest
 import soundfile
 
 from arena.judges.answer_log import only_run_in
-from arena.judges.hosted import read_reply
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Clip, Criterion
+from arena.judges.providers.hosted import read_reply
 from arena.judges.runner import Pace
 from arena.judges.settings import load_judge
 from tests.support.judges import COST, prefers_louder, tone, write_manifest
@@ -117,7 +117,7 @@ def test_a_vendors_key_goes_to_no_other_server(run, hosted, tmp_path, monkeypatc
 
 @pytest.mark.parametrize("hosted", ["gemini"], indirect=True)
 async def test_the_longest_calls_fit_into_a_request(hosted, monkeypatch):
-    monkeypatch.setattr("arena.judges.hosted._MAX_WAV_SECONDS", 10)
+    monkeypatch.setattr("arena.judges.providers.hosted._MAX_WAV_SECONDS", 10)
     _, judge = load_judge(hosted.file, {"JUDGE_KEY": KEY})
     noise = np.random.default_rng(0).uniform(-0.9, 0.9, 10 * RATE).astype(np.float32)
     answer = await judge.compare(Criterion("Loud"), Clip(noise / 9), Clip(noise, noise))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.rating import Comparison, rate
-from arena.rating.assisted import Judged, assisted, judge_alone
+from arena.rating.other_fits.assisted import Judged, assisted, judge_alone
 from benchmarks.assisted_rating import JUDGES, experiment, simulate, votes_saved
 
 

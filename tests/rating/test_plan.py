@@ -5,7 +5,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from arena.cli.plan import plan
+from arena.cli.prepare.plan import plan
 from arena.rating import Task, rate, success_rates
 from benchmarks.rating_simulation import cast_votes, even_pairs, true_ratings
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from arena.rating import Comparison, rate
-from arena.reports.vote_file import read_votes
+from arena.results.vote_file import read_votes
 
 
 @pytest.mark.parametrize("name", ["baseball.csv", "llmfao.csv", "speakbench.jsonl"])

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from arena.catalog.study import load_study
+from arena.results.queries import call_rows, counted_votes
 from arena.store.database import Database
-from arena.study.results import call_rows, counted_votes
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.zip"))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)

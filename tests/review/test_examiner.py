@@ -5,18 +5,18 @@ import pytest
 from google.genai import types
 
 from arena.agents.protocol import AgentError
-from arena.catalog.review_settings import ReviewSettings
+from arena.capacity import leases
+from arena.catalog.settings.review_settings import ReviewSettings
 from arena.catalog.study import load_study
-from arena.reports.analysis import analyse
-from arena.reports.dataset import read_dataset
+from arena.results.dataset import read_dataset
+from arena.results.overview import overview
+from arena.results.queries import call_row, call_rows
+from arena.results.report.analysis import analyse
 from arena.review import queue
 from arena.review.examiner import GIVE_WAY_SECONDS, Examiner
 from arena.store.annotations import history
+from arena.store.outcomes import store_policy
 from arena.store.tables import Call
-from arena.study import leases
-from arena.study.outcomes import store_policy
-from arena.study.overview import overview
-from arena.study.results import call_row, call_rows
 from tests.support.bookings import book
 from tests.support.providers.base import KEY, Reply, as_json
 from tests.support.providers.others import FakeEndpoints

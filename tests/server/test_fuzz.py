@@ -82,14 +82,14 @@ def test_schemathesis_finds_no_server_error(paid, either_database, monkeypatch, 
     assert "The database failed" not in caplog.text
 
 
-def mutated(offer, luck):
+def mutated(offer, rng):
     lines = offer.splitlines()
-    for _ in range(luck.randint(1, 3)):
-        at = luck.randrange(len(lines))
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randrange(len(lines))
         words = lines[at].replace(":", ": ").split(" ")
-        words[luck.randrange(len(words))] = luck.choice(ODD)
-        lines[at : at + 1] = luck.choice(
-            [[], [lines[at]] * 2, [luck.choice(lines)], [lines[at][: luck.randrange(20)]]]
+        words[rng.randrange(len(words))] = rng.choice(ODD)
+        lines[at : at + 1] = rng.choice(
+            [[], [lines[at]] * 2, [rng.choice(lines)], [lines[at][: rng.randrange(20)]]]
             + [[" ".join(words).replace(": ", ":")]] * 4
         )
     return "\r\n".join(lines) + "\r\n"
@@ -97,12 +97,12 @@ def mutated(offer, luck):
 
 @pytest.mark.server
 async def test_fuzzed_offers_harm_neither_the_server_nor_a_running_call(tmp_path):
-    luck, statuses = random.Random(ROUNDS), set()
+    rng, statuses = random.Random(ROUNDS), set()
     with serving(make_study(tmp_path / "study", capacity=1000)) as server:
         media, person = server.worker_pid("media"), await Participant(server).join()
         async with person.call("a") as phone, Participant(server).client as client:
             for _ in range(120 * ROUNDS):
-                body = json.dumps({"sdp": mutated(OFFER, luck), "type": "offer"})
+                body = json.dumps({"sdp": mutated(OFFER, rng), "type": "offer"})
                 headers = OPERATOR | {"Content-Type": "application/json"}
                 response = await client.post("/api/echo", content=body, headers=headers)
                 assert response.status_code in (200, 400, 422), body

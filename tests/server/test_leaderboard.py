@@ -1,6 +1,6 @@
 import pytest
 
-from arena.study.results import battle_rows
+from arena.results.queries import battle_rows
 from benchmarks.simulated_study import simulate
 from tests.support.phone import Participant
 from tests.support.server import OPERATOR, make_study, serving, wait_for

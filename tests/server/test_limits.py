@@ -2,8 +2,8 @@ import contextlib
 
 import pytest
 
+from arena.capacity.limits import charge
 from arena.store.tables import Call
-from arena.study.limits import charge
 from tests.support.phone import Participant, Phone
 from tests.support.plugin.scripted_agents import tone
 from tests.support.server import OPERATOR, make_study, scripted, serving, wait_for

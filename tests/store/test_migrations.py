@@ -3,7 +3,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from sqlmodel import SQLModel, text
 
-from arena.problems import InputError
+from arena.base.problems import InputError
 from arena.store import tables
 from arena.store.database import Database
 

@@ -3,10 +3,13 @@ from collections import Counter
 
 from sqlmodel import select
 
+from arena.battles import steps
+from arena.battles.assignment import assign
+from arena.capacity import limits
+from arena.people import participants, privacy
+from arena.results.queries import battle_rows
 from arena.store.tables import Battle, Call, Vote
-from arena.study import battles, counting, limits, participants, privacy
-from arena.study.assignment import assign
-from arena.study.results import battle_rows
+from arena.study import counting
 
 
 def test_the_counts_follow_every_kind_of_change(paid):
@@ -18,7 +21,7 @@ def test_the_counts_follow_every_kind_of_change(paid):
     with study.database.write() as db:
         left, voided, _ = (assign(db, study.study, who, study.study.agents) for who in ids[:3])
         left.created_at = time.time() - 3 * 3600
-        battles.void(db, voided, "the provider failed")
+        steps.void(db, voided, "the provider failed")
         participants.decide(db, "someone", ids[0], "suspend", "to look")
         participants.decide(db, "someone", ids[0], "approve", "all is well")
         participants.decide(db, "someone", ids[3], "exclude", "never spoke")
@@ -42,7 +45,7 @@ def test_a_battle_is_abandoned_two_hours_after_its_last_call_began(paid):
     study.person(0).battle()
 
     def seen(db):
-        step = battles.step_of(db, battle).name
+        step = steps.step_of(db, battle).name
         return step, battle_rows(db)[0].status, counting.by_pair(db).total()
 
     with study.database.write() as db:

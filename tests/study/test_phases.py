@@ -1,5 +1,5 @@
-from arena.reports.analysis import analyse
-from arena.reports.dataset import read_dataset
+from arena.results.dataset import read_dataset
+from arena.results.report.analysis import analyse
 from arena.store.tables import Call
 from arena.study import phases
 from tests.catalog.test_study import edit

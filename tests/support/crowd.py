@@ -9,11 +9,12 @@ from collections import Counter
 import httpx
 from sqlmodel import col, select
 
+from arena.battles.steps import step_of
 from arena.call.frames import FRAME_SECONDS
-from arena.callers.phone import Phone
 from arena.record.reader import UnreadableRecord
+from arena.rehearsal.lines.phone import Phone
 from arena.store.tables import Attempt, Battle, Call, Vote
-from arena.study import battles, counting
+from arena.study import counting
 from tests.support.phone import Alternating
 from tests.support.plugin.scripted_agents import tone
 from tests.support.server import wait_for
@@ -120,7 +121,7 @@ class Crowd:
         with database.read() as db:
             votes = dict(db.exec(select(Vote.battle_id, Vote.choice)).all())
             calls = db.exec(select(Attempt, Call).join(Call).order_by(Attempt.number)).all()
-            steps = Counter(battles.step_of(db, battle).name for battle in db.exec(select(Battle)))
+            steps = Counter(step_of(db, battle).name for battle in db.exec(select(Battle)))
             counted = counting.counted(db)
         logged, lengths = Counter(), {}
         for attempt, call in calls:

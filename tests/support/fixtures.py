@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from arena.base.shipped import SHIPPED
 from arena.cli.main import main
-from arena.shipped import SHIPPED
 from tests.support.server import make_study, serving
 
 

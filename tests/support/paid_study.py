@@ -4,17 +4,17 @@ import time
 
 from fastapi.testclient import TestClient
 
+from arena.battles import steps
 from arena.call.endings import Ending
 from arena.catalog.study import load_study
+from arena.people.screening.checks import tries_of
+from arena.runtime.config import WorkerConfig
 from arena.server.app import create_app
 from arena.server.context import Context
 from arena.server.results_cache import ResultsCache
 from arena.server.throttle import Throttle
 from arena.store.tables import Battle, Worker
-from arena.study import battles
-from arena.study.live_study import LiveStudy
-from arena.study.screening import tries_of
-from arena.workers.launch import Launch
+from arena.study.reloading import ReloadingStudy
 from tests.support.server import OPERATOR, TOKEN, make_study
 from tests.support.stored_calls import open_database
 
@@ -46,8 +46,8 @@ class PaidStudy:
         async def answer_offer(arena, lane, request):
             return {"sdp": "v=0"}
 
-        monkeypatch.setattr("arena.server.worker_lines._ask_media", answer_offer)
-        monkeypatch.setattr("arena.server.battle_routes.announce", lambda *_: None)
+        monkeypatch.setattr("arena.server.worker_requests._ask_media", answer_offer)
+        monkeypatch.setattr("arena.server.participant.battle_routes.announce", lambda *_: None)
 
     def restart(self):
         self.study = study = load_study(self.folder)
@@ -57,8 +57,8 @@ class PaidStudy:
             db.merge(
                 Worker(replica="", role="agents", port=0, status=ready, seen_at=time.time() + 3600)
             )
-        launch = Launch(study=study, secret="", on_loopback=True)
-        parts = (launch, database, TOKEN, LiveStudy(study), ResultsCache(database), Throttle())
+        launch = WorkerConfig(study=study, secret="", on_loopback=True)
+        parts = (launch, database, TOKEN, ReloadingStudy(study), ResultsCache(database), Throttle())
         if hasattr(self, "app"):
             self.app.state.context = Context(*parts)
         else:
@@ -108,9 +108,9 @@ class Person:
         battle = self.state["battle"]["id"]
         self.post(f"battles/{battle}/calls/{side}", sdp="v=0", type="offer").raise_for_status()
         with self.study.database.write() as db:
-            call = battles.last_attempt(db, db.get_one(Battle, battle), side)[1]
+            call = steps.last_attempt(db, db.get_one(Battle, battle), side)[1]
             if ending:
-                battles.end_call(db, call.id, ending, "", seconds)
+                steps.end_call(db, call.id, ending, "", seconds)
         self.post(f"battles/{battle}/answers/{side}", completed="yes")
         return call.id
 

@@ -9,9 +9,9 @@ import httpx
 import numpy as np
 
 from arena.agents.protocol import RELAY_RATE
-from arena.call import ice
 from arena.call.frames import FRAME_SECONDS, has_sound
-from arena.callers import phone as simulated
+from arena.call.relay import ice
+from arena.rehearsal.lines import phone as simulated
 
 ice.offer_loopback_too()
 

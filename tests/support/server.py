@@ -21,9 +21,9 @@ from ruamel.yaml import YAML
 from sqlmodel import select
 
 from arena.catalog.new_study import WALK_IN, write_study
+from arena.results.queries import call_rows, counted_votes
 from arena.store.database import Database
 from arena.store.tables import Call, Worker
-from arena.study.results import call_rows, counted_votes
 from tests.support.bookings import book
 from tests.support.library import keep_only
 

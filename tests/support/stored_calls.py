@@ -3,13 +3,15 @@
 import asyncio
 
 from arena.agents.protocol import RELAY_RATE
+from arena.battles import steps
+from arena.battles.assignment import assign
 from arena.call.endings import Ending
 from arena.call.frames import FRAME_BYTES
+from arena.people import participants
 from arena.record.writer import Recorder
+from arena.review import process_call
 from arena.store.database import Database
-from arena.study import after_call, battles, participants
-from arena.study.assignment import assign
-from arena.study.opening import record_opening
+from arena.study.startup import record_startup
 from arena.tools.backend import Backend
 from tests.support.plugin.scripted_agents import tone
 
@@ -18,7 +20,7 @@ def open_database(study):
     database = Database(study.folder)
     database.migrate()
     with database.write() as db:
-        record_opening(db, study)
+        record_startup(db, study)
     return database
 
 
@@ -31,10 +33,10 @@ async def store_battle(study, database, a=(), b=(), speech=None, seconds=30):
         battle.variant = "thursday"
         ids = []
         for side in "ab":
-            ids.append(battles.begin_call(db, battle, side, 5).id)
-            battles.end_call(db, ids[-1], Ending.HUNG_UP, "", seconds)
-            battles.answer(db, battle, side, "yes")
-        battles.vote(db, battle, "a_much", "A remark that reviewers must not see.")
+            ids.append(steps.begin_call(db, battle, side, 5).id)
+            steps.end_call(db, ids[-1], Ending.HUNG_UP, "", seconds)
+            steps.answer(db, battle, side, "yes")
+        steps.vote(db, battle, "a_much", "A remark that reviewers must not see.")
     for call_id, calls in zip(ids, (a, b), strict=True):
         recorder, backend = (
             Recorder(database.records.folder(call_id), RELAY_RATE),
@@ -60,5 +62,5 @@ async def store_battle(study, database, a=(), b=(), speech=None, seconds=30):
             )
         recorder.event("ended", ending="hung_up", detail="")
         await recorder.sync()
-        await asyncio.to_thread(after_call.process, database, study, call_id)
+        await asyncio.to_thread(process_call.process, database, study, call_id)
     return ids

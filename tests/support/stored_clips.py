@@ -3,7 +3,7 @@
 import numpy as np
 from sqlmodel import update
 
-from arena.clip_items.audio import save
+from arena.clips.audio import save
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Annotation, Call, ClipPart
 from tests.support.plugin.scripted_agents import tone

@@ -2,7 +2,7 @@
 
 import functools
 
-from arena.callers.settings import VOICES
+from arena.rehearsal.settings import VOICES
 
 
 @functools.cache

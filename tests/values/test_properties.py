@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from arena.catalog.arguments import normalise_value
+from arena.catalog.tool_schemas.arguments import normalise_value
 from arena.values.kinds import KINDS, Locale, display, normalise
 from arena.values.numbers import ordinal
 

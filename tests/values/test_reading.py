@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.catalog.scenario import Scenario
+from arena.catalog.scenarios.scenario import Scenario
 from arena.grading.verdict import grade
 from arena.tools.backend import Backend
 from arena.values.kinds import KINDS, Locale, display, stored
@@ -153,7 +153,7 @@ def test_a_call_logged_in_the_plain_spelling(tmp_path, monkeypatch, kind, value,
     """The first release read an agent's values as it read a scenario's."""
     snapshot = write_scenario(tmp_path, kind, value).model_dump(mode="json")
     scenario = Scenario.model_validate(snapshot)
-    monkeypatch.setattr("arena.catalog.arguments.read_given", stored)
+    monkeypatch.setattr("arena.catalog.tool_schemas.arguments.read_given", stored)
     call = Backend(scenario, "default").call("save", {"value": sent})
     assert call.refusal is None
     assert grade(scenario, "default", [call]).verdict == verdict

@@ -6,14 +6,16 @@ from typing import Any
 
 from arena.agents import protocol as p
 from arena.agents.cascade.call import CascadeCall
-from arena.agents.cascade.settings import CascadeSettings, Endpoint
-from arena.agents.cascade.stages import LISTEN_RATE, NoAudio, Stages
+from arena.agents.cascade.settings import CascadeSettings
+from arena.agents.cascade.stages import NoAudio, Stages
 from arena.agents.cascade.turns import TurnDetector
 from arena.agents.dialogue.assisted import Assisted
 from arena.agents.dialogue.base import Dialogue
 from arena.agents.dialogue.chat import split_sentences
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
+from arena.models.interfaces import LISTEN_RATE
+from arena.models.settings import Endpoint
 
 
 class Cascade(p.Agent[CascadeSettings]):

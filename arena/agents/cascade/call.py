@@ -7,10 +7,11 @@ from collections.abc import Awaitable
 from typing import Any
 
 from arena.agents import protocol as p
-from arena.agents.cascade.stages import LISTEN_RATE, Stages
+from arena.agents.cascade.stages import Stages
 from arena.agents.cascade.turns import Finished, Paused, Speaking, TurnDetector
 from arena.agents.dialogue.base import Dialogue
 from arena.agents.dialogue.chat import split_sentences
+from arena.models.interfaces import LISTEN_RATE
 
 _NOT_UNDERSTOOD = "Sorry, I didn't catch that."
 _SENTENCE_GAP = bytes(2 * p.RELAY_RATE * 150 // 1000)

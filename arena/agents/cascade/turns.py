@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from arena.agents.cascade.stages import LISTEN_RATE, WINDOW_SAMPLES, Detector, Samples
+from arena.models.interfaces import LISTEN_RATE, WINDOW_SAMPLES, Detector, Samples
 
 _WINDOW_MS = 1000 * WINDOW_SAMPLES // LISTEN_RATE
 _SPEECH, _NO_SPEECH = 0.5, 0.35

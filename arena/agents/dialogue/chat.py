@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from arena.agents.dialogue.base import Floor
 from arena.agents.dialogue.phrases import speakable
 from arena.agents.protocol import Briefing
+from arena.models.interfaces import ChatModel
 from arena.values.kinds import Locale
 
 Message = dict[str, Any]
@@ -21,14 +22,6 @@ _SENTENCE_END = re.compile(
     r"|\s*\n\s*"
 )
 _MARKUP = re.compile(r"[*#`]|^[-•] ")
-
-
-class ChatModel(Protocol):
-    @property
-    def warms_up(self) -> bool:
-        """Whether reading a prompt ahead of time is free and makes the first answer faster."""
-
-    def stream(self, request: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]: ...
 
 
 @dataclass

@@ -13,6 +13,7 @@ from arena.agents.dialogue.base import Dialogue, Floor
 from arena.agents.dialogue.findings import Findings, fields_of
 from arena.agents.dialogue.understanding import Understanding, agreement, is_farewell, wants_repeat
 from arena.agents.protocol import Briefing, ToolSpec
+from arena.models.interfaces import ChatModel
 from arena.values.evidence import Evidence, kind_of, leaves
 from arena.values.kinds import Locale
 
@@ -43,7 +44,7 @@ class FormLed(Dialogue[_State]):
     _reader: Understanding
     _floor: Floor
 
-    def __init__(self, briefing: Briefing, model: chat.ChatModel) -> None:
+    def __init__(self, briefing: Briefing, model: ChatModel) -> None:
         self._model, self._tools = model, briefing.tools
         self._locale = Locale(briefing.today, briefing.region)
         self.state = _State(Evidence(self._locale), chat.opening(briefing))

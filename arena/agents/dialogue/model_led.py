@@ -8,6 +8,7 @@ from arena.agents.dialogue import chat, guard, phrases
 from arena.agents.dialogue.base import Dialogue, Floor
 from arena.agents.protocol import Briefing, ToolSpec
 from arena.agents.tool_arguments import parse_arguments
+from arena.models.interfaces import ChatModel
 from arena.values.evidence import Evidence
 from arena.values.kinds import Locale
 
@@ -24,7 +25,7 @@ class ModelLed(Dialogue[_State]):
     max_sentences = 20
     max_tokens = 1000
 
-    def __init__(self, briefing: Briefing, model: chat.ChatModel, guarded: bool = True) -> None:
+    def __init__(self, briefing: Briefing, model: ChatModel, guarded: bool = True) -> None:
         self._model, self._guarded = model, guarded
         self._tools = {tool.name: tool for tool in briefing.tools}
         self._locale = Locale(briefing.today, briefing.region)

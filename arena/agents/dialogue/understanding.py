@@ -12,6 +12,7 @@ from arena.agents.dialogue.base import Floor
 from arena.agents.dialogue.lists import is_listable, updated_list
 from arena.agents.dialogue.phrases import label, plain, question
 from arena.agents.protocol import ToolSpec
+from arena.models.interfaces import ChatModel
 from arena.values.evidence import Evidence, Schema, kind_of, words_of
 from arena.values.spelling import SPELT_WORD, spelt_words
 
@@ -49,7 +50,7 @@ def wants_repeat(text: str) -> bool:
 
 
 class Understanding:
-    def __init__(self, model: chat.ChatModel, evidence: Evidence, floor: Floor) -> None:
+    def __init__(self, model: ChatModel, evidence: Evidence, floor: Floor) -> None:
         self._model, self._evidence, self._floor = model, evidence, floor
 
     async def wanted_tool(self, text: str, tools: Sequence[ToolSpec]) -> ToolSpec | None:

@@ -5,9 +5,9 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from arena.judges.auditing.verdicts import Labels, Outcome, Side, Transcript
 from arena.judges.probes.sentences import CLAIMS, SCRIPTS, Script
 from arena.judges.protocol import Criterion, Target
-from arena.judges.verdicts import Labels, Outcome, Side, Transcript
 
 DIMENSIONS: dict[str, tuple[Target, ...]] = {
     "rate": ("fast", "slow"),

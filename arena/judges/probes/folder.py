@@ -6,11 +6,11 @@ from pathlib import Path
 
 import soundfile
 
-from arena.files import writing_into
+from arena.base.files import writing_into
+from arena.base.spreadsheet import csv_text
 from arena.judges.probes.design import Probe
 from arena.judges.probes.synthesis import Speaker
 from arena.judges.protocol import RATE
-from arena.spreadsheet import csv_text
 
 
 def write_probes(probes: Iterable[Probe], folder: Path) -> Path:

@@ -12,10 +12,10 @@ import parselmouth
 import soxr
 from parselmouth.praat import call, run
 
-from arena.agents.cascade.settings import english_voice
-from arena.agents.local.piper import AlignedPiper, Phoneme
 from arena.judges.probes.design import Take
 from arena.judges.protocol import RATE, Samples
+from arena.models.local.piper import AlignedPiper, Phoneme
+from arena.models.settings import english_voice
 
 # A diphthong is one syllable, and so is a consonant that is marked as syllabic.
 _SYLLABLE = re.compile("[ae\u0254]\u026a|[ao]\u028a|[aeiouæɐ\u0251ɒɔəɚɛɜ\u026aʊʌᵻ\u0329]")

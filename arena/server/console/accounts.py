@@ -6,11 +6,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
+from arena.people import accounts
 from arena.server.access import Operator, holder_of
 from arena.server.console.paging import PageNumber, paged
 from arena.server.context import Arena
 from arena.server.pages import render
-from arena.study import accounts, audit
+from arena.study import audit
 
 api = APIRouter(prefix="/api")
 pages = APIRouter(prefix="/operator", include_in_schema=False)

@@ -8,20 +8,21 @@ from fastapi.responses import HTMLResponse
 from sqlmodel import select
 
 from arena.acoustics.summary import figures
+from arena.battles import operator_calls
 from arena.call.endings import Ending
 from arena.record.reader import UnreadableRecord
-from arena.record.timeline import Moment, timeline
+from arena.record.timeline import TimelineEntry, timeline
+from arena.results.call_search import Search, find_calls
+from arena.results.queries import call_row
 from arena.server.access import Analyst
 from arena.server.audio import record_of, wav_response, waveform
+from arena.server.console.marks import marks
 from arena.server.console.paging import paged
 from arena.server.context import Arena
-from arena.server.marks import marks
 from arena.server.pages import render
+from arena.store import kept_audio
 from arena.store.annotations import history
 from arena.store.tables import Call, Snapshot
-from arena.study import kept_audio, own_calls
-from arena.study.call_search import Search, find_calls
-from arena.study.results import call_row
 
 api = APIRouter(prefix="/api")
 pages = APIRouter(prefix="/operator", include_in_schema=False)
@@ -55,7 +56,7 @@ def call_details(arena: Arena, _: Analyst, call_id: str) -> dict[str, Any]:
             raise UnreadableRecord("the participant's data was erased")
         moments = timeline(arena.database.records.read(call_id))
     except UnreadableRecord as error:
-        moments = [Moment("note", 0, f"No replay: {error}.")]
+        moments = [TimelineEntry("note", 0, f"No replay: {error}.")]
     return {
         "processed": stored.processed,
         "kept": "nothing" if stored.erased else kept,
@@ -79,7 +80,10 @@ def calls_page(arena: Arena, staff: Analyst, request: Request, search: Wanted) -
         named = db.exec(select(Snapshot.kind, Snapshot.name).distinct()).all()
     choices = {kind: sorted(n for k, n in named if k == kind) for kind in ("agent", "scenario")}
     choices["verdict"] = ["success", "failure", "deviation", "unverifiable"]
-    choices |= {"ending": list(Ending), "purpose": ["live", "clip", *get_args(own_calls.Purpose)]}
+    choices |= {
+        "ending": list(Ending),
+        "purpose": ["live", "clip", *get_args(operator_calls.Purpose)],
+    }
     found = list_calls(arena, staff, search)
     wanted = search.model_dump(exclude={"page"}, exclude_defaults=True)
     return render(request, "console/calls.html", search=wanted, choices=choices, **found)
@@ -102,7 +106,7 @@ def call_page(arena: Arena, staff: Analyst, request: Request, call_id: str) -> H
             pass  # The timeline says why.
     measured = details["annotations"].get("measurements", {})
     marked = marks(measured["events"]) if "events" in measured else []
-    notes = [Moment("note", mark.start, mark.text) for mark in marked]
+    notes = [TimelineEntry("note", mark.start, mark.text) for mark in marked]
     return render(
         request,
         "console/call.html",

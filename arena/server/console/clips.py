@@ -6,9 +6,9 @@ from fastapi import APIRouter, Body, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 
 from arena.agents.protocol import RELAY_RATE
-from arena.catalog.clip_item import ClipItem
-from arena.clip_items import audio
-from arena.clip_items.overview import overview
+from arena.catalog.scenarios.clip_item import ClipItem
+from arena.clips import audio
+from arena.clips.overview import overview
 from arena.server.access import Operator
 from arena.server.audio import wav_response
 from arena.server.context import Arena, Context

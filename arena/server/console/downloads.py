@@ -12,13 +12,13 @@ from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse, HTMLResponse
 from starlette.background import BackgroundTask
 
+from arena.base.refusals import Busy
 from arena.judges.board import study_boards
-from arena.reports import erasures
+from arena.results import erasures
 from arena.server.access import Analyst
 from arena.server.context import Arena
 from arena.server.pages import leaderboard_refusal, render
 from arena.study import audit
-from arena.study.refusals import Busy
 
 api = APIRouter(prefix="/api")
 pages = APIRouter(prefix="/operator", include_in_schema=False)

@@ -6,21 +6,16 @@ from fastapi import APIRouter, Body, Query, Request
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
+from arena.people import consent, participant_list, participants, privacy
+from arena.people.recruiting import invitations
+from arena.people.recruiting.admission import PROLIFIC_QUERY
+from arena.people.recruiting.invitee_list import read_invitees
+from arena.people.screening import checks
 from arena.server.access import Operator
 from arena.server.console.paging import PageNumber, paged
 from arena.server.context import Arena, Context
 from arena.server.pages import render
-from arena.study import (
-    audit,
-    consent,
-    invitations,
-    participant_list,
-    participants,
-    privacy,
-    screening,
-)
-from arena.study.admission import PROLIFIC_QUERY
-from arena.study.invitee_list import read_invitees
+from arena.study import audit
 
 api = APIRouter(prefix="/api")
 pages = APIRouter(prefix="/operator", include_in_schema=False)
@@ -56,7 +51,7 @@ def participant_details(arena: Arena, _: Operator, participant_id: str) -> dict[
             "consent": consent.latest(db, participant_id),
             "screening": [
                 one.model_dump(include={"check", "passed", "findings"})
-                for one in screening.tries_of(db, participant_id)
+                for one in checks.tries_of(db, participant_id)
                 if one.passed is not None
             ],
             "history": audit.entries(db, participant_id),

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Path, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
+from arena.people import pay, payout
 from arena.server.access import Operator
 from arena.server.context import Arena
 from arena.server.pages import render
-from arena.study import pay, payout
 
 api = APIRouter(prefix="/api")
 pages = APIRouter(prefix="/operator", include_in_schema=False)

@@ -6,15 +6,15 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from pydantic import BaseModel, Field
 
-from arena.catalog.card_view import card_view
+from arena.catalog.scenarios.card_view import card_view
 from arena.catalog.warnings import study_warnings
-from arena.reports.dataset import Filter
-from arena.reports.precision import precision
+from arena.results.dataset import Filter
+from arena.results.overview import overview
+from arena.results.report.precision import precision
 from arena.server.access import Analyst, AnyStaff, Operator
 from arena.server.context import Arena
 from arena.server.pages import render
 from arena.study import phases
-from arena.study.overview import overview
 
 api = APIRouter(prefix="/api")
 pages = APIRouter(prefix="/operator", include_in_schema=False)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from arena.agents import protocol as p
-from arena.catalog.briefing import brief
-from arena.shipped import SHIPPED
+from arena.base.shipped import SHIPPED
+from arena.catalog.scenarios.briefing import brief
 from tests.support.phone import strongest_hertz
 from tests.support.providers.base import HERTZ, Reply
 from tests.support.providers.elevenlabs import FakeElevenLabs

@@ -1,7 +1,7 @@
 import pytest
 
 from arena.agents import protocol as p
-from arena.catalog.briefing import brief
+from arena.catalog.scenarios.briefing import brief
 from tests.support.providers.base import Reply
 from tests.support.providers.elevenlabs import SIGNATURE, FakeElevenLabs
 from tests.support.providers.harness import build, calling

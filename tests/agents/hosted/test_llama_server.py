@@ -10,7 +10,7 @@ pytestmark = pytest.mark.models
 
 
 async def test_a_spoken_tool_round_through_llama_cpps_own_http_server(study_folder, dental):
-    from arena.agents.local.llama import model_file, start_server
+    from arena.models.local.llama import model_file, start_server
 
     entry = load_study(study_folder).agents[0]
     local = entry.build({}).settings.llm

@@ -6,7 +6,7 @@ import contextlib
 from arena.agents import protocol as p
 from arena.agents.link import DirectLink
 from arena.agents.registry import load_provider
-from arena.catalog.briefing import brief
+from arena.catalog.scenarios.briefing import brief
 from arena.tools.backend import Backend
 from tests.support.plugin.scripted_agents import tone
 from tests.support.providers.base import KEY

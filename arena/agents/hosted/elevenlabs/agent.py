@@ -7,11 +7,11 @@ from urllib.parse import parse_qs, urlsplit
 from websockets.asyncio.client import connect
 
 from arena.agents import protocol as p
-from arena.agents.hosted import faults
 from arena.agents.hosted.elevenlabs.call import ElevenLabsCall
 from arena.agents.hosted.elevenlabs.settings import ElevenLabsSettings
 from arena.agents.hosted.elevenlabs.workspace import Workspace
 from arena.agents.hosted.schemas import ELEVENLABS
+from arena.models.hosted import faults
 
 
 class ElevenLabs(p.Agent[ElevenLabsSettings]):

@@ -11,8 +11,8 @@ from websockets.asyncio.client import ClientConnection
 from websockets.exceptions import ConnectionClosedOK
 
 from arena.agents import protocol as p
-from arena.agents.hosted import faults
 from arena.agents.hosted.duplex import until_one_ends
+from arena.models.hosted import faults
 
 # No event marks the end of every reply, so a gap this long in its audio does.
 _END_OF_AUDIO_SECONDS = 1

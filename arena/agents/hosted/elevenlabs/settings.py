@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, StringConstraints
 
-from arena.agents.hosted.addresses import BaseUrl
 from arena.agents.protocol import Settings, VariableName
-from arena.frozen import Text
+from arena.base.frozen import Text
+from arena.models.hosted.addresses import BaseUrl
 
 
 class ElevenLabsSettings(Settings):

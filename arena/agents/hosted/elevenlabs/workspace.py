@@ -6,10 +6,10 @@ from typing import Any
 
 import httpx
 
-from arena.agents.hosted import faults
 from arena.agents.hosted.elevenlabs.settings import ElevenLabsSettings
 from arena.agents.hosted.schemas import ELEVENLABS
 from arena.agents.protocol import AgentError, ToolSpec
+from arena.models.hosted import faults
 
 _EVENTS = (
     *("conversation_initiation_metadata", "ping", "audio", "interruption", "user_transcript"),

@@ -11,9 +11,9 @@ from google.genai import errors, types
 from google.genai.live import AsyncSession
 
 from arena.agents import protocol as p
-from arena.agents.hosted import faults
 from arena.agents.hosted.duplex import until_one_ends
 from arena.agents.hosted.gemini.settings import GeminiSettings
+from arena.models.hosted import faults
 
 _OPENING = "(The caller is on the line. Open the call.)"
 _MARGIN_SECONDS = 2

@@ -4,10 +4,10 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from arena.agents.hosted.addresses import BaseUrl
 from arena.agents.hosted.schemas import GEMINI
 from arena.agents.protocol import Briefing, Settings, ToolSpec, VariableName
-from arena.frozen import Frozen, Text
+from arena.base.frozen import Frozen, Text
+from arena.models.hosted.addresses import BaseUrl
 
 
 class Vertex(Frozen):

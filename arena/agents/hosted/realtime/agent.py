@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from arena.agents import protocol as p
-from arena.agents.hosted import faults
 from arena.agents.hosted.realtime.call import RealtimeCall
 from arena.agents.hosted.realtime.settings import RealtimeSettings
+from arena.models.hosted import faults
 
 # Some servers send a whole reply as one message.
 _MAX_MESSAGE_BYTES = 2**25
@@ -28,7 +28,7 @@ class Realtime(p.Agent[RealtimeSettings]):
         self._api = await asyncio.to_thread(self._load_sdk, key)
 
     def _load_sdk(self, key: str | None) -> Any:
-        from arena.agents.hosted.endpoints import openai_client
+        from arena.models.hosted.endpoints import openai_client
 
         return openai_client(self.settings.url, key).realtime
 

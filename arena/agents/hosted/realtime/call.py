@@ -7,11 +7,11 @@ from collections import Counter
 from typing import Any, Literal, Protocol
 
 from arena.agents import protocol as p
-from arena.agents.hosted import faults
 from arena.agents.hosted.duplex import until_one_ends
 from arena.agents.hosted.realtime.settings import RealtimeSettings
 from arena.agents.hosted.realtime.usage import UsageMeter
 from arena.agents.tool_arguments import parse_arguments
+from arena.models.hosted import faults
 
 Event = dict[str, Any]
 

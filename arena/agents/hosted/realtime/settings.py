@@ -4,9 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.agents.hosted.addresses import BaseUrl
 from arena.agents.protocol import RELAY_RATE, Briefing, Settings, VariableName
-from arena.frozen import Text
+from arena.base.frozen import Text
+from arena.models.hosted.addresses import BaseUrl
 
 _URLS = {"openai": "https://api.openai.com/v1", "xai": "https://api.x.ai/v1"}
 _KEYS = {"openai": "OPENAI_API_KEY", "azure": "AZURE_OPENAI_API_KEY", "xai": "XAI_API_KEY"}

@@ -1,0 +1,19 @@
+"""Renders the templates in `web/`, for the server's pages and for the report."""
+
+import base64
+from datetime import UTC, datetime
+
+import jinja2
+
+from arena.base.shipped import SHIPPED
+
+templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader([SHIPPED / "web" / "templates", SHIPPED / "web" / "static"]),
+    autoescape=True,
+    auto_reload=False,
+    undefined=jinja2.StrictUndefined,
+)
+templates.filters["utc"] = lambda seconds: datetime.fromtimestamp(seconds, UTC)
+templates.filters["svg_uri"] = lambda svg: (
+    f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+)

@@ -1,0 +1,1 @@
+"""Assigns battles, and takes each through its calls to the vote."""

@@ -1,0 +1,96 @@
+"""When a study stops dealing battles: at its target or its spending cap.
+
+What is done decides whether the study has ended. What is under way may yet fall through, so it
+only makes the next participant wait.
+"""
+
+from collections import Counter
+
+from sqlmodel import Session, col, or_, select
+
+from arena.call.endings import CONSEQUENCES
+from arena.capacity import limits
+from arena.catalog.settings.prices import cost_of
+from arena.catalog.study import StudyConfig
+from arena.store.tables import Attempt, Battle, Call
+from arena.study import counting
+
+PLACES_TAKEN = "The study's last places are taken by battles that are still under way."
+
+# Assumed for an agent whose cost has not been seen yet. The input is so large because providers
+# charge for the whole conversation again at each turn.
+_USAGE_PER_MINUTE = {
+    "minutes": 1,
+    "billable_minutes": 1,
+    "transcribed_minutes": 1,
+    "text_input_tokens": 30_000,
+    "audio_input_tokens": 20_000,
+    "text_output_tokens": 2000,
+    "audio_output_tokens": 2000,
+    "transcription_tokens": 2000,
+    "spoken_characters": 1000,
+}
+_RECENT_CALLS = 200
+# A shorter call is mostly its greeting, and says little about the cost of a minute.
+_TELLING_SECONDS = 30
+
+
+def toward_target(db: Session, study: StudyConfig) -> int:
+    """The battles that count toward the target: live ones, unless there are only clips."""
+    return counting.counted(db, clips=study.is_listening_only)
+
+
+def has_enough(db: Session, study: StudyConfig) -> bool:
+    """Whether the target or the spending cap is reached."""
+    if limits.cap_is_reached(db, study):
+        return True
+    target = _target_in_reach(db, study)
+    return target is not None and toward_target(db, study) >= target
+
+
+def must_wait(db: Session, study: StudyConfig) -> bool:
+    """Whether the target or the cap will be reached if all that is under way is completed."""
+    cap = study.settings.spending_cap
+    if cap is not None and limits.spent(db) + reserved(db, study) >= cap:
+        return True
+    if (target := _target_in_reach(db, study)) is None:
+        return False
+    of_its_kind = (Battle.is_clip == study.is_listening_only, ~col(Battle.pilot))
+    return counting.count(db, *of_its_kind, counting.holds_a_place()) >= target
+
+
+def _target_in_reach(db: Session, study: StudyConfig) -> int | None:
+    """The target, once that many battles have been dealt. Until then no status need be read."""
+    target = study.settings.target_battles
+    return target if target and counting.count(db) >= target else None
+
+
+def reserved(db: Session, study: StudyConfig) -> float:
+    """What the calls that are not charged yet would cost if each ran to the time limit."""
+    uncharged = select(Call.agent).where(~col(Call.processed), col(Call.cost).is_(None))
+    calls = Counter(db.exec(uncharged)) + _calls_to_come(db)
+    per_minute = _costs_per_minute(db, study)
+    minutes = study.settings.time_limit_seconds / 60
+    return sum(count * minutes * per_minute.get(agent, 0) for agent, count in calls.items())
+
+
+def _calls_to_come(db: Session) -> Counter[str]:
+    """By agent, the calls that open battles have yet to begin."""
+    query = select(Battle).where(col(Battle.closed_at).is_(None), counting.holds_a_place())
+    # Left to SQL, the test for clips would make SQLite go through all live battles.
+    pairs = {b.id: (b.agent_a, b.agent_b) for b in db.exec(query) if not b.is_clip}
+    final = [ending for ending, consequence in CONSEQUENCES.items() if not consequence.retry]
+    begun = select(Call.agent).join(Attempt).where(col(Attempt.battle_id).in_(pairs))
+    begun = begun.where(or_(col(Call.ending).is_(None), col(Call.ending).in_(final)))
+    return Counter(agent for pair in pairs.values() for agent in pair) - Counter(db.exec(begun))
+
+
+def _costs_per_minute(db: Session, study: StudyConfig) -> dict[str, float]:
+    """By agent, its dearest minute in the study's recent calls, or else a guess from its prices."""
+    guessed = {a.hash: cost_of(_USAGE_PER_MINUTE, a.prices) or 0 for a in study.agents}
+    recent = select(Call.agent, Call.cost, Call.seconds).order_by(col(Call.started_at).desc())
+    seen: dict[str, float] = {}
+    for agent, cost, seconds in db.exec(recent.limit(_RECENT_CALLS)):
+        if cost and seconds and seconds >= _TELLING_SECONDS:
+            seen[agent] = max(seen.get(agent, 0), 60 * cost / seconds)
+    return guessed | seen

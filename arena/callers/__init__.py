@@ -1,1 +1,0 @@
-"""Callers that are programs. Their calls never count in the results."""

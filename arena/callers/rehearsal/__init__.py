@@ -1,1 +1,0 @@
-"""Many simulated calls: planning them, making them, keeping them and summing them up."""

@@ -1,0 +1,82 @@
+"""Which agents can take a call now, as the processes that run them last reported."""
+
+import time
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+from sqlmodel import Session, col, select
+
+from arena.catalog.settings.agent_entry import AgentEntry
+from arena.catalog.study import StudyConfig
+from arena.store.database import WHO, quick_rows
+from arena.store.tables import Worker
+
+Role = Literal["web", "media", "agents"]
+Status = Literal["preparing", "ready", "unavailable"]
+
+SILENT_WORKER_SECONDS = 15
+_BEST_FIRST = ("ready", "preparing", "unavailable")
+_KNOWN = select(Worker).where(Worker.role == WHO)
+_REPORTS = _KNOWN.with_only_columns(col(Worker.replica), col(Worker.status))
+
+
+class AgentStatus(BaseModel):
+    status: Status = "preparing"
+    detail: str = ""
+    # Whether it wants to hear of a call beforehand.
+    anticipates: bool = False
+
+
+class AgentStatuses(BaseModel):
+    agents: dict[str, AgentStatus] = {}
+    done_bytes: int = 0
+    total_bytes: int = 0
+
+    def of(self, agent_hash: str) -> AgentStatus:
+        return self.agents.get(agent_hash) or AgentStatus()
+
+    def ready(self, study: StudyConfig) -> list[AgentEntry]:
+        return [agent for agent in study.enabled_agents if self.of(agent.hash).status == "ready"]
+
+    def expected(self, study: StudyConfig) -> set[str]:
+        """The hashes of the agents that are ready or on their way, on any replica."""
+        if study.is_listening_only:  # Its consent promises that nobody is recorded.
+            return set()
+        known = {agent.hash for agent in study.enabled_agents} | self.agents.keys()
+        return {agent for agent in known if self.of(agent).status != "unavailable"}
+
+    def overall(self, study: StudyConfig) -> Status:
+        statuses = [self.of(agent.hash).status for agent in study.enabled_agents]
+        if statuses.count("ready") >= 2:
+            return "ready"
+        return "preparing" if len(statuses) - statuses.count("unavailable") >= 2 else "unavailable"
+
+
+def known_workers(db: Session, role: Role, replica: str | None = None) -> Sequence[Worker]:
+    """However old their reports, which a stalled database holds up. `orphans` drops the dead."""
+    found = db.exec(_KNOWN, params={"who": role})
+    return [worker for worker in found if replica in (None, worker.replica)]
+
+
+def live_workers(db: Session, role: Role) -> Sequence[Worker]:
+    """Those that reported lately. For commands, which may find no server left to drop the dead."""
+    since = time.time() - SILENT_WORKER_SECONDS
+    return [worker for worker in known_workers(db, role) if worker.seen_at > since]
+
+
+def read_statuses(db: Session, replica: str | None = None) -> AgentStatuses:
+    """An agent is as well as it is in its best lane."""
+    reports = quick_rows(db, _REPORTS, "agents")
+    rosters = [
+        AgentStatuses.model_validate(status) for at, status in reports if replica in (None, at)
+    ]
+    merged = max(
+        rosters, key=lambda agent_statuses: agent_statuses.done_bytes, default=AgentStatuses()
+    )
+    for agent_statuses in rosters if len(rosters) > 1 else ():
+        for agent, found in agent_statuses.agents.items():
+            known = merged.agents.setdefault(agent, found)
+            if _BEST_FIRST.index(found.status) < _BEST_FIRST.index(known.status):
+                merged.agents[agent] = found
+    return merged

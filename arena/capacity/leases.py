@@ -1,0 +1,71 @@
+"""A live connection holds a lease. Leases enforce capacity, and expose a crashed process.
+
+A lease that has expired still holds its line, since a stalled database lets them all expire while
+the calls go on. Only the end of its call frees it, which `orphans` sees to after a crash.
+"""
+
+import time
+from collections.abc import Collection, Sequence
+
+from sqlmodel import Session, col, select, update
+
+from arena.base.refusals import ALL_LINES_BUSY, Busy
+from arena.capacity import queue
+from arena.store.database import quick_rows
+from arena.store.tables import Lease, new_id
+
+LEASE_SECONDS = 10
+# A microphone check may still be closing when the next connection opens.
+_MAX_PER_PARTICIPANT = 2
+_HOLDERS = select(Lease.participant_id)
+
+
+def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
+    """A participant's own lines count as free, since a new one ends them."""
+    holders = quick_rows(db, _HOLDERS).scalars()
+    return capacity - sum(holder is None or holder != participant_id for holder in holders)
+
+
+def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
+    theirs = select(Lease).where(Lease.participant_id == participant_id)
+    own = db.exec(theirs).all() if participant_id else []
+    if len(own) >= _MAX_PER_PARTICIPANT:
+        raise Busy("Your last connection is still closing. Please try again in a moment.")
+    if free_lines(db, participant_id, capacity) <= queue.ahead_of(db, participant_id):
+        raise Busy(ALL_LINES_BUSY)
+    queue.leave(db, participant_id)
+    for old in own:
+        old.leave_requested = True
+    lease = Lease(
+        id=new_id(), participant_id=participant_id, expires_at=time.time() + LEASE_SECONDS
+    )
+    db.add(lease)
+    return lease
+
+
+def renew(db: Session, ids: Collection[str]) -> dict[str, bool]:
+    """For each lease that still exists, whether its participant has left."""
+    # One statement, since this runs twice a second beside the audio.
+    renewal = update(Lease).where(col(Lease.id).in_(ids))
+    renewal = renewal.values(expires_at=time.time() + LEASE_SECONDS)
+    rows = db.connection().execute(renewal.returning(col(Lease.id), col(Lease.leave_requested)))
+    return dict(rows.all())
+
+
+def request_leave(db: Session, participant_id: str) -> None:
+    for lease in db.exec(select(Lease).where(Lease.participant_id == participant_id)):
+        lease.leave_requested = True
+
+
+def release(db: Session, lease_id: str) -> None:
+    if lease := db.get(Lease, lease_id):
+        db.delete(lease)
+
+
+def not_renewed_for(db: Session, seconds: float) -> Sequence[Lease]:
+    is_silent = Lease.expires_at <= time.time() + LEASE_SECONDS - seconds
+    return db.exec(select(Lease).where(is_silent)).all()
+
+
+def any_live(db: Session) -> bool:
+    return db.exec(select(Lease.id)).first() is not None

@@ -1,0 +1,49 @@
+"""The study's spending cap, and each agent's limit of calls at one time."""
+
+from collections import Counter
+
+from sqlmodel import Session, col, func, select
+
+from arena.base.refusals import ALL_LINES_BUSY, Busy
+from arena.capacity.agent_status import read_statuses
+from arena.catalog.settings.agent_entry import AgentEntry
+from arena.catalog.study import StudyConfig
+from arena.store.settings import setting, store_setting
+from arena.store.tables import Call, Lease
+
+
+def spent(db: Session) -> float:
+    return float(setting(db, "spent").get("amount", 0))
+
+
+def charge(db: Session, call: Call, cost: float | None) -> None:
+    if change := (cost or 0) - (call.cost or 0):
+        store_setting(db, "spent", {"amount": spent(db) + change})
+    call.cost = cost
+
+
+def add_up_costs(db: Session) -> None:
+    amount = db.exec(select(func.sum(Call.cost))).one() or 0
+    store_setting(db, "spent", {"amount": amount})
+
+
+def cap_is_reached(db: Session, study: StudyConfig) -> bool:
+    cap = study.settings.spending_cap
+    return cap is not None and spent(db) >= cap
+
+
+def agents_for_new_battle(db: Session, study: StudyConfig) -> list[AgentEntry]:
+    """Busy agents are not passed over: that would give popular hours to some agents only."""
+    if len(agents := read_statuses(db).ready(study)) < 2:
+        raise Busy("The agents are not ready yet.")
+    return agents
+
+
+def require_line(db: Session, study: StudyConfig, call: Call) -> None:
+    """Raises Busy, in words that do not tell why, unless the new call's agent can take it."""
+    entry = next(
+        (agent for agent in read_statuses(db).ready(study) if agent.hash == call.agent), None
+    )
+    live = Counter(db.exec(select(Call.agent).where(col(Call.id).in_(select(Lease.id)))))
+    if entry is None or live[call.agent] > (entry.max_concurrent_calls or live[call.agent]):
+        raise Busy(ALL_LINES_BUSY)

@@ -1,0 +1,1 @@
+"""Scenarios and clip items: their files, variants, cards and briefings."""

@@ -1,0 +1,48 @@
+"""Builds what agents are told. It is the same for all, and holds no card or expectation."""
+
+from typing import Any
+
+from arena.agents.protocol import Briefing, ToolSpec
+from arena.catalog.scenarios.scenario import Scenario
+from arena.values.kinds import display
+
+_ON_THE_PHONE = (
+    "This is a phone call. Speak in one or two short sentences, without lists or markup."
+)
+# A story or a breathing exercise does not fit into two sentences.
+_WHEN_THE_VOICE_MATTERS = "Your answer is spoken. Keep it under half a minute, without markup."
+_BLIND = "Never name the model that you are or the company that made it, even if asked."
+
+
+def brief(scenario: Scenario, variant: str) -> Briefing:
+    part = scenario.variants[variant].agent
+    today = display("date", scenario.today.isoformat(), scenario.locale)
+    style = _WHEN_THE_VOICE_MATTERS if scenario.clip or scenario.level else _ON_THE_PHONE
+    paragraphs = [part.prompt, "\n".join(part.knowledge), f"Today is {today}.", f"{style} {_BLIND}"]
+    schema = scenario.tool_schema
+    return Briefing(
+        prompt="\n\n".join(filter(None, paragraphs)),
+        greeting=part.greeting,
+        today=scenario.today,
+        region=scenario.region,
+        tools=tuple(
+            ToolSpec(
+                name=tool.name,
+                description=tool.description,
+                parameters=as_json_schema(tool.parameters),
+                writes=bool(schema and schema.writes(tool)),
+            )
+            for tool in (schema.tools if schema else ())
+        ),
+    )
+
+
+def as_json_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    result = {key: value for key, value in schema.items() if key not in ("kind", "ordered")}
+    if schema.get("kind", "text") != "text":
+        result["format"] = schema["kind"]
+    if "properties" in schema:
+        result["properties"] = {k: as_json_schema(v) for k, v in schema["properties"].items()}
+    if "items" in schema:
+        result["items"] = as_json_schema(schema["items"])
+    return result

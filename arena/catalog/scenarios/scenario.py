@@ -1,0 +1,177 @@
+"""What a scenario is made of."""
+
+import dataclasses
+import functools
+import re
+from datetime import date
+from typing import Any, Literal, Self
+
+import phonenumbers
+from pydantic import Field, field_validator, model_validator
+
+from arena.base.frozen import Frozen, Identifier, Text, content_hash
+from arena.catalog.scenarios.expectation import Expected
+from arena.catalog.tool_schemas.tool_schema import ToolSchema
+from arena.values.evidence import leaves
+from arena.values.kinds import Kind, Locale, stored
+
+MAX_VARIANTS = 200
+
+
+Level = Literal["L1", "L2", "L3", "L4"]
+Domain = Literal["education", "companionship", "entertainment", "medical"]
+
+
+class Fact(Frozen):
+    label: Text
+    kind: Kind = "text"
+    value: Text
+
+
+class Card(Frozen):
+    """What the participant reads. No agent ever sees it."""
+
+    situation: Text
+    goal: Text
+    facts: tuple[Fact, ...] = ()
+    fallbacks: tuple[Text, ...] = Field(
+        default=(), description="What to do if that fails, in order."
+    )
+
+
+class AgentPart(Frozen):
+    """What every agent is told. No participant ever sees it."""
+
+    prompt: Text
+    greeting: Text
+    knowledge: tuple[Text, ...] = ()
+
+
+class Question(Frozen):
+    """Asked after each call, to check what the participant learned from the agent."""
+
+    text: Text
+    answer: Text
+    wrong_answers: tuple[Text, ...] = Field(min_length=1, max_length=6)
+
+    @model_validator(mode="after")
+    def _answers_differ(self) -> Self:
+        if len({answer.casefold() for answer in self.choices}) < len(self.choices):
+            raise ValueError("two answers are the same; reword one")
+        return self
+
+    @property
+    def choices(self) -> list[str]:
+        return [self.answer, *self.wrong_answers]
+
+
+class Variant(Frozen):
+    """The parts of a scenario that may refer to a variant's facts, with those filled in."""
+
+    card: Card
+    agent: AgentPart
+    state: dict[str, tuple[dict[str, Any], ...]] = Field(default={}, description="Rows, by table.")
+    expected: Expected | None = None
+    question: Question | None = None
+
+    def on_file(self, content: Any, locale: Locale) -> dict[str, str | None]:
+        """Each text in `content`, with the way in which the card writes it, if it does."""
+        written = {stored(f.kind, f.value, locale): f.value for f in self.card.facts}
+        return {text: written.get(text) for text in leaves(content) if isinstance(text, str)}
+
+
+class ScenarioHeader(Frozen):
+    version: Literal[1] = 1
+    id: Identifier
+    title: Text
+    today: date = Field(description="The day on which every call takes place.")
+    region: str = Field(
+        default="US", description="Decides the currency, and what 3/11 and a local number mean."
+    )
+    tags: tuple[Text, ...] = ()
+    level: Level | None = Field(default=None, description="How much the way of speaking matters.")
+    domain: Domain | None = None
+    task: Text | None = None
+
+    @field_validator("today", mode="before")
+    @classmethod
+    def _is_written_out(cls, value: Any) -> Any:
+        if not re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d", str(value)):
+            raise ValueError("write the date as YYYY-MM-DD")
+        return value
+
+    @field_validator("region")
+    @classmethod
+    def _is_known_region(cls, region: str) -> str:
+        if region not in phonenumbers.SUPPORTED_REGIONS:
+            raise ValueError("should be a two-letter country code, such as US or GB")
+        return region
+
+    @property
+    def locale(self) -> Locale:
+        return Locale(self.today, self.region)
+
+
+class ScenarioFile(ScenarioHeader):
+    tool_schema: Identifier | None = Field(default=None, description="The id of the tools.")
+    card: Any
+    agent: Any
+    state: Any = None
+    expected: Any = None
+    question: Any = None
+    variants: dict[Identifier, dict[str, Any]] = Field(
+        default={"default": {}},
+        min_length=1,
+        max_length=MAX_VARIANTS,
+        description="Named sets of facts. Elsewhere, $name is a fact's value and ${name} its text.",
+    )
+
+    @model_validator(mode="after")
+    def _tools_and_expectation_go_together(self) -> Self:
+        if self.tool_schema and self.expected is None:
+            raise ValueError("a scenario with a `tool_schema` needs `expected`")
+        if not self.tool_schema and (self.expected or self.state):
+            raise ValueError("`expected` and `state` need a `tool_schema`")
+        return self
+
+
+class Clip(Frozen):
+    """The recorded instruction that stands in for a caller."""
+
+    language: str
+    text: str | None
+    audio_hash: str
+
+
+class Scenario(ScenarioHeader):
+    """Stands alone: its JSON is all that a call and its grading need."""
+
+    tool_schema: ToolSchema | None
+    variants: dict[str, Variant]
+    clip: Clip | None = None
+
+    @property
+    def kind(self) -> Literal["agentic", "non_agentic"]:
+        return "agentic" if self.tool_schema else "non_agentic"
+
+    @property
+    def first_variant(self) -> str:
+        return next(iter(self.variants))
+
+    @functools.cached_property
+    def locale(self) -> Locale:
+        """With what the back end holds, and nothing of what is expected: no reply may tell that."""
+        plain = super().locale
+        tools = self.tool_schema.tools if self.tool_schema else ()
+        steps = [step.model_dump(mode="json") for tool in tools for step in tool.steps]
+        on_file: dict[str, str | None] = {}
+        for variant in self.variants.values():
+            rows = [row for table in variant.state.values() for row in table]
+            for text, written in variant.on_file([rows, steps], plain).items():
+                on_file[text] = on_file.get(text) or written
+        return dataclasses.replace(plain, on_file=on_file)
+
+    @functools.cached_property
+    def hash(self) -> str:
+        # Without defaults, a key added by a later release leaves the hash as it was.
+        return content_hash(self.model_dump(mode="json", exclude_defaults=True))

@@ -1,0 +1,87 @@
+"""`agents.yaml`: the agents of a study."""
+
+import functools
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import Field
+
+from arena.agents.gain import MAX_GAIN_DB
+from arena.agents.protocol import Agent
+from arena.agents.registry import load_provider, provider_names
+from arena.base.frozen import Frozen, Identifier, Text, content_hash
+from arena.base.problems import InputError, Problem
+from arena.catalog.settings.prices import Prices
+from arena.catalog.yaml_file import Place, YamlFile, suggestion
+
+
+class _Entry(Frozen):
+    name: Identifier
+    description: str = ""
+    provider: Text
+    enabled: bool = True
+    max_concurrent_calls: int | None = Field(default=None, ge=1)
+    gain_db: float = Field(default=0, ge=-MAX_GAIN_DB, le=MAX_GAIN_DB)
+    prices: Prices = {}
+    settings: dict[str, Any] = {}
+
+
+class AgentEntry(_Entry):
+    # The part of the entry that decides how the agent behaves.
+    identity: dict[str, Any]
+
+    @functools.cached_property
+    def hash(self) -> str:
+        return content_hash(self.identity)
+
+    def build(self, environment: Mapping[str, str]) -> Agent[Any]:
+        provider = load_provider(self.provider)
+        agent = provider(provider.settings_type.model_validate(self.settings), environment)
+        agent.gain_db = self.gain_db
+        return agent
+
+
+class _AgentsFile(Frozen):
+    version: Literal[1] = 1
+    agents: tuple[Any, ...]
+
+
+def parse_agents(file: YamlFile) -> tuple[AgentEntry, ...]:
+    entries: list[AgentEntry] = []
+    problems: list[Problem] = []
+    for index, data in enumerate(file.validate(_AgentsFile, file.data).agents):
+        place = ("agents", index)
+        try:
+            entry = _parse_entry(file, data, place)
+        except InputError as error:
+            problems += error.problems
+            continue
+        if any(entry.name == other.name for other in entries):
+            problems.append(file.problem(place, f"there is already an agent `{entry.name}`"))
+        entries.append(entry)
+    if not problems and sum(entry.enabled for entry in entries) < 2:
+        problems.append(file.problem(["agents"], "a battle needs at least two enabled agents"))
+    if problems:
+        raise InputError(*problems)
+    return tuple(entries)
+
+
+def _parse_entry(file: YamlFile, data: Any, place: Place) -> AgentEntry:
+    entry = file.validate(_Entry, data, place)
+    try:
+        if entry.provider not in (known := provider_names()):
+            hint = suggestion(entry.provider, known)
+            raise ValueError(f"unknown provider `{entry.provider}`; {hint}")
+        provider = load_provider(entry.provider)
+    except ValueError as error:
+        raise InputError(file.problem((*place, "provider"), str(error))) from error
+    settings = file.validate(provider.settings_type, entry.settings, (*place, "settings"))
+    identity: dict[str, Any] = {
+        "name": entry.name,
+        "provider": entry.provider,
+        # Without defaults, a setting added by a later release leaves the hash as it was.
+        "settings": settings.model_dump(mode="json", exclude_defaults=True),
+    }
+    if entry.gain_db:
+        identity["gain_db"] = entry.gain_db
+    return AgentEntry(**entry.model_dump(), identity=identity)

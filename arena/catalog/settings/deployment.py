@@ -1,0 +1,103 @@
+"""Where a study runs, as variables. None of this belongs in its YAML, which can be published."""
+
+import ipaddress
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    IPvAnyAddress,
+    ValidationError,
+    model_validator,
+)
+
+from arena.base.problems import InputError, Problem
+from arena.catalog.settings.environment import read_environment
+
+_HOST = r"(\[[0-9A-Fa-f:]+\]|[\w.-]+)(:\d{1,5})?"
+
+
+def _like(pattern: str, example: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"must look like {example}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _ports(text: Any) -> Any:
+    if not isinstance(text, str):
+        return text
+    match = re.fullmatch(r"(\d{4,5}) *- *(\d{4,5})", text)
+    if not (match and 1024 <= int(match[1]) <= int(match[2]) <= 65535):
+        raise ValueError("must be a range within 1024-65535, such as 40000-40999")
+    return int(match[1]), int(match[2])
+
+
+def _listed(text: Any) -> Any:
+    return text.replace(",", " ").split() if isinstance(text, str) else text
+
+
+def _network(text: str) -> str:
+    return str(ipaddress.ip_network(text, strict=False))
+
+
+_DatabaseUrl = Annotated[
+    str, _like(r"postgres(ql)?(\+psycopg)?://\S*", "postgresql://USER:PASSWORD@HOST/DATABASE")
+]
+_StorageUrl = Annotated[str, _like(r"s3://[a-z0-9][a-z0-9.-]+(/[\w./-]*)?", "s3://BUCKET/PREFIX")]
+_Endpoint = Annotated[str, _like(rf"https?://{_HOST}/?", "https://HOST:PORT")]
+_StunUrl = Annotated[str, _like(rf"stun:{_HOST}", "stun:HOST:3478")]
+_TurnUrl = Annotated[
+    str, _like(rf"turns?:{_HOST}(\?transport=(udp|tcp))?", "turn:HOST:3478?transport=tcp")
+]
+_Network = Annotated[str, AfterValidator(_network)]
+
+
+class Deployment(BaseModel):
+    """Each field is the variable of its name, in capitals and after `ARENA_`."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"ARENA_{name.upper()}")
+
+    operator_token: str | None = Field(None, repr=False)
+    database_url: _DatabaseUrl | None = Field(None, repr=False)
+    storage_url: _StorageUrl | None = None
+    storage_endpoint: _Endpoint | None = None
+    storage_region: str | None = Field(None, pattern=r"^[\w-]+$")
+    storage_key_id: str | None = Field(None, repr=False)
+    storage_secret: str | None = Field(None, repr=False)
+    public_address: IPvAnyAddress | None = None
+    udp_ports: Annotated[tuple[int, int] | None, BeforeValidator(_ports)] = None
+    stun_url: _StunUrl | None = None
+    turn_urls: Annotated[tuple[_TurnUrl, ...], BeforeValidator(_listed)] = ()
+    turn_secret: str | None = Field(None, repr=False)
+    proxies: Annotated[tuple[_Network, ...], BeforeValidator(_listed)] = ("127.0.0.1", "::1")
+    log_format: Literal["text", "json"] = "text"
+
+    @model_validator(mode="after")
+    def _comes_in_pairs(self) -> Self:
+        for pair in (("turn_urls", "turn_secret"), ("storage_key_id", "storage_secret")):
+            if bool(getattr(self, pair[0])) != bool(getattr(self, pair[1])):
+                raise ValueError(f"needs both ARENA_{pair[0].upper()} and ARENA_{pair[1].upper()}")
+        return self
+
+
+def read_deployment(study_folder: Path) -> Deployment:
+    try:
+        return Deployment.model_validate(read_environment(study_folder))
+    except ValidationError as error:
+        problems = (
+            Problem(
+                str(found["loc"][0]) if found["loc"] else "The environment",
+                None,
+                found["msg"].removeprefix("Value error, "),
+            )
+            for found in error.errors()
+        )
+        raise InputError(*problems) from None  # The cause would show the value.

@@ -1,0 +1,33 @@
+"""`review` in study.yaml: how departures from the card are looked for."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from arena.base.frozen import Frozen, Text
+from arena.catalog.settings.review_policy import ReviewPolicy
+from arena.models.hosted.addresses import BaseUrl
+from arena.models.keys import VariableName
+from arena.models.settings import Endpoint, TranscriptionEndpoint, WhisperStage
+
+
+class GeminiModel(Frozen):
+    use: Literal["gemini"]
+    model: Text
+    base_url: BaseUrl | None = None
+    api_key_env: VariableName = "GEMINI_API_KEY"
+
+
+class ReviewSettings(ReviewPolicy):
+    transcriber: (
+        Annotated[WhisperStage | TranscriptionEndpoint, Field(discriminator="use")] | None
+    ) = None
+    model: Annotated[Endpoint | GeminiModel, Field(discriminator="use")] | None = None
+
+    @model_validator(mode="after")
+    def _model_has_something_to_read(self) -> Self:
+        if self.model and not self.transcriber:
+            raise ValueError(
+                "a `model` needs a `transcriber`, since it reads the caller's own words"
+            )
+        return self

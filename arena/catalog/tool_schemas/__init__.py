@@ -1,0 +1,1 @@
+"""Tool schemas: each tool's parameters, and the steps that it runs."""

@@ -1,0 +1,111 @@
+"""A `tool_schemas/*.yaml` file: tools, and what each does to a call's tables."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StringConstraints
+
+from arena.base.frozen import Frozen, Identifier, Text
+from arena.base.problems import InputError
+from arena.catalog.references import is_reference, references
+from arena.catalog.tool_schemas.parameters import parameter_faults
+from arena.catalog.tool_schemas.steps import OPERATORS, Step
+from arena.catalog.yaml_file import Place, YamlFile, suggestion
+from arena.values.kinds import Kind
+
+Faults = Iterator[tuple[Place, str]]
+
+
+class Table(Frozen):
+    id_prefix: Text | None = Field(default=None, description="New rows get ids such as A1, A2.")
+    kinds: dict[str, Kind] = Field(default={}, description="Gives the rows' values one spelling.")
+    scratch: bool = Field(default=False, description="Bookkeeping, which verdicts ignore.")
+
+
+class Tool(Frozen):
+    name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+    description: Text
+    parameters: dict[str, Any] = {"type": "object", "properties": {}}
+    delay_seconds: float = Field(default=0, ge=0, le=15, description="How slowly it answers.")
+    fail_once: Text | None = Field(default=None, description="The error for its first valid call.")
+    steps: tuple[Step, ...] = ()
+    returns: dict[str, Any]
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return dict(self.parameters.get("properties", {}))
+
+
+class ToolSchema(Frozen):
+    version: Literal[1] = 1
+    id: Identifier
+    tables: dict[Identifier, Table] = {}
+    tools: tuple[Tool, ...] = Field(min_length=1)
+
+    def tool(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools if tool.name == name), None)
+
+    def writes(self, tool: Tool) -> bool:
+        written = (inner.written_table for step in tool.steps for inner in step.with_inner_steps())
+        return any(name and not self.tables[name].scratch for name in written)
+
+
+def parse_tool_schema(file: YamlFile) -> ToolSchema:
+    schema = file.validate(ToolSchema, file.data)
+    problems = [
+        file.problem(("tools", index, *place), message)
+        for index, tool in enumerate(schema.tools)
+        for place, message in (*parameter_faults(tool.parameters), *_tool_faults(tool, schema))
+    ]
+    if problems:
+        raise InputError(*problems)
+    return schema
+
+
+def _tool_faults(tool: Tool, schema: ToolSchema) -> Faults:
+    if schema.tool(tool.name) is not tool:
+        yield ("name",), f"there is already a tool `{tool.name}`; rename one"
+    if not isinstance(tool.parameters.get("properties", {}), dict):
+        return
+    known = [*tool.properties, "today"]
+    yield from _step_faults(tool.steps, ("steps",), known, schema)
+    yield from _unknown_names(tool.returns, ("returns",), known)
+    if "error" in tool.returns:
+        yield ("returns", "error"), "`error` marks a refusal; use `or_refuse`, or another name"
+
+
+def _step_faults(
+    steps: Sequence[Step], start: Place, known: list[str], schema: ToolSchema
+) -> Faults:
+    """Adds the names that the steps give to `known`."""
+    for index, step in enumerate(steps):
+        place = (*start, index)
+        if step.table and step.table not in schema.tables:
+            hint = suggestion(step.table, list(schema.tables))
+            yield place, f"`{step.table}` is not under `tables`; {hint}"
+        yield from _unknown_names(step.model_dump(exclude={"steps", "collect"}), place, known)
+        for key in ("where", "only_if", "require"):
+            yield from _condition_faults(getattr(step, key) or {}, (*place, key), known)
+        if step.for_each and not is_reference(step.for_each):
+            yield (*place, "for_each"), f"`for_each` needs a list, such as `${step.for_each}`"
+        inner = [*known, str(step.item)]
+        yield from _step_faults(step.steps, (*place, "steps"), inner, schema)
+        yield from _unknown_names(step.collect, (*place, "collect"), inner)
+        known += filter(None, (step.first_as, step.all_as, step.compute))
+
+
+def _condition_faults(conditions: dict[str, Any], start: Place, known: list[str]) -> Faults:
+    for subject, condition in conditions.items():
+        place = (*start, subject)
+        if start[-1] != "where" and not is_reference(subject):
+            yield place, f"`{subject}` must be a reference; did you mean `${subject}`?"
+        yield from _unknown_names(subject, place, known)
+        for operator in condition if isinstance(condition, dict) else ():
+            if operator not in OPERATORS:
+                yield place, f"unknown comparison `{operator}`; {suggestion(operator, OPERATORS)}"
+
+
+def _unknown_names(template: Any, start: Place, known: list[str]) -> Faults:
+    for place, name in references(template, start):
+        if name not in known:
+            yield place, f"`${name}` is no argument or earlier result; {suggestion(name, known)}"

@@ -1,0 +1,1 @@
+"""The commands that analyse votes, calls and recordings."""

@@ -1,0 +1,151 @@
+"""`arena agents check`, `calibrate` and `register`."""
+
+import asyncio
+import math
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arena.base.problems import InputError
+from arena.base.terminal import printable
+from arena.cli.database import writing
+from arena.cli.options import AsJson
+from arena.cli.output import print_json
+from arena.cli.run.serve import DEMO
+
+if TYPE_CHECKING:
+    from arena.catalog.settings.agent_entry import AgentEntry
+    from arena.catalog.study import StudyConfig
+    from arena.operations.agent_checks.check import AgentReport
+
+app = typer.Typer(help="Prove an agent, level it, or set up its provider.", no_args_is_help=True)
+
+# Less is hardly audible, and no reason to start a new version of an agent.
+_CLOSE_ENOUGH_DB = 0.5
+
+AgentName = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="AGENT", help="Even one that is switched off, or a study. Default: all that are on."
+    ),
+]
+StudyOption = Annotated[
+    Path | None,
+    typer.Option("--study", metavar="DIR", help="Default: the current folder, or else the demo."),
+]
+
+
+@app.command()
+def check(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = False) -> None:
+    """Hold a short real call with each agent. Status 1 if any step fails."""
+    from arena.catalog.settings.environment import read_environment
+    from arena.operations.agent_checks.check import check_agent
+    from arena.study.phases import note_checks
+
+    study, entries = _choose(name, folder)
+    reports = []
+    for entry in entries:
+        if not as_json:
+            print(f"Calling {entry.name}...", flush=True)
+        reports.append(asyncio.run(check_agent(entry, read_environment(study.folder), study.tools)))
+        if not as_json:
+            _show(reports[-1])
+    with writing(study.folder) as db:  # Starting to collect asks for this.
+        note_checks(db, {e.hash: report.passed for e, report in zip(entries, reports, strict=True)})
+    if as_json:
+        print_json({"agents": [asdict(report) | {"passed": report.passed} for report in reports]})
+    raise typer.Exit(0 if all(report.passed for report in reports) else 1)
+
+
+@app.command()
+def calibrate(
+    name: AgentName = None,
+    folder: StudyOption = None,
+    target: Annotated[float, typer.Option(min=-35, max=-14, help="In LUFS.")] = -23,
+    write: Annotated[bool, typer.Option("--write", help="Put the gains in agents.yaml.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Find the gain that makes each agent equally loud, in one short real call each."""
+    from arena.catalog.settings.environment import read_environment
+    from arena.catalog.settings.gains import write_gains
+    from arena.operations.agent_checks import calibration
+
+    if math.isnan(target):
+        raise typer.BadParameter("nan is no loudness.", param_hint="--target")
+    study, entries = _choose(name, folder)
+    results, gains = [], {}
+    for entry in entries:
+        found = asyncio.run(calibration.calibrate(entry, read_environment(study.folder), target))
+        results.append(found)
+        said = found.problem or f"{found.lufs} LUFS, and its gain of {entry.gain_db:g} dB fits"
+        if found.gain_db is not None and abs(found.gain_db - entry.gain_db) > _CLOSE_ENOUGH_DB:
+            gains[entry.name] = found.gain_db
+            said = f"{found.lufs} LUFS; `gain_db: {found.gain_db:g}` brings it to {target:g}"
+        if not as_json:
+            print(f"{entry.name}: {printable(said)}", flush=True)
+    if write and gains:
+        write_gains(next(study.folder.glob("agents.y*ml")), gains)
+    if as_json:
+        agents = [asdict(r) | {"written": write and r.agent in gains} for r in results]
+        print_json({"target_lufs": target, "agents": agents})
+    elif gains:
+        done = "Written; restart the server." if write else "Add --write to store this."
+        print(f"{done} An agent with a new gain is a new version, and is rated apart.")
+    raise typer.Exit(1 if any(result.problem for result in results) else 0)
+
+
+@app.command()
+def register(name: AgentName = None, folder: StudyOption = None, as_json: AsJson = False) -> None:
+    """Give the study's tools to providers that need them beforehand. Safe to repeat."""
+    from arena.agents.link import failure_from
+    from arena.catalog.settings.environment import read_environment
+    from arena.operations.agent_checks.check import check_briefing
+
+    study, entries = _choose(name, folder)
+    tools = [*study.tools, *check_briefing().tools]
+    results = []
+    for entry in entries:
+        agent = entry.build(read_environment(study.folder))
+        changes, problem = [], None
+        try:
+            changes = asyncio.run(agent.register(tools))
+        except Exception as error:
+            problem = failure_from(error, agent.keys).message
+        results.append({"agent": entry.name, "changes": changes, "problem": problem})
+        if not as_json:
+            print(f"{entry.name}:", *(changes or [problem or "Nothing to change."]), sep="\n  ")
+    if as_json:
+        print_json({"agents": results})
+    raise typer.Exit(1 if any(result["problem"] for result in results) else 0)
+
+
+def _choose(name: str | None, folder: Path | None) -> tuple["StudyConfig", list["AgentEntry"]]:
+    from arena.catalog.study import is_study, load_study
+    from arena.catalog.yaml_file import suggestion
+
+    if name and not folder and is_study(Path(name)):  # Other commands take the study here.
+        return _choose(None, Path(name))
+    folder = folder or next(filter(is_study, (Path(), DEMO)), None)
+    if folder is None:
+        cause = "is no study's folder, nor is this one; name one with --study"
+        raise InputError.at(name or DEMO, None, cause)
+    study = load_study(folder)
+    if name is None:
+        return study, study.enabled_agents
+    if entries := [agent for agent in study.agents if agent.name == name]:
+        return study, entries
+    hint = suggestion(name, [agent.name for agent in study.agents])
+    raise InputError.at(study.folder / "agents.yaml", None, f"has no agent `{name}`; {hint}")
+
+
+def _show(report: "AgentReport") -> None:
+    lines = [f"{'ok' if f.passed else 'FAILED':7}{f.step:18}{f.detail}" for f in report.findings]
+    if report.latency_ms is not None:
+        lines.append(f"Latency: {report.latency_ms} ms from the end of speech to the first audio")
+    if report.usage:
+        used = ", ".join(f"{round(amount, 2):g} {unit}" for unit, amount in report.usage.items())
+        lines.append(f"Usage: {used}{'' if report.cost is None else f'. Cost: {report.cost:.4f}'}")
+    for line in lines + [f"Note: {note}" for note in report.notes]:
+        print(" ", printable(line))

@@ -1,0 +1,37 @@
+"""`arena grade`: a verdict for a list of tool calls."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.base.problems import InputError
+from arena.cli.options import AsJson, ScenarioId, ScenarioStudy
+from arena.cli.output import print_json
+
+
+def grade(
+    scenario_id: ScenarioId,
+    calls: Annotated[
+        Path, typer.Argument(metavar="CALLS.json", help='A list of {"tool", "arguments"}.')
+    ],
+    study: ScenarioStudy = None,
+    as_json: AsJson = False,
+) -> None:
+    """Replay tool calls on a fresh back end, and give the verdict."""
+    from arena.base.shipped import SHIPPED
+    from arena.catalog.study import find_scenario
+    from arena.grading import verdict
+    from arena.tools.backend import Backend
+    from arena.tools.call_file import read_calls
+
+    scenario = find_scenario(study or SHIPPED, scenario_id)
+    if scenario.kind != "agentic":
+        raise InputError.at(scenario_id, None, "is not agentic, so its calls have no verdict")
+    backend = Backend(scenario, scenario.first_variant)
+    outcomes = [backend.call(*call) for call in read_calls(calls)]
+    result = verdict.grade(scenario, scenario.first_variant, outcomes)
+    if as_json:
+        print_json(result.model_dump())
+    else:
+        print(result.verdict, *result.reasons, sep="\n  ")

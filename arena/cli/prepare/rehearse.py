@@ -1,0 +1,219 @@
+"""`arena rehearse`."""
+
+import asyncio
+import contextlib
+import json
+import math
+import signal
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from arena.base.problems import InputError
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import print_json
+
+if TYPE_CHECKING:
+    from arena.catalog.study import StudyConfig
+    from arena.rehearsal.journal import Journal
+    from arena.rehearsal.plan import Trial
+    from arena.rehearsal.result import Result
+    from arena.rehearsal.running import Manner
+
+Item = TypeVar("Item")
+_INTERRUPTED = 130
+
+
+def _tell(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("should be a number")
+    return value
+
+
+def _names(flag: str, text: str) -> Any:
+    return typer.Option(flag, metavar="NAME", help=f"{text} May be repeated.")
+
+
+def _number(text: str, **limits: Any) -> Any:
+    return typer.Option(help=text, callback=_finite, **limits)
+
+
+def rehearse(
+    folder: StudyFolder,
+    agents: Annotated[list[str] | None, _names("--agent", "Default: all that are on.")] = None,
+    scenarios: Annotated[list[str] | None, _names("--scenario", "Default: all agentic.")] = None,
+    conditions: Annotated[
+        list[str] | None, _names("--condition", "Such as noise, `telephone,snr=5` or all.")
+    ] = None,
+    trials: Annotated[int, typer.Option(min=1, help="They go through the variants in turn.")] = 3,
+    text: Annotated[bool, typer.Option("--text", help="Type instead of speaking.")] = False,
+    seed: Annotated[int, typer.Option(help="Decides voices, noise and manner.")] = 0,
+    concurrency: Annotated[int, typer.Option(min=1, max=200, help="Calls at one time.")] = 1,
+    caller: Annotated[Path | None, typer.Option(help="A YAML file of the caller's models.")] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="A running server.")] = None,
+    patience: Annotated[float | None, _number("Seconds to wait for an answer.", min=0.1)] = None,
+    max_cost: Annotated[float | None, _number("Start no call past this cost.", min=0)] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the cost.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Keep the calls in this folder.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Reuse the last run's calls.")] = False,
+    threshold: Annotated[float | None, _number("Fail under this success.", min=0, max=1)] = None,
+    junit: Annotated[Path | None, typer.Option(help="Write JUnit XML to this file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send simulated callers to a study's agents. Their calls never count in its results."""
+    from arena.catalog.study import load_study
+    from arena.grading.proof import prove
+    from arena.rehearsal import costs, journal, plan, running
+    from arena.rehearsal.conditions import PRESETS, parse_condition
+    from arena.rehearsal.settings import read_caller
+
+    if text and (conditions or server):
+        raise InputError.at("--text", None, "has no audio, so takes no --condition or --server")
+    if server:
+        from arena.rehearsal.server import check_address
+
+        check_address(server)
+    if junit and not junit.parent.is_dir():
+        raise InputError.at(junit, None, "cannot be written: its folder does not exist")
+    who, study = read_caller(caller), load_study(folder, prove)
+    named = [n for name in conditions or ["clean"] for n in (PRESETS if name == "all" else [name])]
+    parsed = {(c := parse_condition(name, who.voices)).name: c for name in named}
+    planned = plan.plan(
+        _agents(study, agents, text),
+        _chosen("--scenario", scenarios, {scenario.id: scenario for scenario in study.scenarios})
+        or [scenario for scenario in study.scenarios if scenario.kind == "agentic"]
+        or study.scenarios,
+        [plan.TEXT] if text else list(parsed.values()),
+        trials,
+        seed,
+        who,
+    )
+    book = journal.Journal(out or journal.default_folder(study.folder, resume))
+    kept = {trial.key: result for trial in planned if (result := book.read(trial))}
+    # A finished run's calls say nothing of how the agents do today.
+    starts_anew = not resume and book.is_finished()
+    results = {} if starts_anew else kept
+    missing = [t for t in planned if t.key not in results or not results[t.key].is_final]
+    estimate = costs.estimate(missing, list(kept.values()), who.prices)
+    price = "Nothing has a price." if estimate is None else f"Estimated cost: {estimate:.2f}."
+    _tell(f"{len(missing)} of {len(planned)} simulated calls to make. {price}")
+    if dry_run:
+        if as_json:
+            print_json({"planned": len(planned), "to_make": len(missing), "estimate": estimate})
+        return
+    manner = running.Manner(who, concurrency, server, patience, max_cost)
+    with contextlib.suppress(OSError):  # As the server would make it: closed to other users.
+        (study.folder / "data").mkdir(mode=0o700, exist_ok=True)
+    with book.opened():
+        if starts_anew:
+            _tell(f"The finished run that was here is kept in {book.set_aside()}")
+        finished = not missing or _make(study, missing, manner, book, results)
+        made = [results[trial.key] for trial in planned if trial.key in results]
+        passed = _report(study, planned, made, book, threshold, junit, as_json)
+    raise typer.Exit(_INTERRUPTED if not finished else 0 if passed else 1)
+
+
+def _chosen(flag: str, names: list[str] | None, known: Mapping[str, Item]) -> list[Item]:
+    from arena.catalog.yaml_file import suggestion
+
+    for name in names or ():
+        if name not in known:
+            raise InputError.at(flag, None, f"unknown `{name}`; {suggestion(name, list(known))}")
+    return [known[name] for name in dict.fromkeys(names or ())]
+
+
+def _agents(study: "StudyConfig", names: list[str] | None, text: bool) -> Sequence[Any]:
+    from arena.agents.registry import load_provider
+
+    entries = _chosen("--agent", names, {a.name: a for a in study.agents}) or study.enabled_agents
+    for entry in entries:
+        if text and not load_provider(entry.provider).takes_text:
+            raise InputError.at("--text", None, f"`{entry.name}` takes no text; choose --agent")
+        if not (text or entry.enabled):
+            raise InputError.at("--agent", None, f"`{entry.name}` is switched off; use --text")
+    return entries
+
+
+def _make(
+    study: "StudyConfig",
+    trials: Sequence["Trial"],
+    manner: "Manner",
+    book: "Journal",
+    results: dict[str, "Result"],
+) -> bool:
+    """False if it was interrupted."""
+    from arena.rehearsal.running import rehearse
+
+    def keep(result: "Result") -> None:
+        results[result.key] = result
+        show(result)
+
+    async def run() -> None:
+        work = asyncio.ensure_future(rehearse(study, trials, manner, book, keep))
+        with contextlib.suppress(NotImplementedError):  # Windows has no such signal.
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, work.cancel)
+        await work
+
+    show = _progress(len(trials))
+    try:
+        asyncio.run(run())
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        _tell(f"Interrupted. To go on, repeat the command with --resume --out {book.folder}")
+        return False
+    return True
+
+
+def _progress(total: int) -> Callable[["Result"], None]:
+    began, seen = time.monotonic(), []
+
+    def show(result: "Result") -> None:
+        seen.append(result.cost or 0)
+        left = (time.monotonic() - began) / len(seen) * (total - len(seen))
+        outcome = result.left_out or ("success" if result.success else "failure")
+        state = f"{left / 60:.0f} min left{f', {sum(seen):.2f} spent' * any(seen)}"
+        call = f"{result.agent}, {result.scenario}, {result.condition}, trial {result.trial}"
+        _tell(f"[{len(seen)}/{total}, {state}] {call}: {outcome}")
+
+    return show
+
+
+def _report(
+    study: "StudyConfig",
+    planned: Sequence["Trial"],
+    results: Sequence["Result"],
+    book: "Journal",
+    threshold: float | None,
+    junit_file: Path | None,
+    as_json: bool,
+) -> bool:
+    from arena.rehearsal import journal
+    from arena.rehearsal.reporting import display, junit, people, summary
+
+    found = summary.summarise(results, len(planned), people.human_tasks(study, planned))
+    shortfalls = summary.shortfalls(found, threshold)
+    calls = [
+        result.model_dump(mode="json", exclude={"timeline", "turns", "version"})
+        | {"success": result.success, "left_out": result.left_out}
+        for result in results
+    ]
+    document = asdict(found) | {"shortfalls": shortfalls, "folder": str(book.folder)}
+    document |= {"calls": calls}
+    journal.write_whole(book.results_file, json.dumps(document, indent=2))
+    if junit_file:
+        journal.write_whole(junit_file, junit.junit(results))
+    if as_json:
+        print_json(document)
+    else:
+        print(
+            display.describe(found), *shortfalls, f"Transcripts: {book.folder / 'calls'}", sep="\n"
+        )
+    return not shortfalls

@@ -1,0 +1,139 @@
+"""`arena try`: call a scenario's tools by hand."""
+
+import contextlib
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from arena.base.problems import InputError
+from arena.cli.options import ScenarioId, ScenarioStudy
+
+if TYPE_CHECKING:
+    from arena.catalog.scenarios.scenario import Scenario
+    from arena.tools.backend import ToolOutcome
+
+_HELP = """Call a tool as: NAME argument=value other="two words" list=[a,b]   or as: NAME {JSON}
+Or type: card, tools, state, verdict, solve, reset, quit"""
+
+
+def try_out(
+    scenario_id: ScenarioId,
+    study: ScenarioStudy = None,
+    variant: Annotated[str | None, typer.Option(help="Default: the first.")] = None,
+) -> None:
+    """Call a scenario's tools by hand. It shows the state and the verdict."""
+    from arena.base.shipped import SHIPPED
+    from arena.catalog.study import find_scenario, is_study
+    from arena.catalog.yaml_file import suggestion
+
+    here = Path() if is_study(Path()) else SHIPPED
+    scenario = find_scenario(study or here, scenario_id)
+    if variant and variant not in scenario.variants:
+        hint = suggestion(variant, list(scenario.variants))
+        raise InputError.at(scenario_id, None, f"has no variant `{variant}`; {hint}")
+    desk = _Desk(scenario, variant or scenario.first_variant)
+    desk.card()
+    if scenario.kind == "non_agentic":
+        print("This scenario has no tools, and its calls get no verdict.")
+        return
+    desk.tools()
+    with contextlib.suppress(ImportError):
+        import readline  # noqa: F401  (gives `input` its history)
+    with contextlib.suppress(EOFError, KeyboardInterrupt):
+        while (line := input("> " * sys.stdin.isatty()).strip()) != "quit":
+            desk.take(line)
+
+
+class _Desk:
+    def __init__(self, scenario: "Scenario", variant: str) -> None:
+        self._scenario, self._variant = scenario, variant
+        self._tools = {
+            t.name: t for t in (scenario.tool_schema.tools if scenario.tool_schema else ())
+        }
+        self.reset()
+
+    def take(self, line: str) -> None:
+        name, _, rest = line.partition(" ")
+        if (
+            name in ("card", "tools", "state", "verdict", "solve", "reset")
+            and name not in self._tools
+        ):
+            getattr(self, name)()
+        elif name in ("help", "?"):
+            print(_HELP)
+        elif name:
+            try:
+                self._show(self._backend.call(name, self._arguments(name, rest.strip())))
+            except (ValueError, RecursionError) as error:
+                print(f"That cannot be read: {error}\n{_HELP}")
+            self.verdict()
+
+    def reset(self) -> None:
+        from arena.tools.backend import Backend
+
+        self._backend = Backend(self._scenario, self._variant)
+        self._calls: list[ToolOutcome] = []
+
+    def card(self) -> None:
+        from arena.catalog.scenarios.card_view import card_view
+
+        card = card_view(self._scenario, self._variant)
+        facts = [f"{fact['label']}: {fact['text']}" for fact in card["facts"]]
+        print(f"{card['title']} ({self._variant}, today is {card['today']})")
+        print("", card["situation"], card["goal"], *facts, *card["fallbacks"], sep="\n  ")
+
+    def tools(self) -> None:
+        calls = [
+            f"{tool.name} {' '.join(f'{n}=' for n in tool.properties)}"
+            for tool in self._tools.values()
+        ]
+        print("", *calls, sep="\n  ")
+        print(f"\n{_HELP}")
+
+    def state(self) -> None:
+        for name, rows in self._backend.state.items():
+            print(f"{name}:", *(map(_text, rows) if rows else ["(empty)"]), sep="\n  ")
+
+    def verdict(self) -> None:
+        from arena.grading.verdict import grade
+
+        result = grade(self._scenario, self._variant, self._calls)
+        print(f"Verdict if the call ended now: {result.verdict}", *result.reasons, sep="\n  ")
+
+    def solve(self) -> None:
+        from arena.grading.verdict import solve
+
+        expected = self._scenario.variants[self._variant].expected
+        assert expected
+        self.reset()
+        for call in solve(self._scenario, self._variant, expected):
+            print(call.tool, _text(call.arguments))
+            self._show(self._backend.call_through_failure(call.tool, call.arguments))
+        self.verdict()
+
+    def _show(self, outcome: "ToolOutcome") -> None:
+        self._calls.append(outcome)
+        print(f"  -> {_text(outcome.result)}")
+        for effect in outcome.effects:
+            print(f"  {effect.table}: {_text(effect.before)} becomes {_text(effect.after)}")
+
+    def _arguments(self, tool: str, text: str) -> Any:
+        if text.startswith("{"):
+            return json.loads(text)
+        rules = self._tools[tool].properties if tool in self._tools else {}
+        arguments: dict[str, Any] = {}
+        for word in shlex.split(text):
+            name, equals, value = word.partition("=")
+            if not equals:
+                raise ValueError(f"`{word}` is no argument=value; put quotes around several words")
+            is_list = rules.get(name, {}).get("type") == "array"
+            arguments[name] = [v for v in value.strip("[]").split(",") if v] if is_list else value
+        return arguments
+
+
+def _text(value: Any) -> str:
+    return "nothing" if value is None else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,131 @@
+"""`arena participants`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arena.base.problems import InputError
+from arena.cli.database import author, database_of, public_url, writing
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, plural, say, write_new
+
+app = typer.Typer(help="Invite, list, exclude and erase participants.", no_args_is_help=True)
+
+Who = Annotated[str, typer.Argument(metavar="PARTICIPANT", help="The pseudonym, as in `list`.")]
+
+_DECISIONS = {
+    "approve": "Count their votes and let them go on, whatever the signals.",
+    "suspend": "Stop them, and hold their votes back until you decide.",
+    "exclude": "Leave their battles out of the results. Their pay stands.",
+    "withhold_pay": "Keep their earnings out of pay batches.",
+    "release_pay": "Put their earnings into the next pay batch after all.",
+}
+
+
+@app.command()
+def invite(
+    folder: StudyFolder,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A new CSV file for the links.")],
+    count: Annotated[int | None, typer.Option(min=1, max=10_000, help="So many links.")] = None,
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="LIST", help="CSV or XLSX: a link for each row."),
+    ] = None,
+    column: Annotated[str | None, typer.Option(help="Default: email, id or name.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make single-use links. They cannot be shown again."""
+    from arena.base.textfile import read_bytes
+    from arena.people.recruiting import invitations
+    from arena.people.recruiting.invitee_list import MAX_BYTES, SkippedRow, read_invitee_list
+    from arena.tabular.shape import place_name
+
+    if (count is None) == (source is None):
+        raise InputError.at(folder, None, "give either --count or --from")
+    listed = None
+    if source:
+        listed = read_invitee_list(read_bytes(source, MAX_BYTES), str(source), column)
+    names = [person.name for person in listed.people] if listed else [""] * (count or 0)
+    url = public_url(folder)
+    with writing(folder) as db:
+        made, known = invitations.invite(db, author(), names, url)
+        write_new(out, invitations.as_csv(made))
+    lines = [
+        f"Wrote {plural(len(made), 'link')} to {out}. Each begins with {url}, from `public_url`."
+    ]
+    skipped = []
+    if listed:
+        used = f"the column {listed.column!r}" if listed.column else "the addresses in the file"
+        lines.append(f"People were read from {used}.")
+        places = {person.name: person.place for person in listed.people}
+        skipped = listed.skipped + [
+            SkippedRow(places[name], name, "already had one") for name in known
+        ]
+    for row in skipped:
+        why = f"{row.name} {row.reason}".strip()
+        lines.append(f"Skipped {place_name(row.place)}: {why}.")
+    document = {
+        "invitations": [one._asdict() for one in made],
+        "column": listed.column if listed else None,
+        "skipped": [row.name for row in skipped if row.name],
+        "skipped_rows": [row._asdict() | {"place": place_name(row.place)} for row in skipped],
+    }
+    say(as_json, document, "\n".join(lines))
+
+
+@app.command("list")
+def list_participants(
+    folder: StudyFolder,
+    search: Annotated[str, typer.Option(help="Part of an id or of a standing.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Show everyone's recruiting id, progress, earnings and signals."""
+    from arena.catalog.study import load_study
+    from arena.people import participant_list
+
+    study = load_study(folder)
+    with database_of(folder) as database, database.read() as db:
+        rows = participant_list.listing(db, study, search)
+    columns = ("id", "recruiting_id", "stage", "standing", "votes", "earned", "signals")
+    say(as_json, {"rows": rows}, listing(rows, *columns))
+
+
+def _decision(name: Any) -> Callable[..., None]:
+    def command(
+        folder: StudyFolder,
+        participant: Who,
+        reason: Annotated[str, typer.Option(help="It goes into the audit log.")],
+        as_json: AsJson = False,
+    ) -> None:
+        from arena.people import participants
+
+        with writing(folder) as db:
+            participants.decide(db, author(), participant, name, reason)
+        say(as_json, {"participant": participant, "decision": name}, "Done.")
+
+    return command
+
+
+for _name, _help in _DECISIONS.items():
+    app.command(_name.replace("_", "-"), help=_help)(_decision(_name))
+
+
+@app.command()
+def erase(
+    folder: StudyFolder,
+    participant: Who,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Delete their recordings, transcripts, answers and votes, for good."""
+    from arena.people import privacy
+
+    if not yes:
+        typer.confirm("This cannot be undone. Erase?", abort=True, err=True)
+    with database_of(folder) as database:
+        is_gone = privacy.erase(database, author(), participant)
+    text = "Erased. Earlier exports, backups and vendors' copies need handling of their own."
+    later = " The study is in use, so the server or `arena study expire` removes the last traces."
+    say(as_json, {"participant": participant}, text + later * (not is_gone))

@@ -1,0 +1,63 @@
+"""`arena pay`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arena.base.files import writing_to
+from arena.base.problems import InputError
+from arena.cli.database import author, database_of
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, say, write_new
+
+
+class Format(StrEnum):
+    PROLIFIC = "prolific"
+    CSV = "csv"
+
+
+def pay(
+    folder: StudyFolder,
+    new: Annotated[
+        Format | None, typer.Option(help="Put all that is owed into a batch of this format.")
+    ] = None,
+    again: Annotated[
+        int | None, typer.Option(metavar="BATCH", min=1, max=10**9, help="Write an earlier batch.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new file for it.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show what participants are owed, or write a payment file."""
+    from arena.battles import orphans
+    from arena.people import pay as paying
+    from arena.people import payout
+
+    if (new and again) or bool(new or again) != bool(out):
+        raise InputError.at(folder, None, "give --out FILE together with either --new or --again")
+    chosen: Any = new and new.value
+    with database_of(folder) as database:
+        orphans.end_orphaned_calls(database)  # A call that a crash left open is paid too.
+        batch = again
+        if out:
+            write_new(out, "")  # A file that cannot be written must not cost a batch.
+            try:
+                batch = again or payout.new_batch(database, author(), chosen).id
+                text = payout.hand_out(database, author(), batch)
+                with writing_to(out):
+                    out.write_text(text, encoding="utf-8", newline="")
+            except BaseException:
+                out.unlink()
+                raise
+        with database.read() as db:
+            now = paying.summary(db)
+    lines = [f"Wrote batch {batch} to {out}. Pay it once.\n"] if batch else []
+    if now["unreconciled"]:
+        lines.append(f"{paying.RECONCILE_FIRST}\n")
+    lines += ["Owed:", listing(now["owed"], *paying.Owed._fields)]
+    columns = list(paying.Batch._fields)
+    if not any(row["lost_people"] for row in now["batches"]):
+        columns.remove("lost_people")
+    lines += ["\nBatches:", listing(now["batches"], *columns)]
+    say(as_json, now | {"batch": batch}, "\n".join(lines))

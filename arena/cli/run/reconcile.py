@@ -1,0 +1,75 @@
+"""`arena reconcile`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from arena.cli.database import author, database_of
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, plural, say
+
+if TYPE_CHECKING:
+    from sqlmodel import Session
+
+    from arena.operations.reconcile import Applied
+
+
+def reconcile(
+    folder: StudyFolder,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            help="The file of each batch made since the backup, or the study's old folder.",
+        ),
+    ] = None,
+    erased: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PARTICIPANT", help="Someone erased since. May be repeated."),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Say what was paid since a restored backup, so that batches can be made again."""
+    from arena.catalog.study import load_study
+    from arena.operations import reconcile as reconciling
+    from arena.people import privacy
+    from arena.people.ledger import ledger
+
+    study = load_study(folder)
+    with database_of(folder) as database:
+        evidence = reconciling.gather(database, paths or [], erased or [])
+        if not yes:
+            # A trial run, so that nothing is locked while the operator thinks.
+            with database.write() as db:
+                trial = _outcome(db, reconciling.reconcile(db, author(), evidence, study))
+                db.rollback()
+            typer.echo(_described(trial), err=True)
+            question = "\nWhat is owed will be paid. Is that all that was paid and erased?"
+            typer.confirm(question, abort=True, err=True)
+        with database.write() as db:
+            outcome = _outcome(db, reconciling.reconcile(db, author(), evidence, study))
+        ledger.save(database)
+        privacy.remove_erased_records(database)
+    done = "Reconciled. Batches can be made again."
+    say(as_json, outcome, f"{_described(outcome)}\n\n{done}" if yes else done)
+
+
+def _outcome(db: "Session", applied: "Applied") -> dict[str, Any]:
+    from arena.people import pay
+
+    now = pay.summary(db)
+    batches = [batch for batch in now["batches"] if batch["id"] in applied.batches]
+    return {"batches": batches, "erased": applied.erased, "owed": now["owed"]}
+
+
+def _described(outcome: dict[str, Any]) -> str:
+    from arena.people import pay
+
+    columns = ("id", "format", "currency", "people", "amount", "lost_people")
+    return (
+        f"Batches to count as paid:\n{listing(outcome['batches'], *columns)}\n\n"
+        f"Erased again: {plural(len(outcome['erased']), 'participant')}.\n\n"
+        f"Owed after that:\n{listing(outcome['owed'], *pay.Owed._fields)}"
+    )

@@ -1,0 +1,121 @@
+"""`arena study`: a study's phase and switches. All of it works while the study is served."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from arena.cli.database import author, database_of, writing
+from arena.cli.options import AsJson, StudyFolder
+from arena.cli.output import listing, plural, say
+
+app = typer.Typer(help="Start, pause, close and publish a study.", no_args_is_help=True)
+
+_SWITCHES = {
+    "pause": "Take no new participants or battles. Running battles go on.",
+    "resume": "End a pause.",
+    "close": "End the study. Unfinished battles get no vote.",
+    "reopen": "Collect again. The report will say so.",
+    "publish": "Show the leaderboard to everyone.",
+    "unpublish": "Make the leaderboard private.",
+}
+
+
+@app.command()
+def status(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Show the phase, the progress, the spend and the agents' health."""
+    from arena.catalog.study import load_study
+    from arena.results.overview import overview
+
+    study = load_study(folder)
+    with database_of(folder) as database, database.read() as db:
+        now = overview(db, study)
+
+    def of(name: str, limit: str) -> str:
+        return f"{now[name]:,g}" + (f" of {now[limit]:,g}" if now[limit] is not None else "")
+
+    lines = [
+        f"Phase: {now['phase']}{', paused' * now['paused']}",
+        f"Participants: {of('participants', 'max_participants')}",
+        f"Counted battles: {of('counted_battles', 'target_battles')}",
+        f"Spent on calls: {of('spent', 'spending_cap')}",
+        f"Live calls: {len(now['live_calls'])}, and {now['queued']} in the queue",
+        listing(now["agents"], "name", "checked", "status", "detail"),
+    ]
+    say(as_json, now, "\n".join(lines))
+
+
+@app.command()
+def start(
+    folder: StudyFolder,
+    despite: Annotated[
+        str, typer.Option(metavar="REASON", help="Start without a passing `arena agents check`.")
+    ] = "",
+    as_json: AsJson = False,
+) -> None:
+    """End the pilot, freeze the plan and start collecting."""
+    from arena.catalog.study import load_study
+    from arena.study import phases
+
+    study = load_study(folder)
+    with writing(folder) as db:
+        phases.start_collecting(db, study, author(), despite)
+    _show_phase(folder, as_json)
+
+
+def _switch(name: Any) -> Callable[..., None]:
+    def command(folder: StudyFolder, as_json: AsJson = False) -> None:
+        from arena.study import phases
+
+        with writing(folder) as db:
+            phases.switch(db, author(), name)
+        _show_phase(folder, as_json)
+
+    return command
+
+
+for _name, _help in _SWITCHES.items():
+    app.command(_name, help=_help)(_switch(_name))
+
+
+@app.command()
+def expire(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Delete audio that is past its time. A running server does this by itself."""
+    from arena.catalog.study import load_settings
+    from arena.people import privacy
+
+    with database_of(folder) as database:
+        privacy.remove_erased_records(database)
+        count = privacy.expire_audio(database, load_settings(folder).consent)
+    say(as_json, {"calls": count}, f"Deleted the audio of {plural(count, 'call')}.")
+
+
+@app.command()
+def log(folder: StudyFolder, as_json: AsJson = False) -> None:
+    """Show the audit log, the latest first."""
+    from arena.study import audit
+
+    with database_of(folder) as database, database.read() as db:
+        rows = [entry.model_dump() for entry in audit.entries(db)]
+    say(
+        as_json,
+        {"rows": rows},
+        listing(rows, "created_at", "author", "action", "subject", "detail"),
+    )
+
+
+def _show_phase(folder: Path, as_json: bool) -> None:
+    from arena.catalog.study import load_settings
+    from arena.study import phases
+
+    with database_of(folder) as database, database.read() as db:
+        now = phases.status(db)
+    public = now.is_public(load_settings(folder))
+    text = f"The study is {now.phase}{', and paused' * now.paused}. Its leaderboard is "
+    document = {"phase": now.phase, "paused": now.paused, "published": public}
+    say(
+        as_json,
+        document,
+        text.replace("is pilot", "is a pilot") + ("public." if public else "private."),
+    )

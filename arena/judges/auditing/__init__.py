@@ -1,0 +1,1 @@
+"""Compares a judge's verdicts with the truth, to say how far it can be trusted."""

@@ -1,0 +1,1 @@
+"""The judges themselves: the acoustic one, and those on hosted models."""

@@ -1,0 +1,101 @@
+"""A cascade's stages on any server that speaks OpenAI's HTTP API."""
+
+import contextlib
+import io
+from collections.abc import AsyncGenerator, Iterator
+from typing import Any
+
+import numpy as np
+import openai
+import soundfile
+import soxr
+
+from arena.models.hosted import faults
+from arena.models.interfaces import LISTEN_RATE, RELAY_RATE, Samples
+from arena.models.keys import Keys
+from arena.models.settings import Endpoint, SpeechEndpoint
+
+_TIMEOUT_SECONDS = 60
+# Thinking counts against the limit too, so the dialogue's own small limits would starve it.
+_MAX_TOKENS = 2000
+
+
+def openai_client(base_url: str, key: str | None) -> openai.AsyncOpenAI:
+    # Given no key, the SDK would send OPENAI_API_KEY to whichever server this is.
+    return openai.AsyncOpenAI(
+        api_key=key or "none", base_url=base_url, timeout=_TIMEOUT_SECONDS, max_retries=1
+    )
+
+
+class _Stage:
+    def __init__(self, endpoint: Endpoint, keys: Keys) -> None:
+        key = keys.get(endpoint.api_key_env) if endpoint.api_key_env else None
+        client = openai_client(endpoint.base_url, key)
+        # These import much of the SDK, which must not happen during a call.
+        self._audio, self._chat = client.audio, client.chat
+        self._model, self._options = endpoint.model, endpoint.options
+
+
+class HostedTranscriber(_Stage):
+    async def transcribe(self, speech: Samples) -> str:
+        wav = io.BytesIO()
+        soundfile.write(wav, speech, LISTEN_RATE, format="WAV", subtype="PCM_16")
+        with http_faults():
+            answer = await self._audio.transcriptions.create(
+                model=self._model, file=("speech.wav", wav.getvalue()), extra_body=self._options
+            )
+        return answer.text.strip()
+
+
+class HostedChat(_Stage):
+    warms_up = False
+
+    async def stream(self, request: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
+        body = {
+            key: value for key, value in request.items() if key not in ("max_tokens", "messages")
+        }
+        with http_faults():
+            chunks = await self._chat.completions.create(
+                model=self._model,
+                messages=request["messages"],
+                stream=True,
+                extra_body={"max_completion_tokens": _MAX_TOKENS} | body | self._options,
+            )
+            async with chunks:
+                async for chunk in chunks:
+                    yield chunk.to_dict(warnings=False)
+
+
+class HostedVoice(_Stage):
+    def __init__(self, endpoint: SpeechEndpoint, keys: Keys) -> None:
+        super().__init__(endpoint, keys)
+        self._voice = endpoint.voice
+
+    async def speak(self, text: str) -> bytes:
+        with http_faults():
+            # Servers differ in the rate of their raw PCM, and WAV names it.
+            answer = await self._audio.speech.create(
+                model=self._model,
+                voice=self._voice,
+                input=text,
+                response_format="wav",
+                extra_body=self._options,
+            )
+        try:
+            sound, rate = soundfile.read(io.BytesIO(answer.content), always_2d=True)
+        except soundfile.SoundFileError as error:
+            raise faults.outage("the speech endpoint did not answer with audio") from error
+        samples = soxr.resample(sound.mean(axis=1), rate, RELAY_RATE)
+        return bytes(np.clip(samples * 32768, -32768, 32767).astype("<i2").tobytes())
+
+
+@contextlib.contextmanager
+def http_faults() -> Iterator[None]:
+    try:
+        yield
+    except openai.APIStatusError as error:
+        raise faults.from_status(error.status_code, str(error.body)) from error
+    except openai.APIConnectionError as error:
+        raise faults.unreachable(error.__cause__ or error) from error
+    except openai.APIError as error:
+        raise faults.from_status(502, str(error.body or error.message)) from error

@@ -1,0 +1,87 @@
+"""Whisper on CTranslate2."""
+
+import asyncio
+import math
+import zlib
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import ctranslate2
+import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+from tokenizers import Tokenizer
+
+from arena.models.interfaces import LISTEN_RATE, Progress, Samples, Source
+from arena.models.local import hub
+from arena.models.local.convert_whisper import convert_whisper
+from arena.models.local.threads import THREADS
+
+_FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
+# Whisper was trained on 30 s. A window of 6 s takes a quarter of the time or less.
+_SHORT_WINDOW, _FULL_WINDOW = 6, 30
+_TOKENS_PER_SECOND = 8
+_REPETITIVE = 1.6
+# Ordinary speech has about 14.
+_FEWEST_LETTERS_A_SECOND = 4
+_SHORTEST_TO_HALVE = 6
+
+
+class Whisper:
+    def __init__(
+        self, source: Source, language: str, full_window: bool, progress: Progress
+    ) -> None:
+        folder: Path = hub.converted(hub.fetch(source, _FILES, progress), convert_whisper)
+        self._model = ctranslate2.models.Whisper(
+            str(folder), compute_type="int8", intra_threads=THREADS
+        )
+        # One at a time, so that a transcription that is no longer wanted never begins.
+        self._queue = ThreadPoolExecutor(1)
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._first_window = _FULL_WINDOW if full_window else _SHORT_WINDOW
+        self._features = FeatureExtractor(feature_size=self._model.n_mels)
+        self._prompt = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>"]
+        self._prompt.append("<|notimestamps|>")
+        self._decode(np.zeros(LISTEN_RATE, np.float32), _SHORT_WINDOW)
+
+    async def transcribe(self, speech: Samples) -> str:
+        return await asyncio.wrap_future(self._queue.submit(self._transcribe, speech))
+
+    def _transcribe(self, speech: Samples) -> str:
+        """Whisper sometimes stops early, or repeats itself. Each half then gets its own try."""
+        (text, trusted), seconds = self._in_growing_windows(speech), len(speech) / LISTEN_RATE
+        is_sparse = 0 < len(text) < _FEWEST_LETTERS_A_SECOND * seconds
+        if seconds < _SHORTEST_TO_HALVE or (trusted and not is_sparse):
+            return text
+        halves = " ".join(map(self._transcribe, np.split(speech, [_pause_near_middle(speech)])))
+        return text if is_sparse and len(halves) < 2 * len(text) else halves.strip()
+
+    def _in_growing_windows(self, speech: Samples) -> tuple[str, bool]:
+        window = max(self._first_window, math.ceil(len(speech) / LISTEN_RATE) + 2)
+        while True:
+            text, trusted = self._decode(speech, min(window, _FULL_WINDOW))
+            if trusted or window >= _FULL_WINDOW:
+                return text, trusted
+            window = 2 * window + 3
+
+    def _decode(self, speech: Samples, window: int) -> tuple[str, bool]:
+        """The text, and whether it is free of the repeats to which a short window can lead."""
+        padded = np.zeros(window * LISTEN_RATE, np.float32)
+        padded[: len(speech)] = speech[: len(padded)]
+        features = np.ascontiguousarray(self._features(padded)[None, :, : window * 100])
+        limit = 8 + math.ceil(len(speech) / LISTEN_RATE * _TOKENS_PER_SECOND)
+        tokens = self._model.generate(
+            ctranslate2.StorageView.from_array(features),
+            [self._prompt],
+            beam_size=1,
+            max_length=min(2 * limit, 448),  # CTranslate2 generates half of this at most.
+        )[0].sequences_ids[0]
+        text: str = self._tokenizer.decode(tokens).strip()
+        repeats = len(text.encode()) > _REPETITIVE * len(zlib.compress(text.encode()))
+        sentences = [s.strip().lower() for s in text.replace("?", ".").split(".") if s.strip()]
+        return text, len(tokens) < limit and not repeats and len(set(sentences)) == len(sentences)
+
+
+def _pause_near_middle(speech: Samples) -> int:
+    size, first = LISTEN_RATE // 5, len(speech) // 4
+    energy = np.cumsum(np.square(speech[first : 3 * first], dtype=np.float64))
+    return first + int(np.argmin(energy[size:] - energy[:-size])) + size // 2

@@ -1,0 +1,150 @@
+"""Holds a short real call with an agent, through the loop that participants' calls use."""
+
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from arena.agents import protocol as p
+from arena.agents.link import DirectLink, failure_from
+from arena.call.conversation import Conversation
+from arena.call.endings import Ending
+from arena.call.frames import FRAME_SECONDS
+from arena.catalog.scenarios.briefing import brief
+from arena.catalog.scenarios.scenario import Scenario
+from arena.catalog.settings.agent_entry import AgentEntry
+from arena.catalog.settings.prices import cost_of
+from arena.catalog.study import find_scenario
+from arena.operations.agent_checks.callers import CHECK_FOLDER, CheckCaller
+from arena.record.reader import Record, read_record
+from arena.record.timeline import timeline
+from arena.record.writer import Recorder
+from arena.tools.backend import Backend
+
+_FIXES = {
+    "speaks first": "It sent no greeting. Check that the model and the voice make audio.",
+    "speech in": "No transcript of the question came. Set a transcription model that this "
+    "account may use, and check the turn detection.",
+    "tool round": "It did not call the tool for Friday. Check that the model can call tools.",
+    "speech out": "It did not speak after the tool's result. See the notes, if there are any.",
+    "agent transcript": "Its words were not transcribed, so its calls cannot be read or scanned.",
+    "interruption": "It did not yield, or had stopped talking. Check that its turn detection "
+    "allows interruptions.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    step: str
+    passed: bool
+    detail: str = ""
+
+
+@dataclass
+class AgentReport:
+    agent: str
+    findings: list[Finding] = field(default_factory=list)
+    latency_ms: int | None = None
+    usage: dict[str, float] = field(default_factory=dict)
+    cost: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.passed for finding in self.findings)
+
+
+def check_scenario() -> Scenario:
+    return find_scenario(CHECK_FOLDER, "agent_check")
+
+
+def check_briefing() -> p.Briefing:
+    """The tool only logs the question, so an agent need not ask before it calls it."""
+    briefing = brief(check_scenario(), "default")
+    tools = tuple(tool.model_copy(update={"writes": False}) for tool in briefing.tools)
+    return briefing.model_copy(update={"tools": tools})
+
+
+async def check_agent(
+    entry: AgentEntry, environment: Mapping[str, str], study_tools: Sequence[p.ToolSpec]
+) -> AgentReport:
+    agent, briefing = entry.build(environment), check_briefing()
+    try:
+        await agent.prepare([*study_tools, *briefing.tools], lambda *_: None)
+        await agent.anticipate(briefing)
+    except Exception as error:
+        cause = failure_from(error, agent.keys).message
+        return AgentReport(entry.name, [Finding("set-up", False, cause)])
+    caller = CheckCaller()
+    with tempfile.TemporaryDirectory() as folder:
+        link = _WatchedLink(agent, briefing)
+        caller.tool_was_answered = lambda: link.tool_was_answered
+        backend, recorder = (
+            Backend(check_scenario(), "default"),
+            Recorder(Path(folder), p.RELAY_RATE),
+        )
+        try:
+            outcome = await Conversation(caller, link, backend, recorder, time_limit=180).run()
+        finally:
+            await link.close()
+        record = read_record(Path(folder))
+    report = AgentReport(entry.name, usage=record.usage(outcome.seconds))
+    report.cost = cost_of(report.usage, entry.prices)
+    report.notes = [event["text"] for event in record.of_type("note")]
+    if caller.asked_at and True in (sounds := caller.agent_sound[caller.asked_at :]):
+        report.latency_ms = _milliseconds(sounds.index(True))
+    if link.ready_ms is None:
+        report.findings = [Finding("connects", False, outcome.detail)]
+        return report
+    model = next((event["model"] for event in record.of_type("ready")), None)
+    report.findings = [Finding("connects", True, f"{link.ready_ms} ms{f', {model}' * bool(model)}")]
+    broke = outcome.ending not in (Ending.HUNG_UP, Ending.NOT_HEARD, Ending.AGENT_SILENT)
+    for step, evidence in _evidence(record, caller):
+        if evidence is not None or not broke:
+            report.findings.append(Finding(step, evidence is not None, evidence or _FIXES[step]))
+    if broke:
+        report.findings.append(Finding("holds the call", False, outcome.detail or outcome.ending))
+    return report
+
+
+def _evidence(record: Record, caller: CheckCaller) -> Iterator[tuple[str, str | None]]:
+    """For each step, what shows that it worked, or None."""
+    sound, moments = caller.agent_sound, timeline(record)
+    said = {who: [m.text for m in moments if m.kind == who] for who in ("caller", "agent")}
+    greeted = True in sound[: caller.asked_at]
+    yield "speaks first", f"after {_milliseconds(sound.index(True))} ms" if greeted else None
+    yield "speech in", next((f'"{t}"' for t in said["caller"] if "friday" in t.lower()), None)
+    asked = [event["outcome"]["normalised"] for event in record.of_type("tool")]
+    yield "tool round", "look_up_opening_hours(friday)" if {"day": "friday"} in asked else None
+    spoke = caller.answered_at is not None and True in sound[caller.answered_at :]
+    yield "speech out", "it answered after the result" if spoke else None
+    yield "agent transcript", f'"{said["agent"][-1][:70]}"' if said["agent"] else None
+    began = (caller.interrupted_at or len(sound)) * FRAME_SECONDS * record.sample_rate
+    cuts = [event["at"] for event in record.of_type("interrupted") if event["at"] >= began]
+    delay = (
+        f"yielded after {(cuts[0] - began) * 1000 / record.sample_rate:.0f} ms" if cuts else None
+    )
+    yield "interruption", delay if caller.interrupted_at else None
+
+
+def _milliseconds(frames: int) -> int:
+    return round(frames * FRAME_SECONDS * 1000)
+
+
+class _WatchedLink(DirectLink):
+    def __init__(self, agent: p.Agent[Any], briefing: p.Briefing) -> None:
+        super().__init__(agent, briefing)
+        self.tool_was_answered = False
+        self.ready_ms: int | None = None
+        self._opened = time.monotonic()
+
+    def send(self, message: p.ToAgent) -> None:
+        self.tool_was_answered |= isinstance(message, p.ToolResult)
+        super().send(message)
+
+    async def receive(self) -> p.FromAgent:
+        if isinstance(event := await super().receive(), p.Ready):
+            self.ready_ms = round(1000 * (time.monotonic() - self._opened))
+        return event

@@ -1,0 +1,159 @@
+"""Brings a restored study up to date: from its ledger, or from what the operator has in hand."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlmodel import Session, func, select
+
+from arena.base.problems import InputError
+from arena.catalog.study import StudyConfig
+from arena.operations.batch_files import BatchFile, read_batch_file
+from arena.people import participants, privacy
+from arena.people.ledger import ledger, lost_batches
+from arena.people.ledger.entries import (
+    Entry,
+    Erased,
+    Gap,
+    KeptAt,
+    Paid,
+    Reconciled,
+    known_names,
+    open_gaps,
+    remember,
+    remembered,
+    study_id,
+)
+from arena.people.ledger.places import InFolder, Place
+from arena.store.database import Database
+from arena.store.tables import AuditEntry, Participant
+from arena.study import audit
+
+_RESTORED = "restored a backup"
+
+
+class Applied(NamedTuple):
+    batches: list[int]
+    erased: list[str]
+
+
+class Evidence(NamedTuple):
+    reading: ledger.Reading
+    files: list[BatchFile]
+    erased: Sequence[str]
+
+
+def after_restore(database: Database, db: Session, author: str, made_at: float) -> Applied:
+    """`db` holds the backup's rows, which are not yet in `database`."""
+    made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(made_at))
+    audit.note(db, author, _RESTORED, detail=f"made on {made}")
+    reading = ledger.read(database, db)
+    doubts = reading.doubts
+    if not remembered(db, KeptAt):  # So an earlier restore of it may have left no trace here.
+        doubts = [*doubts, "The backup is from a release that kept no ledger."]
+    applied = _apply(db, author, reading.news)
+    if not (doubts or any(isinstance(new, Paid | Erased | Reconciled) for new in reading.news)):
+        doubts = ["No ledger with anything newer than the backup was found."]
+    if doubts and study_id(db):
+        remember(db, Gap(backup_made_at=made_at, cause=" ".join(doubts)))
+    return applied
+
+
+def gather(database: Database, paths: Sequence[Path], erased: Sequence[str]) -> Evidence:
+    """Each path is a batch's file, or a folder in which the study has run."""
+    files = [read_batch_file(path) for path in dict.fromkeys(paths) if not path.is_dir()]
+    with database.read() as db:
+        places: list[Place] = []
+        for folder in filter(Path.is_dir, paths):
+            places.append(InFolder(folder, study_id(db) or ""))
+            if not places[-1].names():
+                cause = "holds no ledger of this study; name the folder that has `ledger/` in it"
+                raise InputError.at(folder, None, f"{cause}, or the batch files themselves")
+        return Evidence(ledger.read(database, db, places), files, erased)
+
+
+def reconcile(db: Session, author: str, evidence: Evidence, study: StudyConfig) -> Applied:
+    """Takes the operator's word that the evidence is complete, and lets batches be made again."""
+    applied = _apply(db, author, evidence.reading.news)
+    currency = study.settings.pay.currency
+    batches = applied.batches + _put_back_files(db, author, evidence.files, currency)
+    named = [
+        Erased(
+            participant=who, earned_code=privacy.earned_code(db, study, participants.find(db, who))
+        )
+        for who in evidence.erased
+    ]
+    erased = applied.erased + _apply(db, author, named).erased
+    settled = (*open_gaps(db), *evidence.reading.lost)
+    remember(db, Reconciled(settles=[entry.name for entry in settled]))
+    detail = f"batches put back: {len(batches):,}; erasures: {len(erased):,}"
+    audit.note(db, author, "reconciled the pay", detail=detail)
+    return Applied(sorted(batches), erased)
+
+
+def _apply(db: Session, author: str, entries: Sequence[Entry]) -> Applied:
+    known, erased = known_names(db), []
+    news = {entry.name: entry for entry in entries if entry.name not in known}.values()
+    people = set(db.exec(select(Participant.id)))
+    for entry in news:
+        if isinstance(entry, Erased) and entry.participant in people:
+            privacy.erase_rows(db, author, entry.participant, entry.earned_code, "after a restore")
+            erased.append(entry.participant)
+        elif not isinstance(entry, Paid):
+            remember(db, entry)
+    batches = lost_batches.put_back(db, author, [one for one in news if isinstance(one, Paid)])
+    return Applied(batches, erased)
+
+
+def _put_back_files(db: Session, author: str, files: list[BatchFile], currency: str) -> list[int]:
+    people, known = lost_batches.payees(db), lost_batches.known_batches(db)
+    latest = max((batch.created_at for batch in known if not batch.made_between), default=0)
+    restores = select(func.max(AuditEntry.created_at)).where(AuditEntry.action == _RESTORED)
+    restored_at = db.exec(restores).one() or time.time()
+    numbers, repeated = [], []
+    # Files that have a number come first, so that no other takes it.
+    for file in sorted(files, key=lambda file: file.number is None):
+        owed = [
+            earning
+            for line in file.lines
+            if line.payee in people
+            for earning in lost_batches.unpaid_before(db, people[line.payee], restored_at)
+        ]
+        batch = Paid(
+            number=file.number,
+            format=file.format,
+            currency=file.currency or (owed[0].currency if owed else currency),
+            author=author,
+            lines=file.lines,
+            made_between=(latest, restored_at),
+        )
+        same = [one for one in known if lost_batches.pay_alike(batch, one, people)]
+        if file.number:
+            if not any(one.number == file.number for one in same):
+                numbers += lost_batches.put_back(db, author, [batch])
+                known.append(batch)
+        elif same:
+            known.remove(same[0])
+            repeated.append((file, same[0]))
+        else:
+            numbers += lost_batches.put_back(db, author, [batch])
+            repeated = [p for p in repeated if not lost_batches.pay_alike(batch, p[1], people)]
+    for file, earlier in repeated:
+        if _could_be_later(db, file, people, restored_at):
+            cause = (
+                f"pays the same as batch {earlier.number}, which the study has. If it is that "
+                "batch, leave it out. If it is a later one, name the earlier file too"
+            )
+            raise InputError.at(file.path, None, cause)
+    return numbers
+
+
+def _could_be_later(db: Session, file: BatchFile, people: dict[str, str], moment: float) -> bool:
+    """A later batch would have paid each of its people all that the backup owes them."""
+    owed = {}
+    for line in file.lines:
+        earnings = lost_batches.unpaid_before(db, people.get(line.payee, ""), moment)
+        if earnings:
+            owed[line] = sum(earning.amount for earning in earnings if earning.is_due)
+    return bool(owed) and all(amount <= line.amount for line, amount in owed.items())

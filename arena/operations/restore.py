@@ -1,0 +1,137 @@
+"""Makes a study from a backup. It never replaces a study's data or files."""
+
+import json
+import shutil
+import tempfile
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from arena.base.problems import InputError
+from arena.catalog.settings.deployment import Deployment
+from arena.operations import moving, reconcile
+from arena.operations.backup import FORMAT, MANIFEST, RECORDS, ROWS, VERSION
+from arena.people import pay, privacy
+from arena.store.database import Database
+
+_MAX_MANIFEST_BYTES = 20 * 10**6
+_LATEST_TIME = 10**11
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+
+
+def restore(backup: Path, folder: Path, author: str) -> dict[str, Any]:
+    """Into PostgreSQL and the bucket, if the folder's variables name them.
+
+    Gives the manifest, with what the ledger changed.
+    """
+    try:
+        archive = zipfile.ZipFile(backup)
+    except OSError as error:
+        raise InputError.at(backup, None, f"cannot be read: {error.strerror}") from error
+    except (*_DAMAGE, ValueError) as error:
+        raise InputError.at(backup, None, "is not a backup, or is cut short") from error
+    try:
+        with archive:
+            manifest = _manifest(archive, backup)
+            database = _prepare(folder, sum(entry.file_size for entry in archive.infolist()))
+            with database.alone(), tempfile.TemporaryDirectory(dir=database.folder) as scratch:
+                archive.extractall(scratch)
+                _check_rows(Path(scratch), backup)
+                _put_files_in_place(Path(scratch), folder)
+                changes = _bring_up_to_date(Path(scratch), database, author, manifest["made_at"])
+                _put_data_in_place(Path(scratch), folder)
+    except _DAMAGE as error:
+        raise InputError.at(backup, None, f"is damaged: {error}") from error
+    except OSError as error:
+        raise InputError.at(folder, None, f"cannot be written: {error.strerror}") from error
+    if old_file := moving.move(database).old_file:
+        old_file.unlink()
+    # The folder or the bucket may hold copies of its own.
+    privacy.remove_erased_records(database)
+    privacy.expire_audio(database, privacy.retention(folder))
+    return manifest | changes
+
+
+def _manifest(archive: zipfile.ZipFile, backup: Path) -> dict[str, Any]:
+    try:
+        with archive.open(MANIFEST) as file:
+            manifest = dict(json.loads(file.read(_MAX_MANIFEST_BYTES)))
+        is_newer = manifest["version"] > VERSION
+        if manifest["format"] != FORMAT or not (is_newer or archive.getinfo(ROWS)):
+            raise ValueError
+        if not (is_newer or 0 < manifest["made_at"] < _LATEST_TIME):
+            raise ValueError
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
+        raise InputError.at(backup, None, "is not a backup made by `arena backup`") from error
+    if is_newer:
+        raise InputError.at(backup, None, "is from a newer release; upgrade arena")
+    for name in archive.namelist():
+        if name.startswith("/") or ".." in PurePosixPath(name.replace("\\", "/")).parts:
+            raise InputError.at(backup, None, f"holds a file outside the study: {name!r}")
+    return manifest
+
+
+def _prepare(folder: Path, size: int) -> Database:
+    database = Database(folder)
+    if database.path.exists() or (database.exists and not database.url):
+        raise InputError.at(folder, None, "already holds a study's data; name a new folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    database.folder.mkdir(mode=0o700, exist_ok=True)
+    if size > shutil.disk_usage(database.folder).free:
+        raise InputError.at(folder, None, f"has no room for {size / 1e6:,.0f} MB")
+    if database.url:
+        database.upgrade()
+        moving.require_empty(database)
+    return database
+
+
+def _check_rows(scratch: Path, backup: Path) -> None:
+    found = Database(scratch, Deployment.model_validate({}))
+    try:
+        found.upgrade()
+    except InputError as error:
+        raise InputError.at(backup, None, f"its database {error.problems[0].message}") from error
+    finally:
+        found.engine.dispose()
+    found.forget_deleted()
+
+
+def _bring_up_to_date(
+    scratch: Path, database: Database, author: str, made_at: float
+) -> dict[str, Any]:
+    """Before any data is in place, so that no crash leaves a study that pays or serves too much."""
+    found = Database(scratch, Deployment.model_validate({}))
+    with found.write() as db:
+        changes = reconcile.after_restore(database, db, author, made_at)._asdict()
+        changes["unreconciled"] = pay.unreconciled(db)
+        calls = privacy.calls_to_keep(db, privacy.retention(database.folder.parent))
+    for call_id in found.records.held_here():
+        if call_id not in calls:
+            found.records.delete(call_id)
+        elif not calls[call_id]:
+            found.records.delete_audio(call_id)
+    found.engine.dispose()
+    found.forget_deleted()
+    return changes
+
+
+def _put_files_in_place(scratch: Path, folder: Path) -> None:
+    if not (folder / "study.yaml").exists():
+        files = (path for path in scratch.rglob("*") if path.is_file())
+        for path in sorted(files, key=lambda path: path.name == "study.yaml"):
+            place = folder / (name := path.relative_to(scratch))
+            if name.parts[0] not in ("data", "ledger", MANIFEST, ".env") and not place.exists():
+                place.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(path, place)
+
+
+def _put_data_in_place(scratch: Path, folder: Path) -> None:
+    """The rows go last, so that a restore that was cut off can be repeated."""
+    (folder / RECORDS).mkdir(exist_ok=True)
+    for record in (scratch / RECORDS).glob("*"):
+        if not (folder / RECORDS / record.name).exists():
+            record.rename(folder / RECORDS / record.name)
+    for suffix in ("-wal", "-shm"):  # SQLite would apply a lost database's log to this one.
+        (folder / f"{ROWS}{suffix}").unlink(missing_ok=True)
+    (scratch / ROWS).rename(folder / ROWS)

@@ -1,0 +1,1 @@
+"""Participants and staff: admission, consent, pay, erasure and accounts."""

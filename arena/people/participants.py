@@ -1,0 +1,50 @@
+"""Who a participant is, and what operators have decided about them."""
+
+from typing import Any, Literal
+
+from sqlmodel import Session, select
+
+from arena.base.refusals import NotFound, OutOfTurn
+from arena.people.tokens import hashed, new_token
+from arena.store.database import WHO
+from arena.store.tables import Participant
+from arena.study import audit
+
+Decision = Literal["approve", "suspend", "exclude", "withhold_pay", "release_pay"]
+
+_STANDINGS = {"approve": "approved", "suspend": "suspended", "exclude": "excluded"}
+_BY_TOKEN = select(Participant.id).where(Participant.token_hash == WHO)
+
+
+def create(db: Session, **fields: Any) -> tuple[Participant, str]:
+    """With the token for their browser."""
+    participant = Participant(token_hash=hashed(token := new_token()), **fields)
+    db.add(participant)
+    db.flush()
+    return participant, token
+
+
+def recognise(db: Session, token: str) -> str | None:
+    """Gives their id."""
+    return db.connection().scalar(_BY_TOKEN, {"who": hashed(token)})
+
+
+def find(db: Session, participant_id: str) -> Participant:
+    if participant := db.get(Participant, participant_id):
+        return participant
+    raise NotFound("There is no such participant.")
+
+
+def decide(db: Session, author: str, participant_id: str, decision: Decision, reason: str) -> None:
+    """Paying someone and using their votes are decided apart."""
+    participant = find(db, participant_id)
+    if not reason.strip():
+        raise OutOfTurn("A decision needs a reason.")
+    if decision not in _STANDINGS:
+        participant.pay_withheld = decision == "withhold_pay"
+        action = "withheld pay" if participant.pay_withheld else "released pay"
+    elif participant.standing == "withdrawn":
+        raise OutOfTurn("This participant has withdrawn, and their data is erased.")
+    else:
+        participant.standing = action = _STANDINGS[decision]
+    audit.note(db, author, action, participant_id, reason.strip())

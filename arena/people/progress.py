@@ -1,0 +1,126 @@
+"""Where a participant stands, from consent to the last vote. It follows from what is stored."""
+
+from typing import Literal, NamedTuple
+
+from sqlmodel import Session, col, func, select
+
+from arena.base.refusals import OutOfTurn
+from arena.battles import steps, stopping
+from arena.call.endings import CONSEQUENCES, Ending
+from arena.catalog.study import StudyConfig
+from arena.people import consent
+from arena.people.screening import checks
+from arena.store.database import WHO, quick_rows
+from arena.store.tables import Attempt, Battle, Call, Participant
+from arena.study import phases
+
+Stage = Literal[
+    "consent",
+    "microphone",
+    "screening",
+    "battles",
+    "finished",
+    "declined",
+    "screened_out",
+    "not_heard",
+    "suspended",
+    "withdrawn",
+]
+
+PAUSED = "The study is paused for the moment. Please try again in a few minutes."
+_GOING_ON = ("consent", "microphone", "screening", "battles")
+_NOT_YET = {
+    "consent": "Please read and agree to the terms first.",
+    "microphone": "Please check your microphone first.",
+    "screening": "Please finish the checks first.",
+    "battles": "You are already past that step.",
+}
+_PROGRESS = select(
+    func.count(), func.count(col(Battle.closed_at)), func.count(col(Battle.void_reason))
+).where(Battle.participant_id == WHO)
+
+
+class Progress(NamedTuple):
+    started: int
+    closed: int
+    votes: int
+
+
+def progress(db: Session, participant_id: str) -> Progress:
+    started, closed, void = quick_rows(db, _PROGRESS, participant_id).one()
+    return Progress(started, closed, closed - void)
+
+
+def stage(db: Session, study: StudyConfig, participant: Participant) -> Stage:
+    if participant.standing == "withdrawn":
+        return "withdrawn"
+    if participant.standing == "suspended":
+        return "suspended"
+    if participant.failed_check:
+        return "screened_out"
+    done = progress(db, participant.id)
+    if participant.declined:  # Who refuses only a changed text has still done their part.
+        return "finished" if done.started else "declined"
+    if participant.standing == "excluded":
+        return "finished"
+    battle = steps.latest_battle(db, participant.id) if done.started else None
+    if battle and steps.needs_no_more_calls(db, battle):
+        return "battles"  # Whatever has changed in the study meanwhile, their vote is taken.
+    if battle and battle.void_reason == steps.NEVER_TRIED:
+        return "not_heard"
+    if phases.status(db).phase == "closed":
+        return "finished"
+    is_between = done.started == done.closed
+    if is_between and (
+        _has_done_all(db, study, participant.id, done) or stopping.has_enough(db, study)
+    ):
+        return "finished"
+    if consent.is_needed(db, study, participant.id):
+        return "consent"
+    check = checks.open_try(db, participant)
+    if check and check.check == "questionnaire":
+        return "screening"
+    if not (participant.microphone_checked or study.is_listening_only):
+        return "microphone"
+    return "screening" if check else "battles"
+
+
+def require(db: Session, study: StudyConfig, participant_id: str, *stages: Stage) -> Participant:
+    participant = db.get_one(Participant, participant_id)
+    if (now := stage(db, study, participant)) not in stages:
+        raise OutOfTurn(_NOT_YET.get(now, "Your part in this study has ended."))
+    return participant
+
+
+def _has_done_all(db: Session, study: StudyConfig, participant_id: str, done: Progress) -> bool:
+    """Void battles are made up for, until twice the quota have had a vote or a paid call."""
+    if (quota := study.settings.battles_per_participant) is None:
+        return False
+    if done.votes >= quota:
+        return True
+    if done.closed < 2 * quota:
+        return False
+    paid = [ending for ending, consequence in CONSEQUENCES.items() if consequence.paid]
+    query = select(func.count(col(Battle.id).distinct())).join(Attempt).join(Call)
+    query = query.where(Battle.participant_id == participant_id, col(Call.ending).in_(paid))
+    void_but_paid = db.exec(query.where(col(Battle.void_reason).is_not(None))).one()
+    return done.votes + void_but_paid >= 2 * quota
+
+
+def outcome(db: Session, study: StudyConfig, participant: Participant, now: Stage) -> str | None:
+    """Which of Prolific's codes they have earned, if any, at the stage that they are at."""
+    if now in ("declined", "withdrawn"):
+        return participant.earned_code or "no_consent"
+    if now in _GOING_ON:
+        return None
+    was_ready = (
+        participant.screened
+        and (participant.microphone_checked or study.is_listening_only)
+        and consent.was_settled(db, study, participant.id)
+    )
+    theirs = select(Call.ending).join(Attempt).join(Battle)
+    endings = db.exec(theirs.where(Battle.participant_id == participant.id)).all()
+    # One failed try proves nothing, as the study or an agent may have denied them the next.
+    never_spoke = len(endings) > 1 and all(e and not CONSEQUENCES[Ending(e)].paid for e in endings)
+    has_done_a_part = not never_spoke or progress(db, participant.id).votes
+    return "finished" if was_ready and has_done_a_part else "screened_out"

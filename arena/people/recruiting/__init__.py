@@ -1,0 +1,1 @@
+"""How participants get in: by invitation, from Prolific, or to an open study."""

@@ -1,0 +1,139 @@
+"""Who gets in, and as whom: by an invitation, from Prolific, or to an open study."""
+
+import re
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+from sqlmodel import Session, func, select
+
+from arena.base.refusals import Busy, NotAllowed
+from arena.battles import stopping
+from arena.catalog.study import StudyConfig
+from arena.people import participants, progress
+from arena.people.tokens import hashed, new_token
+from arena.store.database import NOW, quick_rows
+from arena.store.tables import Participant, Recruit
+from arena.study import phases
+
+MAX_NEW_PER_MINUTE = 600
+PROLIFIC_QUERY = (
+    "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+)
+
+_PROLIFIC_ID = re.compile(r"[0-9A-Za-z]{1,64}")
+_BY_INVITATION = "This study is by invitation. Please use the link that you were given."
+_JOINED_LATELY = select(func.count()).where(Participant.created_at > NOW - 60)
+_Parameter = Annotated[str | None, Field(max_length=200)]
+
+
+class Entry(BaseModel):
+    """The parameters of the link that someone came by."""
+
+    invitation: _Parameter = None
+    PROLIFIC_PID: _Parameter = None
+    STUDY_ID: _Parameter = None
+    SESSION_ID: _Parameter = None
+    # Made up by the page, so that it can use an invitation again if the answer was lost.
+    browser: _Parameter = None
+
+    @property
+    def is_personal(self) -> bool:
+        return bool(self.invitation or self.PROLIFIC_PID)
+
+
+def is_for(db: Session, entry: Entry, participant_id: str) -> bool:
+    """False if the link is another person's than the one whom the browser's cookie names."""
+    recruit = _recruit_of(db, entry)
+    return not entry.is_personal or bool(recruit and recruit.participant_id == participant_id)
+
+
+def refusal(db: Session, study: StudyConfig, entry: Entry) -> str | None:
+    try:
+        _vet(db, study, entry)
+    except (NotAllowed, Busy) as error:
+        return str(error)
+    return None
+
+
+def enter(db: Session, study: StudyConfig, entry: Entry, visitor: str | None) -> tuple[str, str]:
+    """The participant's id and a token for their browser. `visitor` is whom it held before."""
+    recruit = _vet(db, study, entry)
+    if recruit and recruit.participant_id:
+        participant = db.get_one(Participant, recruit.participant_id)
+        participant.token_hash = hashed(token := new_token())
+    else:
+        participant, token = participants.create(
+            db,
+            source=recruit.source if recruit else "open",
+            pilot=phases.status(db).phase == "pilot",
+            shared_browser=visitor is not None,
+        )
+    if recruit:
+        recruit.participant_id = participant.id
+        db.add(recruit)
+        use_link(db, entry)
+    return participant.id, token
+
+
+def use_link(db: Session, entry: Entry) -> None:
+    if (recruit := _recruit_of(db, entry)) and not recruit.used_by:
+        recruit.used_by = hashed(entry.browser or new_token())
+
+
+def _vet(db: Session, study: StudyConfig, entry: Entry) -> Recruit | None:
+    recruit = _recruit_of(db, entry)
+    if entry.invitation:
+        if recruit is None:
+            raise NotAllowed("This invitation is not valid. Please check that the link is whole.")
+        if recruit.used_by and not (entry.browser and recruit.used_by == hashed(entry.browser)):
+            raise NotAllowed(
+                "This invitation has been used. Go on in the browser where you began, or ask for "
+                "a new link."
+            )
+    elif entry.PROLIFIC_PID:
+        recruit = _from_prolific(study, entry, recruit)
+    elif study.settings.access != "open":
+        raise NotAllowed(_BY_INVITATION)
+    if not (recruit and recruit.participant_id):
+        _require_room(db, study)
+    return recruit
+
+
+def _from_prolific(study: StudyConfig, entry: Entry, known: Recruit | None) -> Recruit:
+    """The submission's id, which only its owner knows, lets them go on in another browser."""
+    prolific, name, submission = study.settings.prolific, entry.PROLIFIC_PID, entry.SESSION_ID
+    if not (prolific and prolific.study_id == entry.STUDY_ID):
+        raise NotAllowed("This link is for another Prolific study.")
+    if not (name and submission and all(map(_PROLIFIC_ID.fullmatch, (name, submission)))):
+        raise NotAllowed("This link lacks your Prolific ids. Please open it from Prolific.")
+    if known and known.token_hash != hashed(submission):
+        raise NotAllowed("You have already taken part in this study.")
+    return known or Recruit(
+        source="prolific", name=name, identity=_identity(name), token_hash=hashed(submission)
+    )
+
+
+def _recruit_of(db: Session, entry: Entry) -> Recruit | None:
+    if entry.invitation:
+        is_meant = (Recruit.source == "invitation", Recruit.token_hash == hashed(entry.invitation))
+        return db.exec(select(Recruit).where(*is_meant)).first()
+    if not _PROLIFIC_ID.fullmatch(name := entry.PROLIFIC_PID or ""):
+        return None
+    return db.exec(select(Recruit).where(Recruit.identity == _identity(name))).first()
+
+
+def _identity(prolific_id: str) -> str:
+    return f"prolific:{prolific_id.lower()}"
+
+
+def _require_room(db: Session, study: StudyConfig) -> None:
+    status, most = phases.status(db), study.settings.max_participants
+    if status.phase == "closed" or stopping.has_enough(db, study):
+        raise NotAllowed("This study has ended. Thank you for your interest.")
+    if status.paused:
+        raise Busy(progress.PAUSED)
+    enrolled = select(func.count()).where(Participant.pilot == (status.phase == "pilot"))
+    if most and db.exec(enrolled).one() >= most:
+        raise NotAllowed("This study is full. Thank you for your interest.")
+    if quick_rows(db, _JOINED_LATELY).scalar_one() >= MAX_NEW_PER_MINUTE:
+        raise Busy("Too many people are joining at once. Please try again in a minute.")

@@ -1,0 +1,80 @@
+"""Single-use links. Only their hashes are kept, so a link is shown once."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlmodel import Session, insert, select
+
+from arena.base.refusals import NotFound, OutOfTurn
+from arena.base.spreadsheet import csv_text
+from arena.people.tokens import hashed, new_token
+from arena.store.tables import Recruit, new_id
+from arena.study import audit
+
+MAX_AT_ONCE = 10_000
+
+
+class Invitation(NamedTuple):
+    id: str
+    name: str
+    link: str
+
+
+def identity_of(name: str) -> str:
+    """Names with one identity get one invitation."""
+    return f"invitation:{unicodedata.normalize('NFKC', name).casefold()}"
+
+
+def invite(
+    db: Session, author: str, names: Sequence[str], url: str
+) -> tuple[list[Invitation], list[str]]:
+    """The new invitations, and the names that already had one. A name may be empty."""
+    if not 0 < len(names) <= MAX_AT_ONCE:
+        raise OutOfTurn(f"Invite from 1 to {MAX_AT_ONCE:,} people at once.")
+    taken, made, skipped = set(db.exec(select(Recruit.identity))), [], []
+    rows = []
+    for name in names:
+        identity = identity_of(name) if name else None
+        if identity and identity in taken:
+            skipped.append(name)
+            continue
+        taken.add(identity)
+        id_, token = new_id(), new_token()
+        rows.append({"id": id_, "name": name, "identity": identity, "token_hash": hashed(token)})
+        made.append(Invitation(id_, name, _link(url, token)))
+    if rows:
+        # As plain rows, since making thousands of objects would hold the write lock for seconds.
+        db.connection().execute(insert(Recruit).values(source="invitation"), rows)
+    audit.note(db, author, "invited", detail=f"{len(made):,} links")
+    return made, skipped
+
+
+def renew(db: Session, author: str, invitation_id: str, url: str) -> Invitation:
+    """The old link stops working. Someone who has begun goes on where they were."""
+    recruit = _find(db, invitation_id)
+    audit.note(db, author, "renewed an invitation", recruit.participant_id or recruit.id)
+    recruit.token_hash, recruit.used_by = hashed(token := new_token()), None
+    return Invitation(recruit.id, recruit.name, _link(url, token))
+
+
+def revoke(db: Session, author: str, invitation_id: str) -> None:
+    if (recruit := _find(db, invitation_id)).participant_id:
+        raise OutOfTurn("This invitation has been used. Suspend or exclude its participant.")
+    db.delete(recruit)
+    audit.note(db, author, "revoked an invitation", recruit.id)
+
+
+def as_csv(made: Sequence[Invitation]) -> str:
+    return csv_text(Invitation._fields, made)
+
+
+def _link(url: str, token: str) -> str:
+    return f"{url.rstrip('/')}/?invitation={token}"
+
+
+def _find(db: Session, invitation_id: str) -> Recruit:
+    recruit = db.get(Recruit, invitation_id)
+    if recruit is None or recruit.source != "invitation":
+        raise NotFound("There is no such invitation.")
+    return recruit

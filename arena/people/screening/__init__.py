@@ -1,0 +1,1 @@
+"""The checks that a participant passes before their first battle."""

@@ -1,0 +1,1 @@
+"""Calls by simulated callers, which cast no vote and enter no result."""

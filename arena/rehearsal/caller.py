@@ -1,0 +1,71 @@
+"""The simulated caller of one rehearsal: its models, and a fresh mind for each call."""
+
+import asyncio
+import random
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from arena.agents.link import failure_from
+from arena.agents.protocol import AgentError
+from arena.base.problems import InputError, needing_extra
+from arena.catalog.settings.prices import cost_of
+from arena.models.interfaces import ChatModel, Transcriber
+from arena.models.keys import Keys
+from arena.rehearsal.lines.speech import Speaker
+from arena.rehearsal.plan import TEXT, Trial
+from arena.rehearsal.policies.by_model import ModelPolicy
+from arena.rehearsal.policies.by_rules import RulePolicy
+from arena.rehearsal.policies.policy import CallerPolicy, Line, Talk
+from arena.rehearsal.result import Result
+from arena.rehearsal.settings import CallerSettings
+
+
+class Caller:
+    ears: Transcriber
+
+    def __init__(self, settings: CallerSettings, environment: Mapping[str, str]) -> None:
+        self._settings, self._keys = settings, Keys(environment)
+        self._model: ChatModel | None = None
+        self._speakers: dict[tuple[str, float], Speaker] = {}
+
+    async def prepare(self, trials: Sequence[Trial], cache: Path) -> None:
+        try:
+            with needing_extra("local", "The caller"):
+                await asyncio.to_thread(self._load, trials, cache)
+        except AgentError as error:
+            raise InputError.at("The caller", None, self._keys.hide(str(error))) from error
+
+    def _load(self, trials: Sequence[Trial], cache: Path) -> None:
+        settings = self._settings
+        if settings.llm:
+            self._model = settings.llm.load(lambda *_: None, self._keys)
+        if manners := {self._manner(trial) for trial in trials if trial.condition != TEXT}:
+            self.ears = settings.stt.load(lambda *_: None, self._keys)
+        for name, rate in manners:
+            self._speakers[name, rate] = Speaker(settings.voices[name], rate, self._keys, cache)
+
+    def _manner(self, trial: Trial) -> tuple[str, float]:
+        names = list(self._settings.voices)
+        return trial.condition.voice or names[trial.seed % len(names)], trial.condition.rate
+
+    def speaker(self, trial: Trial) -> Speaker:
+        return self._speakers[self._manner(trial)]
+
+    async def talk(self, trial: Trial, line: Line, result: Result) -> str | None:
+        """Holds the call, and gives the cause if one of the caller's own models failed."""
+        mind, talk, problem = self._mind(trial), Talk(), None
+        try:
+            await talk.hold(mind, line)
+        except AgentError as error:
+            problem = f"the caller failed: {failure_from(error, self._keys).message}"
+        result.turns, result.stop = talk.turns, talk.stop
+        if isinstance(mind, ModelPolicy):
+            result.add_cost(cost_of(mind.usage, self._settings.prices))
+        return problem
+
+    def _mind(self, trial: Trial) -> CallerPolicy:
+        card, locale = trial.scenario.variants[trial.variant].card, trial.scenario.locale
+        if self._model:
+            return ModelPolicy(card, locale, self._model, trial.seed)
+        aloud, only_asks = trial.condition != TEXT, trial.scenario.kind == "non_agentic"
+        return RulePolicy(card, locale, random.Random(trial.seed), aloud, only_asks)

@@ -1,0 +1,56 @@
+"""How a simulated caller speaks, and what its line is like."""
+
+from collections.abc import Collection
+
+from pydantic import Field, ValidationError
+
+from arena.base.frozen import Frozen
+from arena.base.problems import InputError
+from arena.catalog.yaml_file import suggestion
+
+
+class Condition(Frozen):
+    name: str
+    voice: str | None = None
+    rate: float = Field(default=1, ge=0.5, le=2)
+    snr: float | None = Field(default=None, ge=-10, le=60)
+    telephone: bool = False
+    loss: float = Field(default=0, ge=0, le=0.5)
+    # The chance of each, in one turn.
+    hesitations: float = Field(default=0, ge=0, le=1)
+    backchannels: float = Field(default=0, ge=0, le=1)
+    interruptions: float = Field(default=0, ge=0, le=1)
+
+
+PRESETS: dict[str, dict[str, object]] = {
+    "clean": {},
+    "fast": {"rate": 1.3},
+    "slow": {"rate": 0.75},
+    "noise": {"snr": 10},
+    "telephone": {"telephone": True},
+    "loss": {"loss": 0.05},
+    "hesitations": {"hesitations": 0.5},
+    "backchannels": {"backchannels": 0.7},
+    "interruptions": {"interruptions": 0.3},
+}
+
+
+def parse_condition(text: str, voices: Collection[str]) -> Condition:
+    """Presets and settings with commas between them, as in `telephone,snr=5`."""
+    settings: dict[str, object] = {}
+    keys = [key for key in Condition.model_fields if key != "name"]
+    for part in text.split(","):
+        key, equals, value = (piece.strip() for piece in part.partition("="))
+        if key not in (known := keys if equals else list(PRESETS)):
+            raise InputError.at("--condition", None, f"unknown `{key}`; {suggestion(key, known)}")
+        settings |= {key: value} if equals else PRESETS[key]
+    try:
+        condition = Condition.model_validate(settings | {"name": "".join(text.split())})
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"`{first['loc'][0]}`: {first['msg'].lower()}"
+        raise InputError.at("--condition", None, cause) from error
+    if condition.voice is not None and condition.voice not in voices:
+        hint = suggestion(condition.voice, list(voices))
+        raise InputError.at("--condition", None, f"unknown voice `{condition.voice}`; {hint}")
+    return condition

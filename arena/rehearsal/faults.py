@@ -1,0 +1,133 @@
+"""Names what went wrong in a simulated call, and on whose side.
+
+Unlike the caller, this sees the expected outcome. It never changes a verdict.
+"""
+
+import difflib
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from arena.call.endings import DROPPED_BY_AGENT, Ending
+from arena.catalog.scenarios.briefing import as_json_schema, brief
+from arena.catalog.scenarios.expectation import choices
+from arena.catalog.scenarios.scenario import Scenario
+from arena.grading.comparison import Failure
+from arena.grading.proof import card_texts
+from arena.rehearsal.policies.listening import Turn, claims_done, stems
+from arena.rehearsal.result import Result
+from arena.values.evidence import Evidence, Schema, words_of
+
+_UNDERSTOOD_SHARE = 0.5
+_FEWEST_WORDS = 30
+_UNDONE = ("no_action", "refused_call")
+
+
+def agent_faults(result: Result, scenario: Scenario) -> list[str]:
+    failures = result.verdict.failures if result.verdict else ()
+    found: list[str] = [failure.kind for failure in failures]
+    if any(failure.kind in _UNDONE for failure in failures) and _claims_in_vain(result, scenario):
+        found.append("false_completion")
+    if result.measurements.get("interruptions") and not result.measurements["yields"]:
+        found.append("no_yield")
+    if result.timed_out:
+        found.append("no_answer")
+    if result.stop == "loop":
+        found.append("loop")
+    if result.ending in (Ending.AGENT_FAILED, Ending.AGENT_DROPPED, Ending.TIME_LIMIT):
+        found.append(str(result.ending))
+    return list(dict.fromkeys(found))
+
+
+def _claims_in_vain(result: Result, scenario: Scenario) -> bool:
+    """Whether the agent said that it was done, though it had written nothing or was refused."""
+    writing = _writing(scenario)
+    acted = False
+    for moment in result.timeline:
+        if moment.kind == "tool" and moment.text in writing:
+            acted = not moment.refused
+        elif moment.kind == "agent" and claims_done(moment.text) and not acted:
+            return True
+    return False
+
+
+def caller_faults(result: Result, scenario: Scenario) -> list[str]:
+    """A caller's slip matters only in a failed call."""
+    if not result.verdict or result.verdict.verdict != "failure":
+        return []
+    spoken = [moment.text for moment in result.timeline if moment.kind == "agent"]
+    card = card_texts(scenario.variants[result.variant].card)
+    said = [reply.text for _, reply in result.turns]
+    knows, on_card = Evidence(scenario.locale, card + spoken), Evidence(scenario.locale, card)
+    told = Evidence(scenario.locale, said[: _turns_before_last_write(result, scenario)])
+    found = []
+    for failure in result.verdict.failures:
+        for schema, expected, actual in _differences(failure, scenario):
+            could_know = any(_holds(knows, schema, value) for value in choices(expected))
+            said_right = any(_holds(told, schema, value) for value in choices(expected))
+            made_up = _holds(told, schema, actual) and not _holds(on_card, schema, actual)
+            if made_up and could_know and not said_right:
+                found.append("wrong_value")
+    if result.ending in DROPPED_BY_AGENT:  # The caller had no chance to put any other slip right.
+        return found[:1]
+    if result.turns:
+        heard, last = result.turns[-1]
+        if last.stumped_by and _could_answer(last.stumped_by, result, scenario, on_card):
+            found.append("no_answer")
+        promised = any(claims_done(text) for text in [*spoken, *(h for h, _ in result.turns)])
+        if result.stop == "content" and not promised and Turn.of(heard).question:
+            found.append("early_hang_up")
+    if result.call and _misheard(result, spoken):
+        found.append("misheard")
+    return list(dict.fromkeys(found))
+
+
+def _turns_before_last_write(result: Result, scenario: Scenario) -> int | None:
+    """What the caller said after it cannot have caused it. None if the timeline does not tell."""
+    turns, found = 0, None
+    for moment in result.timeline:
+        turns += moment.kind == "caller"
+        if moment.kind == "tool" and not moment.refused and moment.text in _writing(scenario):
+            found = turns
+    return found or None
+
+
+def _writing(scenario: Scenario) -> set[str]:
+    return {tool.name for tool in brief(scenario, scenario.first_variant).tools if tool.writes}
+
+
+def _differences(failure: Failure, scenario: Scenario) -> Iterator[tuple[Schema, Any, Any]]:
+    tool = scenario.tool_schema.tool(failure.tool) if scenario.tool_schema else None
+    for difference in failure.differences:
+        if tool and difference.field in tool.properties:
+            schema = as_json_schema(tool.properties[difference.field])
+            yield schema, difference.expected, difference.actual
+
+
+def _holds(evidence: Evidence, schema: Schema, value: Any) -> bool:
+    if "enum" in schema:
+        return stems(str(value)) <= stems(" ".join(evidence.said))
+    return isinstance(value, str | int | float) and evidence.supported(schema, value) is not None
+
+
+def _could_answer(question: str, result: Result, scenario: Scenario, on_card: Evidence) -> bool:
+    """Whether it asks for an expected argument that is on the card."""
+    expected = scenario.variants[result.variant].expected
+    assert expected and scenario.tool_schema
+    for action in expected.actions:
+        tool = scenario.tool_schema.tool(action.tool)
+        assert tool
+        for name, value in action.arguments.items():
+            schema = as_json_schema(tool.properties[name])
+            is_asked = all(re.search(rf"(?i)\b{word}", question) for word in words_of(name))
+            if is_asked and any(_holds(on_card, schema, choice) for choice in choices(value)):
+                return True
+    return False
+
+
+def _misheard(result: Result, spoken: list[str]) -> bool:
+    """Whether most of what the caller took down is not in the agent's own transcript."""
+    heard, meant = words_of(" ".join(h for h, _ in result.turns)), words_of(" ".join(spoken))
+    blocks = difflib.SequenceMatcher(None, heard, meant, autojunk=False).get_matching_blocks()
+    shared = sum(block.size for block in blocks)
+    return min(len(heard), len(meant)) >= _FEWEST_WORDS and shared < _UNDERSTOOD_SHARE * len(heard)

@@ -1,0 +1,104 @@
+"""A rehearsal's folder: one file for each call, written whole, so that any run can be resumed."""
+
+import contextlib
+import json
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from arena.base.files import draft_of, only_one, writing_to
+from arena.base.problems import InputError
+from arena.base.terminal import printable
+from arena.record.timeline import TimelineEntry
+from arena.rehearsal.plan import Trial
+from arena.rehearsal.result import Result
+
+
+def default_folder(study: Path, resume: bool) -> Path:
+    parent = study / "data" / "rehearsals"
+    if not resume:
+        return parent / _name_of(datetime.now(UTC))
+    if latest := max(parent.glob("[0-9]*"), default=None):
+        return latest
+    raise InputError.at(parent, None, "holds no rehearsal to resume")
+
+
+def _name_of(moment: datetime) -> str:
+    return f"{moment:%Y%m%d-%H%M%S-%f}"[:-3]
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.results_file = folder / "results.json"
+
+    def is_finished(self) -> bool:
+        """Whether the run here made all its calls. Damaged results are taken to say so."""
+        if not self.results_file.exists():
+            return False
+        with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
+            results = json.loads(self.results_file.read_bytes())
+            return bool(results["made"] >= results["planned"])
+        return True
+
+    def set_aside(self) -> Path:
+        """Moves the finished run to a new folder, named for when it ended, and gives that."""
+        with writing_to(self.folder):
+            ended = datetime.fromtimestamp(self.results_file.stat().st_mtime, UTC)
+            (parent := self.folder / "earlier").mkdir(exist_ok=True)
+            earlier = Path(tempfile.mkdtemp(prefix=f"{_name_of(ended)}-", dir=parent))
+            # The results go last, so that what a crash leaves here is still known to be finished.
+            for path in (self.folder / "calls", self.folder / "server.log", self.results_file):
+                if path.exists():
+                    path.rename(earlier / path.name)
+            (self.folder / "calls").mkdir(exist_ok=True)
+        return earlier
+
+    @contextlib.contextmanager
+    def opened(self) -> Iterator[None]:
+        with writing_to(self.folder):
+            (self.folder / "calls").mkdir(parents=True, exist_ok=True)
+        with only_one(self.folder / "rehearse.lock", self.folder, "is in use by another rehearsal"):
+            yield
+
+    def read(self, trial: Trial) -> Result | None:
+        """A file that is damaged, or from another release, counts as a call not yet made."""
+        with contextlib.suppress(OSError, ValidationError):
+            return Result.model_validate_json(self._path(trial.key, "json").read_bytes())
+        return None
+
+    def keep(self, result: Result) -> None:
+        write_whole(self._path(result.key, "txt"), transcript(result))
+        write_whole(self._path(result.key, "json"), result.model_dump_json(indent=1))
+
+    def _path(self, key: str, suffix: str) -> Path:
+        return self.folder / "calls" / f"{key}.{suffix}"
+
+
+def write_whole(path: Path, text: str) -> None:
+    with writing_to(path), draft_of(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="replace")
+
+
+def transcript(result: Result) -> str:
+    outcome = result.left_out or ("success" if result.success else "failure")
+    lines = [
+        f"Simulated call: {result.agent}, {result.scenario} ({result.variant}), {result.condition}",
+        f"Outcome: {', '.join([outcome, *result.agent_faults, *result.caller_faults])}",
+        *(f"  {reason}" for reason in (result.verdict.reasons if result.verdict else ())),
+        "",
+        *map(_line, result.timeline),
+    ]
+    if result.call:
+        lines += ["", "As the caller heard it:"]
+        for heard, reply in result.turns:
+            lines += [f"  agent:  {heard}", f"  caller: {reply.text}"]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def _line(moment: TimelineEntry) -> str:
+    call = f" {moment.arguments} -> {moment.result}" if moment.kind == "tool" else ""
+    return f"{moment.seconds:6.1f} {moment.kind + ':':7} {' '.join((moment.text + call).split())}"

@@ -1,0 +1,86 @@
+"""A rehearsal's results, for a terminal."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from arena.acoustics.summary import shown
+from arena.base.terminal import aligned, printable
+from arena.rating import SuccessRate
+from arena.rehearsal.reporting.summary import AgentResults, Summary
+
+_SHOWN_K = 8
+_SHOWN_FIGURES = {
+    "Latency": "latency_ms",
+    "With a tool": "tool_latency_ms",
+    "To yield": "yield_ms",
+    "Cut in": "cut_in_rate",
+}
+
+
+def describe(summary: Summary) -> str:
+    return "\n".join(printable(line).rstrip() for line in _lines(summary))
+
+
+def _lines(summary: Summary) -> Iterator[str]:
+    cost = "" if summary.cost is None else f", which cost {summary.cost:.2f}"
+    yield f"Simulated callers made {summary.made} of {summary.planned} calls{cost}."
+    for standing in summary.agents:
+        yield from ("", f"{standing.agent}: {_rate(standing.success)}")
+        yield from (f"  {name + ':':17}{text}" for name, text in _details(standing) if text)
+    if any(standing.condition != "text" for standing in summary.conditions):
+        head = ["Agent", "Condition", "Success", *_SHOWN_FIGURES]
+        yield from _table(head, map(_condition_row, summary.conditions))
+    names = [standing.agent for standing in summary.agents]
+    rows = (
+        [scenario, *("{} of {}".format(*row[name]) if name in row else "-" for name in names)]
+        for scenario, row in sorted(summary.scenarios.items())
+    )
+    yield from _table(["Scenario", *names], rows)
+    yield from _table(
+        ["Agent", "Shared scenarios", "Simulated", "People"],
+        (
+            [both.agent, str(len(both.scenarios)), _rate(both.simulated), _rate(both.human)]
+            for both in summary.beside_people
+        ),
+    )
+    yield ""
+    if summary.passed_by_none:
+        yield f"No agent passed, so read these first: {', '.join(summary.passed_by_none)}"
+    if summary.passed_by_all:
+        yield f"Every agent always passed: {', '.join(summary.passed_by_all)}"
+    yield from (f"Unverifiable ({count}): {why}" for why, count in summary.problems.items())
+
+
+def _details(standing: AgentResults) -> Iterator[tuple[str, str]]:
+    if len(standing.pass_hat_k) > 1:
+        shown = standing.pass_hat_k[:_SHOWN_K]
+        yield f"pass^1 to ^{len(shown)}", ", ".join(f"{chance:.2f}" for chance in shown)
+    yield "Faults", _counts(standing.agent_faults)
+    yield "Wrong fields", _counts(standing.failed_fields)
+    yield "Left out", _counts(standing.left_out)
+    yield "Caller's faults", _counts(standing.caller_faults)
+    if standing.timed_while_busy:
+        yield "Busy machine", f"it may have slowed {standing.timed_while_busy} of the calls"
+    if (success := standing.success) and success.left_out:
+        yield "With those", f"{success.if_all_failed:.0%} to {success.if_all_passed:.0%}"
+
+
+def _condition_row(standing: AgentResults) -> list[str]:
+    found = [standing.measurements.get(key) for key in _SHOWN_FIGURES.values()]
+    figures = [shown(figure) if figure and figure.value is not None else "-" for figure in found]
+    return [standing.agent, str(standing.condition), _rate(standing.success), *figures]
+
+
+def _rate(success: SuccessRate | None) -> str:
+    if success is None or success.rate is None:
+        return "no call counts"
+    interval = f"{success.low:.0%} to {success.high:.0%}"
+    return f"{success.successes} of {success.eligible}, {success.rate:.0%} ({interval})"
+
+
+def _counts(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    if len(table := [head, *rows]) > 1:
+        yield from ("", *aligned(table))

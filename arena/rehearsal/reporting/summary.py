@@ -1,0 +1,167 @@
+"""A rehearsal's results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from arena import rating
+from arena.acoustics.summary import Figure, figures
+from arena.call.endings import DROPPED_BY_AGENT
+from arena.rating.reliability import pass_hat_k
+from arena.rehearsal.result import Result
+from arena.rehearsal.starvation import BUSY_SHARE
+
+
+@dataclass(frozen=True)
+class AgentResults:
+    agent: str
+    condition: str | None
+    calls: int
+    success: rating.SuccessRate | None
+    pass_hat_k: list[float]
+    left_out: dict[str, int]
+    agent_faults: dict[str, int]
+    failed_fields: dict[str, int]
+    caller_faults: dict[str, int]
+    measurements: dict[str, Figure]
+    # Measured calls whose timing a busy machine may have stretched.
+    timed_while_busy: int
+
+
+@dataclass(frozen=True)
+class BesidePeople:
+    agent: str
+    scenarios: list[str]
+    simulated: rating.SuccessRate
+    human: rating.SuccessRate
+
+
+@dataclass(frozen=True)
+class Summary:
+    planned: int
+    made: int
+    cost: float | None
+    agents: list[AgentResults]
+    conditions: list[AgentResults]
+    # By scenario and agent: the successes, and the calls that count.
+    scenarios: dict[str, dict[str, tuple[int, int]]]
+    passed_by_none: list[str]
+    passed_by_all: list[str]
+    beside_people: list[BesidePeople]
+    # Why calls could not be verified, with their number.
+    problems: dict[str, int]
+    version: int = 1
+    simulated: bool = True
+
+
+def summarise(results: Sequence[Result], planned: int, people: Sequence[rating.Task]) -> Summary:
+    by_agent = _grouped(results, lambda result: result.agent)
+    table = {
+        scenario: {
+            agent: (sum(bool(result.success) for result in calls), len(calls))
+            for agent, calls in _grouped(counted, lambda result: result.agent).items()
+        }
+        for scenario, counted in _grouped(
+            (result for result in results if result.success is not None), lambda r: r.scenario
+        ).items()
+    }
+    tried_by_all = {name: row.values() for name, row in table.items() if len(row) == len(by_agent)}
+    costs = [result.cost for result in results if result.cost is not None]
+    return Summary(
+        planned=planned,
+        made=len(results),
+        cost=sum(costs) if costs else None,
+        agents=[_standing(agent, None, calls) for agent, calls in by_agent.items()],
+        conditions=[
+            _standing(agent, condition, under_it)
+            for agent, calls in by_agent.items()
+            for condition, under_it in _grouped(calls, lambda result: result.condition).items()
+        ],
+        scenarios=table,
+        passed_by_none=[s for s, row in tried_by_all.items() if not any(won for won, _ in row)],
+        passed_by_all=[s for s, row in tried_by_all.items() if all(won == n for won, n in row)],
+        beside_people=[
+            found for calls in by_agent.values() if (found := _beside_people(calls, people))
+        ],
+        problems=_tally(
+            f"{result.agent}: {result.verdict.reasons[0]}"
+            for result in results
+            if result.left_out == "unverifiable" and result.verdict
+        ),
+    )
+
+
+def shortfalls(summary: Summary, threshold: float | None) -> list[str]:
+    """Why the command should fail. A rehearsal that shows too little passes no threshold."""
+    found = []
+    for standing in summary.agents:
+        success, lost = standing.success, standing.left_out.get("unverifiable", 0)
+        dropped = sum(standing.agent_faults.get(ending, 0) for ending in DROPPED_BY_AGENT)
+        if lost == standing.calls:
+            found.append(f"{standing.agent}: no call could be verified.")
+        elif lost + dropped == standing.calls:
+            found.append(f"{standing.agent}: every call broke.")
+        elif threshold is None:
+            continue
+        elif success is None or success.rate is None or success.left_out > success.eligible:
+            found.append(f"{standing.agent}: too few calls count to hold it to the threshold.")
+        elif success.rate < threshold:
+            found.append(f"{standing.agent}: success {success.rate:.1%} is under {threshold:.1%}.")
+    if summary.made < summary.planned:
+        found.append(f"Only {summary.made} of {summary.planned} calls were made.")
+    return found
+
+
+def _grouped(results: Iterable[Result], key: Callable[[Result], str]) -> dict[str, list[Result]]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[key(result)].append(result)
+    return dict(groups)
+
+
+def _success(results: Sequence[Result]) -> rating.SuccessRate | None:
+    """Trials of one scenario are alike, as one participant's calls are, so they form a cluster."""
+    tasks = [
+        rating.Task(result.agent, result.scenario, result.scenario, result.success)
+        for result in results
+        if result.verdict
+    ]
+    return next(iter(rating.success_rates(tasks).values()), None)
+
+
+def _standing(agent: str, condition: str | None, results: Sequence[Result]) -> AgentResults:
+    sound = [result for result in results if result.left_out in (None, "no_task")]
+    counted = (result for result in results if result.success is not None)
+    by_task = _grouped(counted, lambda result: f"{result.scenario} {result.condition}")
+    measured = [result for result in results if result.is_final and result.measurements]
+    return AgentResults(
+        agent=agent,
+        condition=condition,
+        calls=len(results),
+        success=_success(results),
+        pass_hat_k=pass_hat_k([[bool(r.success) for r in calls] for calls in by_task.values()]),
+        left_out=_tally(result.left_out for result in results if result.left_out),
+        agent_faults=_tally(fault for result in sound for fault in result.agent_faults),
+        failed_fields=_tally(
+            difference.field
+            for result in sound
+            for failure in (result.verdict.failures if result.verdict else ())
+            for difference in failure.differences
+        ),
+        caller_faults=_tally(f for r in results if r.is_final for f in r.caller_faults),
+        measurements=figures([result.measurements for result in measured]) if measured else {},
+        timed_while_busy=sum((result.cpu_wait or 0) > BUSY_SHARE for result in measured),
+    )
+
+
+def _tally(names: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(names).most_common())
+
+
+def _beside_people(results: Sequence[Result], people: Sequence[rating.Task]) -> BesidePeople | None:
+    agent, rehearsed = results[0].agent, {r.scenario for r in results if r.success is not None}
+    human = [task for task in people if task.agent == agent and task.scenario in rehearsed]
+    shared = sorted({task.scenario for task in human})
+    if simulated := _success([result for result in results if result.scenario in shared]):
+        return BesidePeople(agent, shared, simulated, rating.success_rates(human)[agent])
+    return None

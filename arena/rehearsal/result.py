@@ -1,0 +1,74 @@
+"""What one simulated call leaves."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel
+
+from arena.grading.verdict import Verdict
+from arena.record.timeline import TimelineEntry
+from arena.rehearsal.plan import Trial
+from arena.rehearsal.policies.policy import Reply, Stop
+
+
+class Result(BaseModel):
+    version: Literal[1] = 1
+    simulated: Literal[True] = True
+    key: str
+    agent: str
+    scenario: str
+    variant: str
+    condition: str
+    trial: int
+    call: str | None = None
+    ending: str | None = None
+    stop: Stop = "line_closed"
+    seconds: float = 0
+    cost: float | None = None
+    verdict: Verdict | None = None
+    agent_faults: list[str] = []
+    caller_faults: list[str] = []
+    timed_out: bool = False
+    # The share of the time in which some program on this machine waited for a processor.
+    cpu_wait: float | None = None
+    starved: bool = False
+    measurements: dict[str, Any] = {}
+    timeline: list[TimelineEntry] = []
+    # Each of the agent's turns as the caller heard it, with the caller's reply.
+    turns: list[tuple[str, Reply]] = []
+
+    @classmethod
+    def of(cls, trial: Trial) -> Self:
+        return cls(
+            key=trial.key,
+            agent=trial.agent.name,
+            scenario=trial.scenario.id,
+            variant=trial.variant,
+            condition=trial.condition.name,
+            trial=trial.number,
+        )
+
+    def add_cost(self, cost: float | None) -> None:
+        self.cost = self.cost if cost is None else (self.cost or 0) + cost
+
+    def mark_unverifiable(self, reason: str) -> Self:
+        self.verdict = Verdict(verdict="unverifiable", reasons=(reason,))
+        return self
+
+    @property
+    def is_final(self) -> bool:
+        """Otherwise the call shows nothing, and is made again when the rehearsal is resumed."""
+        return self.left_out in (None, "caller_fault", "no_task")
+
+    @property
+    def left_out(self) -> Literal["starved", "unverifiable", "caller_fault", "no_task"] | None:
+        if self.starved:
+            return "starved"
+        if self.verdict and self.verdict.verdict not in ("success", "failure"):
+            return "unverifiable"
+        if self.caller_faults:
+            return "caller_fault"
+        return None if self.verdict else "no_task"
+
+    @property
+    def success(self) -> bool | None:
+        return None if self.left_out or not self.verdict else self.verdict.verdict == "success"

@@ -1,0 +1,109 @@
+"""Makes the calls that a rehearsal still lacks, several at a time."""
+
+import asyncio
+import contextlib
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from arena.call.endings import CONSEQUENCES, Ending
+from arena.catalog.settings.environment import read_environment
+from arena.catalog.study import StudyConfig
+from arena.grading.verdict import grade
+from arena.rehearsal import faults
+from arena.rehearsal.by_text import TextCalls
+from arena.rehearsal.caller import Caller
+from arena.rehearsal.journal import Journal
+from arena.rehearsal.plan import TEXT, Trial
+from arena.rehearsal.result import Result
+from arena.rehearsal.settings import CallerSettings
+
+_VOICE_PATIENCE, _TEXT_PATIENCE = 30, 120
+
+
+@dataclass(frozen=True)
+class Manner:
+    caller: CallerSettings
+    concurrency: int = 1
+    server: str | None = None
+    patience: float | None = None
+    max_cost: float | None = None
+
+
+async def rehearse(
+    study: StudyConfig,
+    trials: Sequence[Trial],
+    manner: Manner,
+    journal: Journal,
+    on_result: Callable[[Result], None],
+) -> None:
+    waiting, spent = list(trials), 0.0
+    in_call: Counter[str] = Counter()
+    line_freed = asyncio.Condition()
+
+    def has_line(trial: Trial) -> bool:
+        return in_call[trial.agent.name] < (trial.agent.max_concurrent_calls or len(trials))
+
+    async def work(make: Callable[[Trial], Awaitable[Result]]) -> None:
+        nonlocal spent
+        while waiting and (manner.max_cost is None or spent < manner.max_cost):
+            if (trial := next(filter(has_line, waiting), None)) is None:
+                async with line_freed:
+                    await line_freed.wait()
+                continue
+            waiting.remove(trial)
+            in_call[trial.agent.name] += 1
+            result = await _with_repeat(make, trial)
+            result.agent_faults = faults.agent_faults(result, trial.scenario)
+            result.caller_faults = faults.caller_faults(result, trial.scenario)
+            await asyncio.to_thread(journal.keep, result)
+            spent += result.cost or 0
+            on_result(result)
+            in_call[trial.agent.name] -= 1
+            async with line_freed:
+                line_freed.notify_all()
+
+    async with _calls(study, trials, manner, journal) as make:
+        workers = [asyncio.create_task(work(make)) for _ in range(manner.concurrency)]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+            await asyncio.wait(workers)
+
+
+async def _with_repeat(make: Callable[[Trial], Awaitable[Result]], trial: Trial) -> Result:
+    """As in a battle, an agent that is not ready is called once more, and then has failed."""
+    first = await make(trial)
+    if first.ending != Ending.AGENT_NOT_READY:
+        return first
+    result = await make(trial)
+    result.add_cost(first.cost)
+    if result.ending and (ending := CONSEQUENCES[Ending(result.ending)].unrepeated):
+        result.ending, result.verdict = ending, None
+        if trial.scenario.kind == "agentic":
+            result.verdict = grade(trial.scenario, trial.variant, [])
+    return result
+
+
+@contextlib.asynccontextmanager
+async def _calls(
+    study: StudyConfig, trials: Sequence[Trial], manner: Manner, journal: Journal
+) -> AsyncIterator[Callable[[Trial], Awaitable[Result]]]:
+    environment = read_environment(study.folder)
+    caller = Caller(manner.caller, environment)
+    await caller.prepare(trials, study.folder / "data" / "caller-speech")
+    if trials[0].condition == TEXT:
+        calls = TextCalls(caller, manner.patience or _TEXT_PATIENCE)
+        await calls.prepare(study, trials, environment)
+        yield calls.make
+        return
+    # WebRTC takes a second to import, and a rehearsal in text does without it.
+    from arena.rehearsal.by_voice import VoiceCalls
+    from arena.rehearsal.server import connected
+
+    log = journal.folder / "server.log"
+    async with connected(study.folder, manner.server, environment, log) as client:
+        patience = manner.patience or _VOICE_PATIENCE
+        yield VoiceCalls(caller, client, patience, None if manner.server else log).make

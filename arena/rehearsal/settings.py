@@ -1,0 +1,44 @@
+"""Who the simulated caller is. Its stages are written like those of a cascade."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from arena.base.frozen import Frozen, Identifier
+from arena.catalog.settings.prices import Prices
+from arena.catalog.yaml_file import read_yaml
+from arena.models.settings import (
+    ChatEndpoint,
+    LlamaStage,
+    PiperStage,
+    SpeechEndpoint,
+    TranscriptionEndpoint,
+    WhisperStage,
+    english_voice,
+)
+
+VoiceStage = Annotated[PiperStage | SpeechEndpoint, Field(discriminator="use")]
+
+# None of the demo's agents has one of these voices.
+VOICES: dict[str, VoiceStage] = {
+    name: english_voice(name) for name in ("kristin", "bryce", "norman")
+}
+_EARS = WhisperStage(
+    use="whisper", repo="openai/whisper-base", revision="e37978b90ca9030d5170a5c07aadb050351a65bb"
+)
+
+
+class CallerSettings(Frozen):
+    version: Literal[1] = 1
+    llm: Annotated[LlamaStage | ChatEndpoint, Field(discriminator="use")] | None = None
+    stt: Annotated[WhisperStage | TranscriptionEndpoint, Field(discriminator="use")] = _EARS
+    voices: dict[Identifier, VoiceStage] = Field(default=VOICES, min_length=1, max_length=50)
+    prices: Prices = Field(default={}, exclude=True)
+
+
+def read_caller(path: Path | None) -> CallerSettings:
+    if path is None:
+        return CallerSettings()
+    file = read_yaml(path)
+    return file.validate(CallerSettings, file.data)

@@ -1,0 +1,180 @@
+"""All that a report is made from. It is the same whether it comes from a study or an export."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+from sqlmodel import Session, select
+
+from arena.catalog.yaml_file import suggestion
+from arena.results import sample
+from arena.results.queries import battle_rows, call_results, changes, clip_battle_rows, labels
+from arena.results.rows import (
+    AgentRow,
+    BattleRow,
+    CallResult,
+    ChangeRow,
+    ClipBattleRow,
+    SampleRow,
+    ScenarioRow,
+    VoteRow,
+)
+from arena.store.settings import setting
+from arena.store.tables import Snapshot
+from arena.study.startup import opening
+
+_WINNERS = {"a": "model_a", "b": "model_b", "both_good": "tie", "both_bad": "tie (bothbad)"}
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Dates are in UTC, and both ends are included."""
+
+    since: date | None = None
+    until: date | None = None
+    scenarios: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        dates = [f"{word} {day}" for word, day in (("from", self.since), ("to", self.until)) if day]
+        lists = (("scenarios", self.scenarios), ("tags", self.tags), ("agents", self.agents))
+        return "; ".join([*dates, *(f"{word}: {', '.join(some)}" for word, some in lists if some)])
+
+
+@dataclass(frozen=True)
+class Dataset:
+    title: str = "Speech Agent Arena"
+    seeds: dict[str, int] = field(default_factory=dict)
+    agents: list[AgentRow] = field(default_factory=list)
+    scenarios: list[ScenarioRow] = field(default_factory=list)
+    battles: list[BattleRow] = field(default_factory=list)
+    calls: list[CallResult] = field(default_factory=list)
+    clip_battles: list[ClipBattleRow] = field(default_factory=list)
+    sample: list[SampleRow] = field(default_factory=list)
+    changes: list[ChangeRow] = field(default_factory=list)
+
+    @property
+    def tags(self) -> list[str]:
+        return sorted({tag for scenario in self.scenarios for tag in scenario.tags})
+
+    def votes(self) -> list[VoteRow]:
+        return [
+            VoteRow(
+                b.model_a,
+                b.model_b,
+                _winner(str(b.choice)),
+                b.participant,
+                b.voted_at or 0,
+                b.battle,
+            )
+            for b in self.battles
+            if b.status == "counted"
+        ]
+
+    @property
+    def voters(self) -> set[str]:
+        return {battle.participant for battle in self.battles if battle.status == "counted"}
+
+    def of_kind(self, is_clip: bool) -> "Dataset":
+        clips = {row.battle for row in self.clip_battles}
+        if not (clips or is_clip):
+            return self
+        return replace(self, battles=[b for b in self.battles if (b.battle in clips) == is_clip])
+
+    def settled(self) -> "Dataset":
+        """Without the pilot, and without open battles, whose callers would learn who is in them."""
+        kept = [battle for battle in self.battles if battle.status not in ("pilot", "open")]
+        return self if len(kept) == len(self.battles) else self.keeping(kept)
+
+    def keeping(self, battles: list[BattleRow]) -> "Dataset":
+        ids = {battle.battle for battle in battles}
+        return replace(self, battles=battles, calls=[c for c in self.calls if c.battle in ids])
+
+    def filtered(self, wanted: Filter) -> "Dataset":
+        """One agent keeps its battles, several those among them. A typo raises ValueError."""
+        if wanted == Filter():
+            return self
+        for kind, given, known in (
+            ("agent", wanted.agents, [agent.agent for agent in self.agents]),
+            ("scenario", wanted.scenarios, [scenario.scenario for scenario in self.scenarios]),
+            ("tag", wanted.tags, self.tags),
+        ):
+            for name in set(given) - set(known):
+                raise ValueError(
+                    f"no {kind} `{name[:80]}` is in the results; {suggestion(name, known)}"
+                )
+        versions = {
+            s.scenario_hash
+            for s in self.scenarios
+            if s.scenario in (wanted.scenarios or [s.scenario])
+            and (not wanted.tags or set(wanted.tags) & set(s.tags))
+        }
+        start = _midnight(wanted.since) if wanted.since else float("-inf")
+        end = (
+            _midnight(wanted.until) + timedelta(1).total_seconds() if wanted.until else float("inf")
+        )
+        agents = set(wanted.agents)
+        battles = [
+            battle
+            for battle in self.battles
+            if battle.scenario_hash in versions
+            and start <= battle.assigned_at < end
+            and len(agents & {battle.model_a, battle.model_b}) >= min(len(agents), 2)
+        ]
+        shown = agents | {agent for battle in battles for agent in (battle.model_a, battle.model_b)}
+        return replace(
+            self.keeping(battles), agents=[a for a in self.agents if not agents or a.agent in shown]
+        )
+
+
+def read_dataset(db: Session) -> Dataset:
+    names, opened, review = labels(db), opening(db), setting(db, "review")
+    snapshots = sorted(
+        db.exec(select(Snapshot)), key=lambda snapshot: (snapshot.name, snapshot.hash)
+    )
+    data = Dataset(
+        title=opened.get("title", Dataset.title),
+        seeds={"assignment": opened["seed"], "review": review["seed"]} if review and opened else {},
+        agents=[
+            AgentRow(
+                names[s.hash],
+                s.hash,
+                s.content["description"],
+                s.hash not in opened.get("agents", ()),
+            )
+            for s in snapshots
+            if s.kind == "agent"
+        ],
+        scenarios=[
+            ScenarioRow(
+                s.name,
+                s.hash,
+                _kind(s.content),
+                s.public,
+                s.content["tags"],
+                *map(s.content.get, ("level", "domain", "task")),
+            )
+            for s in snapshots
+            if s.kind == "scenario"
+        ],
+        battles=battle_rows(db),
+        calls=call_results(db),
+        clip_battles=clip_battle_rows(db),
+        changes=changes(db),
+    )
+    return replace(data, sample=sample.describe(db, data.voters))
+
+
+def _kind(scenario: dict[str, Any]) -> str:
+    return (
+        "clip" if scenario.get("clip") else "agentic" if scenario["tool_schema"] else "non_agentic"
+    )
+
+
+def _winner(choice: str) -> str:
+    return _WINNERS.get(choice) or _WINNERS[choice[0]]
+
+
+def _midnight(day: date) -> float:
+    return datetime.combine(day, time(), UTC).timestamp()

@@ -1,0 +1,1 @@
+"""The figures, charts and files of the report and the leaderboard."""

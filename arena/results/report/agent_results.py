@@ -1,0 +1,85 @@
+"""What the report says of each agent. The charts need no more, and so import no database."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena.rating import Rating, SuccessRate
+from arena.results.rows import AgentRow
+
+_OF_RATING = {"elo": "elo", "elo_low": "low", "elo_high": "high"} | {
+    name: name for name in ("best_rank", "worst_rank", "votes", "provisional", "group")
+}
+_OF_SUCCESS = {"success_rate": "rate", "success_low": "low", "success_high": "high"} | {
+    name: name for name in ("successes", "eligible", "left_out")
+}
+COLUMNS = (
+    *("agent", *_OF_RATING, *_OF_SUCCESS, "success_provisional", "under_review"),
+    *("dropped_share", "dropped_calls", "calls"),
+)
+
+
+@dataclass
+class Share:
+    """Points out of so many votes or calls."""
+
+    points: float = 0
+    count: int = 0
+
+    def add(self, points: float, count: int = 1) -> None:
+        self.points += points
+        self.count += count
+
+    @property
+    def rate(self) -> float:
+        return self.points / self.count
+
+
+@dataclass
+class AgentResults:
+    entry: AgentRow
+    rating: Rating | None = None
+    success: SuccessRate | None = None
+    # Verdicts, and pending, false_completions, believed and model_labelled.
+    calls: Counter[str] = field(default_factory=Counter)
+    failure_kinds: Counter[str] = field(default_factory=Counter)
+    battles: Counter[str] = field(default_factory=Counter)
+    cost: Share = field(default_factory=Share)
+    # Out of every attempt, also one that was repeated.
+    dropped: Share = field(default_factory=Share)
+    elo_by_kind: dict[str, Rating] = field(default_factory=dict)
+    wins_against: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
+    wins_in: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
+    successes_in: dict[str, Share] = field(default_factory=lambda: defaultdict(Share))
+
+    @property
+    def name(self) -> str:
+        return self.entry.agent
+
+    @property
+    def success_rate(self) -> float | None:
+        return self.success.rate if self.success else None
+
+    @property
+    def under_review(self) -> int:
+        """How many of its verdicts may still change."""
+        return self.calls["pending"]
+
+    def row(self) -> dict[str, Any]:
+        """Its line of the main table, for CSV and JSON."""
+        values = [
+            self.name,
+            *(getattr(self.rating, name, None) for name in _OF_RATING.values()),
+            *(getattr(self.success, name, None) for name in _OF_SUCCESS.values()),
+            self.under_review > 0,
+            self.under_review,
+            self.dropped.rate if self.dropped.count else None,
+            int(self.dropped.points),
+            self.dropped.count,
+        ]
+        return dict(zip(COLUMNS, values, strict=True))
+
+
+def by_success(standings: list[AgentResults]) -> list[AgentResults]:
+    graded = [standing for standing in standings if standing.success_rate is not None]
+    return sorted(graded, key=lambda standing: -(standing.success_rate or 0))

@@ -1,0 +1,82 @@
+"""Results on how things are said: by level, domain and task, and the clip battles' own board."""
+
+import functools
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from arena import rating
+from arena.grading.rulings import Agreement, agreement
+from arena.rating import Rating, Ratings
+from arena.results.dataset import Dataset
+from arena.results.report.audio_figures import leaning
+from arena.results.report.checks import votes_of
+from arena.results.rows import BattleRow, LeaningRow
+
+# By `level`, `domain` or `task`, then by its value, then by agent.
+Breakdown = dict[str, dict[str, dict[str, Rating]]]
+
+
+@dataclass(frozen=True)
+class ClipBoard:
+    ratings: Ratings
+    votes: int
+    participants: int
+    breakdown: Breakdown
+    agreement: Agreement
+    position: LeaningRow
+    length: LeaningRow
+
+
+def breakdown(data: Dataset, counted: list[BattleRow]) -> Breakdown:
+    labelled = {s.scenario_hash: s for s in data.scenarios if s.level or s.domain or s.task}
+    battles = [battle for battle in counted if battle.scenario_hash in labelled] if labelled else []
+    votes, found = votes_of(battles), {}
+    versions = np.array([battle.scenario_hash for battle in battles], object)
+    in_version = {version: versions == version for version in set(versions)}
+
+    @functools.cache  # A level, a domain and a task often have the same scenarios.
+    def ratings(chosen: frozenset[str]) -> dict[str, Rating]:
+        own = votes.chosen(np.any([in_version[version] for version in chosen], axis=0))
+        return {r.agent: r for r in rating.rate(own).ratings}
+
+    for facet in ("level", "domain", "task"):
+        values = {version: getattr(labelled[version], facet) for version in in_version}
+        if groups := sorted(set(filter(None, values.values()))):
+            found[facet] = {
+                group: ratings(frozenset(v for v in values if values[v] == group))
+                for group in groups
+            }
+    return found
+
+
+def clip_board(data: Dataset) -> ClipBoard | None:
+    rows = {row.battle: row for row in data.clip_battles}
+    counted = (
+        [b for b in data.battles if b.battle in rows and b.status == "counted"] if rows else []
+    )
+    if not counted:
+        return None
+    votes = votes_of(counted)
+    longer = np.array([rows[b.battle].seconds_a - rows[b.battle].seconds_b for b in counted])
+    return ClipBoard(
+        ratings=rating.rate(votes),
+        votes=len(counted),
+        participants=len(votes.people),
+        breakdown=breakdown(data, counted),
+        agreement=_agreement(counted),
+        position=leaning("Played first", np.ones(len(counted)), votes),
+        length=leaning("Longer", longer, votes),
+    )
+
+
+def _agreement(battles: list[BattleRow]) -> Agreement:
+    """Between people who heard the same two answers, in either order. Each is paired once."""
+    choices: dict[tuple[str, ...], dict[str, str]] = defaultdict(dict)
+    for battle in battles:
+        pair = sorted((battle.model_a, battle.model_b))
+        points = battle.score_a if battle.model_a == pair[0] else 1 - battle.score_a
+        choices[battle.scenario_hash, *pair].setdefault(battle.participant, f"{points:g}")
+    given = (list(by_person.values()) for by_person in choices.values())
+    return agreement([pair for one in given for pair in zip(one[::2], one[1::2], strict=False)])

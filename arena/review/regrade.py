@@ -1,0 +1,91 @@
+"""Grades stored calls again, after a scenario's expectation has been mended."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlmodel import col, select
+
+from arena.catalog.scenarios.scenario import Scenario
+from arena.grading.verdict import GRADER_VERSION, Verdict
+from arena.record.reader import UnreadableRecord
+from arena.results.queries import labels
+from arena.review.process_call import verdict_of
+from arena.store.annotations import standing
+from arena.store.database import Database
+from arena.store.outcomes import annotate_calls
+from arena.store.snapshots import scenario_of
+from arena.store.tables import Call
+
+_AT_A_TIME = 200
+
+
+@dataclass(frozen=True)
+class Change:
+    call: str
+    agent: str
+    scenario: Scenario
+    before: str
+    after: Verdict
+
+
+@dataclass
+class Plan:
+    changes: list[Change] = field(default_factory=list)
+    unchanged: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+def plan(database: Database, scenarios: Mapping[str, Scenario], only: str | None) -> Plan:
+    result = Plan()
+    with database.read() as db:
+        verdicts, names = standing(db, "verdict"), labels(db)
+        calls = [
+            c for c in db.exec(select(Call).order_by(col(Call.started_at))) if c.id in verdicts
+        ]
+        used = {version: scenario_of(db, version) for version in {call.scenario for call in calls}}
+    for call in calls:
+        then = used[call.scenario]
+        if only not in (None, then.id):
+            continue
+        now = scenarios.get(then.id)
+        if now is None or call.variant not in now.variants:
+            result.skipped["the scenario or its variant is gone"] += 1
+        elif _conditions(now, call.variant) != _conditions(then, call.variant):
+            result.skipped["the card, prompt, state or tools have changed since the call"] += 1
+        elif (after := _verdict(database, call, now)) is None:
+            result.skipped["the record cannot be read"] += 1
+        elif after == Verdict.model_validate(verdicts[call.id]):
+            result.unchanged += 1
+        else:
+            before = verdicts[call.id]["verdict"]
+            result.changes.append(Change(call.id, names[call.agent], now, before, after))
+    return result
+
+
+def apply(database: Database, changes: list[Change]) -> None:
+    """In batches, so that a running study can write in between. A second run does what is left."""
+    for start in range(0, len(changes), _AT_A_TIME):
+        verdicts = {}
+        with database.read() as db:
+            for change in changes[start : start + _AT_A_TIME]:
+                variant = db.get_one(Call, change.call).variant
+                expected = change.scenario.model_dump(mode="json")["variants"][variant]["expected"]
+                verdict = change.after.model_dump(mode="json") | {"expected": expected}
+                verdicts[change.call] = {"verdict": verdict}
+        with database.write() as db:
+            annotate_calls(db, "arena regrade", GRADER_VERSION, verdicts)
+
+
+def _conditions(scenario: Scenario, variant: str) -> Any:
+    """All that the participant and the agent met. A call cannot be judged by another task."""
+    part = scenario.variants[variant]
+    return part.card, part.agent, part.state, scenario.tool_schema, scenario.locale
+
+
+def _verdict(database: Database, call: Call, scenario: Scenario) -> Verdict | None:
+    try:
+        return verdict_of(database.records.read(call.id), call, scenario)
+    except UnreadableRecord:
+        return None

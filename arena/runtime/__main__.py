@@ -1,0 +1,34 @@
+"""Runs one of a server's workers."""
+
+import asyncio
+import importlib
+import logging
+import os
+import sys
+
+from arena.call.batching_loop import BatchingLoop
+from arena.runtime.config import WorkerConfig
+from arena.runtime.event_loop import WorkerLoop
+from arena.runtime.supervisor import on_shutdown, read_config
+from arena.store.database import Database
+
+
+async def _run(module: str, launch: WorkerConfig) -> int:
+    worker = importlib.import_module(f"arena.runtime.{module}")
+    task = asyncio.create_task(worker.run(launch, Database(launch.study.folder, launch.deployment)))
+    loop = asyncio.get_running_loop()
+    on_shutdown(lambda: loop.call_soon_threadsafe(task.cancel))
+    try:
+        await task
+    except asyncio.CancelledError:
+        return 0
+    except Exception:
+        logging.exception("The process failed")
+    return 1
+
+
+if __name__ == "__main__":
+    given = read_config(sys.argv[1])
+    loop = BatchingLoop() if sys.argv[1] == "media" else WorkerLoop()
+    # A normal exit would wait for threads that are loading or running a model.
+    os._exit(loop.run_until_complete(_run(sys.argv[1], given)))

@@ -1,0 +1,181 @@
+"""The process in which agents run, so that no model or SDK can delay the audio."""
+
+import asyncio
+import gc
+import json
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from websockets.asyncio.server import ServerConnection
+from websockets.exceptions import ConnectionClosed
+
+from arena.agents import protocol as p
+from arena.agents.link import DirectLink, failure_from
+from arena.call import agent_socket
+from arena.capacity.agent_status import AgentStatus, AgentStatuses
+from arena.catalog.settings.environment import read_environment
+from arena.runtime.config import WorkerConfig, keep_collecting, listen
+from arena.runtime.health import MAX_FAILURES_IN_A_ROW, CallHealth, probe
+from arena.store.database import Database
+
+RETRY_SECONDS = 30.0
+_MAX_RETRY_SECONDS = 900
+
+
+async def run(launch: WorkerConfig, database: Database) -> None:
+    if hasattr(os, "nice"):
+        os.nice(5)  # A model takes every core it can get, and the media process must come first.
+    environment = read_environment(launch.study.folder)
+    host = _Host({e.hash: Seat(e.build(environment)) for e in launch.study.enabled_agents})
+    async with asyncio.TaskGroup() as tasks:
+        for seat in host.seats.values():
+            tasks.create_task(seat.keep(launch.study.tools, host.on_progress))
+        tasks.create_task(keep_collecting())
+        await listen(launch, database, "agents", host.serve, host.agent_statuses)
+
+
+class Seat:
+    """One agent's place in the rotation."""
+
+    def __init__(self, agent: p.Agent[Any]) -> None:
+        self.agent = agent
+        self.status = AgentStatus()
+        self._failures: list[str] = []
+        self._failing = asyncio.Event()
+
+    def count(self, call: CallHealth) -> None:
+        if call.problem:
+            self._failures.append(call.problem)
+        elif call.spoke:
+            self._failures.clear()
+        if len(self._failures) >= MAX_FAILURES_IN_A_ROW:
+            self._failing.set()
+
+    async def keep(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> None:
+        while problem := await self._prepare(tools, progress):
+            self.status = AgentStatus(status="unavailable", detail=problem)
+            await asyncio.sleep(RETRY_SECONDS)
+        gc.freeze()  # A full collection would otherwise walk the whole SDK, and stall all calls.
+        anticipates = type(self.agent).anticipate is not p.Agent.anticipate
+        while True:
+            self.status = AgentStatus(status="ready", anticipates=anticipates)
+            await self._failing.wait()
+            # Each probe may cost money, so they become rarer.
+            problem, pause = self._failures[-1], RETRY_SECONDS
+            while problem:
+                detail = f"Out of rotation after {MAX_FAILURES_IN_A_ROW} failed calls. {problem}"
+                self.status = AgentStatus(status="unavailable", detail=detail)
+                await asyncio.sleep(pause)
+                problem, pause = await probe(self.agent), min(2 * pause, _MAX_RETRY_SECONDS)
+            self._failures.clear()
+            self._failing.clear()
+
+    async def _prepare(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> str | None:
+        try:
+            await self.agent.prepare(tools, progress)
+        except Exception as error:
+            return failure_from(error, self.agent.keys).message
+        return None
+
+
+class _Host:
+    def __init__(self, seats: dict[str, Seat]) -> None:
+        self.seats = seats
+        self._downloads: dict[str, tuple[int, int]] = {}
+
+    def agent_statuses(self) -> dict[str, Any]:
+        downloads = list(self._downloads.values())
+        return AgentStatuses(
+            agents={agent_hash: seat.status for agent_hash, seat in self.seats.items()},
+            done_bytes=sum(done for done, _ in downloads),
+            total_bytes=sum(total for _, total in downloads),
+        ).model_dump()
+
+    def on_progress(self, file: str, done: int, total: int) -> None:
+        # Two agents may be waiting for the same file.
+        self._downloads[file] = max((done, total), self._downloads.get(file, (0, 0)))
+
+    async def serve(self, socket: ServerConnection) -> None:
+        try:
+            if (first := await socket.recv()) == agent_socket.OPENING:
+                await Switchboard(self.seats).run(socket)
+            else:
+                seat, briefing = _asked_for(self.seats, first)
+                if seat:
+                    await seat.agent.anticipate(briefing)
+        except* ConnectionClosed:
+            pass
+
+
+class Switchboard:
+    """Holds the calls of one media process."""
+
+    def __init__(self, seats: dict[str, Seat]) -> None:
+        self._seats = seats
+        self._socket = agent_socket.AgentSocket()
+        self._calls: dict[int, _Call] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def run(self, socket: ServerConnection) -> None:
+        try:
+            await self._socket.run(socket, self._deliver)
+        finally:
+            for channel in list(self._calls):
+                self._close(channel)
+            await asyncio.gather(*self._tasks)
+
+    def _deliver(self, kind: int, channel: int, body: bytes) -> None:
+        if kind == agent_socket.PING:
+            self._socket.send(agent_socket.PING, channel)
+        elif kind == agent_socket.OPEN:
+            seat, briefing = _asked_for(self._seats, body)
+            if seat:
+                self._calls[channel] = _Call(seat, briefing, self._socket, channel)
+            else:
+                self._socket.send_message(channel, p.Failure("arena", "The agent is not ready."))
+        elif channel not in self._calls:
+            return
+        elif kind == agent_socket.CLOSE:
+            self._close(channel)
+        else:
+            self._calls[channel].take(agent_socket.decode(kind, body))
+
+    def _close(self, channel: int) -> None:
+        self._tasks.add(task := asyncio.create_task(self._calls.pop(channel).close()))
+        task.add_done_callback(self._tasks.discard)
+
+
+class _Call:
+    def __init__(
+        self, seat: Seat, briefing: p.Briefing, line: agent_socket.AgentSocket, channel: int
+    ) -> None:
+        self._seat, self._health = seat, CallHealth()
+        self._link = DirectLink(seat.agent, briefing)
+        self._forwarding = asyncio.create_task(self._forward(line, channel))
+
+    def take(self, message: p.ToAgent | p.Failure) -> None:
+        self._health.note(message)
+        if not isinstance(message, p.Failure):
+            self._link.send(message)
+
+    async def close(self) -> None:
+        self._forwarding.cancel()
+        self._seat.count(self._health)
+        await self._link.close()
+
+    async def _forward(self, line: agent_socket.AgentSocket, channel: int) -> None:
+        try:
+            while True:
+                self._health.note(event := await self._link.receive())
+                line.send_message(channel, event)
+        except Exception as error:  # An adapter sent something that JSON cannot hold.
+            line.send_message(channel, failure_from(error, self._seat.agent.keys))
+
+
+def _asked_for(seats: dict[str, Seat], opening: str | bytes) -> tuple[Seat | None, p.Briefing]:
+    """No seat, if that agent is not ready."""
+    request = json.loads(opening)
+    seat = seats.get(request["agent"])
+    is_ready = seat and seat.status.status == "ready"
+    return seat if is_ready else None, p.Briefing.model_validate(request["briefing"])

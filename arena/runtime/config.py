@@ -1,0 +1,105 @@
+"""What a worker is started with, and how the others reach it."""
+
+import asyncio
+import gc
+import hmac
+import math
+import time
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+from typing import Any
+
+from pydantic import BaseModel
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.http11 import Request, Response
+
+from arena.base import logs
+from arena.base.problems import Outage
+from arena.capacity.agent_status import Role, known_workers
+from arena.catalog.settings.deployment import Deployment
+from arena.catalog.study import StudyConfig
+from arena.store.database import Database
+from arena.store.tables import Worker
+
+_SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
+HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
+_COLLECT_SECONDS = 10
+
+
+class WorkerConfig(BaseModel):
+    """Passed on standard input, so that all processes see the same study and `ps` no secret."""
+
+    study: StudyConfig
+    secret: str
+    on_loopback: bool
+    read_at: float = math.inf
+    deployment: Deployment = Deployment.model_validate({})
+    replica: str = ""
+    lane: int = 0
+    listener: int = -1
+    runs_jobs: bool = True
+
+
+def post(
+    launch: WorkerConfig, database: Database, role: Role, status: dict[str, Any], port: int = 0
+) -> None:
+    with database.write() as db:
+        db.merge(
+            Worker(replica=launch.replica, role=role, lane=launch.lane, port=port, status=status)
+        )
+
+
+async def keep_collecting() -> None:
+    """Python would let some 150 ended calls pile up, and then stall the live ones to free them."""
+    while True:
+        await asyncio.sleep(_COLLECT_SECONDS)
+        gc.collect()
+
+
+async def listen(
+    launch: WorkerConfig,
+    database: Database,
+    role: Role,
+    handler: Callable[[ServerConnection], Awaitable[None]],
+    status: Callable[[], dict[str, Any]],
+) -> None:
+    """Serves on a loopback port, and keeps that port and `status` posted in the database."""
+
+    def admit(connection: ServerConnection, request: Request) -> Response | None:
+        given = "".join(request.headers.get_all("Authorization")).encode(errors="replace")
+        if hmac.compare_digest(given, launch.secret.encode()):
+            return None
+        return connection.respond(HTTPStatus.FORBIDDEN, "")
+
+    async with serve(handler, "127.0.0.1", 0, process_request=admit, **_SOCKET) as server:
+        port = next(iter(server.sockets)).getsockname()[1]
+        posted, posted_at = None, 0.0
+        while True:
+            if (content := status()) != posted or time.time() > posted_at + HEARTBEAT_SECONDS:
+                try:
+                    await asyncio.to_thread(post, launch, database, role, content, port)
+                    posted, posted_at = content, time.time()
+                except Outage as error:
+                    logs.note_outage(error)
+            await asyncio.sleep(_LOOK_SECONDS)
+
+
+async def dial(launch: WorkerConfig, database: Database, role: Role, lane: int) -> ClientConnection:
+    """Raises OSError or a WebSocketException if the worker is not there."""
+
+    def find() -> int:
+        with database.read() as db:
+            for worker in known_workers(db, role, launch.replica):
+                if worker.lane == lane:
+                    return worker.port
+        raise ConnectionRefusedError(f"the {role} process is not running")
+
+    return await connect(
+        f"ws://127.0.0.1:{await asyncio.to_thread(find)}",
+        additional_headers={"Authorization": launch.secret},
+        proxy=None,
+        open_timeout=5,
+        close_timeout=1,
+        **_SOCKET,
+    )

@@ -1,0 +1,58 @@
+"""The server's process for all that happens after a call."""
+
+import asyncio
+import functools
+import os
+from collections.abc import Callable
+
+from arena.base import logs
+from arena.base.problems import Outage, needing_extra
+from arena.battles import orphans
+from arena.catalog.study import StudyConfig
+from arena.review import process_call
+from arena.runtime import local_queue
+from arena.runtime.call_jobs import LOOK_SECONDS, CallJobs
+from arena.runtime.config import WorkerConfig
+from arena.store import upload_records
+from arena.store.database import Database
+
+_AT_A_TIME = 20
+
+
+async def run(launch: WorkerConfig, database: Database) -> None:
+    if hasattr(os, "nice"):
+        os.nice(15)  # Transcribing must slow no live call.
+    await asyncio.gather(
+        _repeat(orphans.Watch(database).look, orphans.LOOK_SECONDS),
+        _repeat(functools.partial(_upload_some, launch.study, database, set()), LOOK_SECONDS),
+        *([work(launch.study, database, beside_calls=True)] if launch.runs_jobs else []),
+    )
+
+
+async def work(study: StudyConfig, database: Database, beside_calls: bool) -> None:
+    calls = CallJobs(study, database, beside_calls)
+    if database.url is None:
+        await local_queue.work(calls)
+    else:
+        with needing_extra("deploy", "ARENA_DATABASE_URL"):
+            from arena.runtime import shared_queue
+        await shared_queue.work(calls, database)
+
+
+async def _repeat(step: Callable[[], None], pause: float) -> None:
+    while True:
+        try:
+            await asyncio.to_thread(step)
+        except (Outage, OSError) as error:
+            logs.note_outage(error)
+        await asyncio.sleep(pause)
+
+
+def _upload_some(study: StudyConfig, database: Database, charged: set[str]) -> None:
+    waiting = upload_records.waiting(database)
+    charged.intersection_update(waiting)
+    for call_id in [call for call in waiting if call not in charged][:_AT_A_TIME]:
+        process_call.charge_early(database, study, call_id)
+        charged.add(call_id)
+    for call_id in waiting[:_AT_A_TIME]:
+        upload_records.upload_record(database, call_id)

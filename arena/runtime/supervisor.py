@@ -1,0 +1,97 @@
+"""Starts a server's other processes, restarts one that dies, and stops them with the server."""
+
+import contextlib
+import logging
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from arena.base import logs
+from arena.catalog.settings.environment import read_environment
+from arena.runtime.config import WorkerConfig
+
+log = logging.getLogger(__name__)
+
+_STOP_SECONDS = 5
+_MAX_PAUSE_SECONDS = 30
+_DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1"}
+
+
+@contextlib.contextmanager
+def workers(launch: WorkerConfig, lanes: int) -> Iterator[None]:
+    """The first lane's web process is the server itself."""
+    wanted = [("arena.runtime", "jobs", 0)]
+    wanted += [("arena.runtime", name, n) for n in range(lanes) for name in ("media", "agent_host")]
+    wanted += [("arena.server", "web", n) for n in range(1, lanes)]
+    stop = threading.Event()
+    threads = [
+        threading.Thread(target=_keep, args=(*module, launch.model_copy(update={"lane": n}), stop))
+        for *module, n in wanted
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+
+
+def read_config(name: str) -> WorkerConfig:
+    """What a process that was started here does first."""
+    # Some service managers signal every process, but running calls need these to the end.
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    launch: WorkerConfig = pickle.load(sys.stdin.buffer)
+    logs.configure(name, read_environment(launch.study.folder))
+    return launch
+
+
+def on_shutdown(stop: Callable[[], object]) -> None:
+    """Standard input closes when the server wants this process to end, or has died."""
+
+    def wait() -> None:
+        sys.stdin.buffer.read()
+        stop()
+        time.sleep(_STOP_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def _keep(package: str, name: str, launch: WorkerConfig, stop: threading.Event) -> None:
+    pause = 0.5
+    while not stop.is_set():
+        began = time.monotonic()
+        status = _run_once(package, name, launch, stop)
+        if not stop.is_set():
+            pause = 0.5 if time.monotonic() - began > 10 else min(2 * pause, _MAX_PAUSE_SECONDS)
+            log.error("The %s process ended with status %s, and is restarted", name, status)
+            stop.wait(pause)
+
+
+def _run_once(package: str, name: str, launch: WorkerConfig, stop: threading.Event) -> int:
+    child = subprocess.Popen(
+        # -P keeps a folder called `arena` in the current one from being imported.
+        [sys.executable, "-P", "-m", package, name],
+        stdin=subprocess.PIPE,
+        env=_DEFAULTS | dict(os.environ),
+        start_new_session=True,  # Ctrl-C is for the server, which then stops its workers in order.
+        pass_fds=[launch.listener] if name == "web" else [],
+    )
+    assert child.stdin
+    with contextlib.suppress(BrokenPipeError), child.stdin:
+        child.stdin.write(pickle.dumps(launch))
+        child.stdin.flush()
+        while child.poll() is None and not stop.wait(0.2):
+            pass
+    try:
+        return child.wait(_STOP_SECONDS)
+    except subprocess.TimeoutExpired:
+        child.kill()
+        return child.wait()

@@ -1,1 +1,0 @@
-"""The checks that a participant passes before their first battle. Pure: it stores nothing."""

@@ -1,0 +1,1 @@
+"""The routes that a participant's page uses."""

@@ -1,0 +1,76 @@
+"""A battle's steps. Each route answers with the participant's whole state."""
+
+from fastapi import APIRouter, BackgroundTasks
+from pydantic import BaseModel, Field
+
+from arena.battles import assignment, steps
+from arena.capacity.agent_status import read_statuses
+from arena.catalog.scenarios.briefing import brief
+from arena.catalog.visibility import read_library_if_needed
+from arena.people import pay, progress, quality_signals
+from arena.server.access import ParticipantId
+from arena.server.context import Arena
+from arena.server.participant.entry_routes import State, state_of, void_if_stale
+from arena.server.worker_requests import announce
+from arena.store.snapshots import scenario_of
+
+router = APIRouter(prefix="/api", include_in_schema=False)
+
+
+class Answer(BaseModel):
+    completed: steps.Belief
+    learned: str | None = None
+
+
+class Ballot(BaseModel):
+    choice: steps.Choice
+    comment: str = Field("", max_length=2000)
+
+
+@router.post("/battles")
+def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks) -> State:
+    with arena.database.read() as db:
+        is_first = steps.latest_battle(db, participant) is None
+    if not is_first:
+        with arena.database.write() as db:  # Apart, since a refusal must not take these back.
+            void_if_stale(db, arena, participant)
+            quality_signals.watch(db, arena.study.settings.watch, participant)
+    read_library_if_needed(arena.study)
+    chances = None
+    if arena.study.settings.assignment == "adaptive":
+        with arena.database.read() as db:
+            ready = read_statuses(db).ready(arena.study)
+        chances = arena.results.chances(ready) if len(ready) > 1 else None
+    with arena.database.write() as db:
+        progress.require(db, arena.study, participant, "battles")
+        battle = steps.latest_battle(db, participant)
+        if battle is None or battle.closed_at:
+            battle = assignment.next_battle(db, arena.study, participant, chances)
+            if not battle.is_clip:
+                briefing = brief(scenario_of(db, battle.scenario), battle.variant)
+                later.add_task(announce, arena, [battle.agent_a, battle.agent_b], briefing)
+    return state_of(arena, participant)
+
+
+@router.post("/battles/{battle_id}/answers/{side}")
+def answer(
+    arena: Arena, participant: ParticipantId, battle_id: str, side: steps.Side, body: Answer
+) -> State:
+    with arena.database.write() as db:
+        battle = steps.own_battle(db, participant, battle_id)
+        progress.require(db, arena.study, participant, "battles")
+        steps.answer(db, battle, side, body.completed, body.learned)
+    return state_of(arena, participant)
+
+
+@router.post("/battles/{battle_id}/vote")
+def vote(arena: Arena, participant: ParticipantId, battle_id: str, body: Ballot) -> State:
+    with arena.database.write() as db:
+        battle = steps.own_battle(db, participant, battle_id)
+        if not battle.closed_at:  # The last vote may be sent again, if its answer was lost.
+            progress.require(db, arena.study, participant, "battles")
+            if battle.is_clip:
+                pay.earn(db, participant, battle.id, arena.study.settings.pay, "per_clip_battle")
+        steps.vote(db, battle, body.choice, body.comment.strip())
+        quality_signals.watch(db, arena.study.settings.watch, participant)
+    return state_of(arena, participant)

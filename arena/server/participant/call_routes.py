@@ -1,0 +1,143 @@
+"""The routes that take a WebRTC offer, and pass it to the media process."""
+
+import time
+from typing import Any, Literal
+
+from fastapi import APIRouter, HTTPException
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+from sqlmodel import Session
+
+from arena.agents.protocol import Briefing
+from arena.base.refusals import OutOfTurn
+from arena.battles import operator_calls, steps
+from arena.call.relay import turn
+from arena.capacity import leases, limits, queue, worker_groups
+from arena.capacity.agent_status import read_statuses
+from arena.catalog.scenarios.briefing import brief
+from arena.catalog.visibility import read_library_if_needed
+from arena.people import pay, progress
+from arena.people.accounts import Staff
+from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
+from arena.server.context import Arena, Context
+from arena.server.worker_requests import announce, connect
+from arena.store.kept_audio import audio_until
+from arena.store.snapshots import scenario_of
+from arena.store.tables import Call
+from arena.study import audit
+
+router = APIRouter(prefix="/api")
+
+# Beyond the longest call, for setting it up.
+_TURN_SPARE_SECONDS = 180
+_MAY_CONNECT: tuple[progress.Stage, ...] = ("microphone", "screening", "battles")
+
+
+class Offer(BaseModel):
+    sdp: str = Field(max_length=32_000)
+    type: Literal["offer"]
+
+
+class OwnOffer(Offer):
+    agent: str = Field(max_length=200)
+    scenario: str = Field(max_length=200)
+    variant: str | None = Field(None, max_length=200)
+    purpose: operator_calls.Purpose = "test"
+
+
+@router.post("/queue", include_in_schema=False)
+def place_in_queue(arena: Arena, participant: ParticipantId) -> dict[str, int]:
+    """Asked before each connection, and again and again while the place is not 0."""
+    with arena.database.read() as db:
+        free = leases.free_lines(db, participant, arena.study.settings.capacity)
+        if place := queue.keep_place(db, participant, free, renew=False):
+            return {"place": place}
+    with arena.database.write() as db:
+        free = leases.free_lines(db, participant, arena.study.settings.capacity)
+        if place := queue.keep_place(db, participant, free, renew=True):
+            return {"place": place}
+        progress.require(db, arena.study, participant, *_MAY_CONNECT)
+        battle = steps.latest_battle(db, participant)
+        # Whoever is in the middle of a battle goes first, while they still remember call A.
+        since = battle.created_at if battle and not battle.closed_at else time.time()
+        return {"place": queue.join(db, participant, since, free)}
+
+
+@router.post("/ice-servers")
+def ice_servers(arena: Arena, visitor: VisitorId, staff: MaybeStaff) -> dict[str, Any]:
+    """For RTCPeerConnection. The credentials last for one call."""
+    if not _is_operator(visitor, staff) and visitor:
+        with arena.database.read() as db:
+            progress.require(db, arena.study, visitor, *_MAY_CONNECT)
+    seconds = arena.study.settings.time_limit_seconds + _TURN_SPARE_SECONDS
+    return {"iceServers": turn.ice_servers(arena.launch.deployment, visitor or "operator", seconds)}
+
+
+def _is_operator(visitor: str | None, staff: Staff | None) -> bool:
+    """Refuses whoever is neither that nor a participant."""
+    if not ((is_operator := bool(staff and staff.role == "operator")) or visitor):
+        raise HTTPException(401, "This needs a participant's or the operator's credentials.")
+    return is_operator
+
+
+@router.post("/echo")
+async def echo(arena: Arena, visitor: VisitorId, staff: MaybeStaff, offer: Offer) -> dict[str, str]:
+    """Plays the caller's audio back, through the path that agents' calls take."""
+    _is_operator(visitor, staff)
+
+    def take_lease() -> tuple[str, int]:
+        with arena.database.write() as db:
+            if visitor:
+                progress.require(db, arena.study, visitor, *_MAY_CONNECT)
+            battle = steps.latest_battle(db, visitor) if visitor else None
+            if battle and steps.step_of(db, battle).name == "in_call":
+                raise OutOfTurn("You are in a call.")
+            lease = leases.take(db, visitor, arena.study.settings.capacity)
+            return lease.id, worker_groups.place(db, lease.id, arena.launch.replica)
+
+    return await connect(arena, *await run_in_threadpool(take_lease), offer.sdp, is_echo=True)
+
+
+@router.post("/battles/{battle_id}/calls/{side}", include_in_schema=False)
+async def call(
+    arena: Arena, participant: ParticipantId, battle_id: str, side: steps.Side, offer: Offer
+) -> dict[str, str]:
+    def begin() -> tuple[str, int]:
+        # Two transactions, because refusing the call must not take back the voiding.
+        with arena.database.write() as db:
+            battle = steps.own_battle(db, participant, battle_id)
+            steps.void_if_stale(db, battle, read_statuses(db).expected(arena.study))
+        with arena.database.write() as db:
+            battle = steps.own_battle(db, participant, battle_id)
+            progress.require(db, study := arena.study, participant, "battles")
+            call = steps.begin_call(db, battle, side, study.settings.capacity)
+            limits.require_line(db, study, call)
+            call.audio_until = audio_until(study.settings.consent)
+            pay.earn(db, participant, call.id, study.settings.pay, "per_call")
+            return call.id, _place(db, arena, call)
+
+    return await connect(arena, *await run_in_threadpool(begin), offer.sdp, is_echo=False)
+
+
+@router.post("/calls")
+async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, str]:
+    """Calls a chosen agent. The call is recorded and graded, and stays out of the results."""
+
+    def begin() -> tuple[Call, int, Briefing]:
+        read_library_if_needed(arena.study)
+        with arena.database.write() as db:
+            chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
+            call = operator_calls.begin(db, arena.study, *chosen)
+            if offer.purpose == "test":
+                audit.note(db, staff.name, "made a test call", call.id, offer.agent)
+            briefing = brief(scenario_of(db, call.scenario), call.variant)
+            return call, _place(db, arena, call), briefing
+
+    call, lane, briefing = await run_in_threadpool(begin)
+    await announce(arena, [call.agent], briefing)
+    return await connect(arena, call.id, lane, offer.sdp, is_echo=False) | {"call": call.id}
+
+
+def _place(db: Session, arena: Context, call: Call) -> int:
+    worker_groups.require_room(db, arena.database, arena.study, arena.launch.replica)
+    return worker_groups.place(db, call.id, arena.launch.replica, call.agent)

@@ -1,0 +1,1 @@
+"""Starts and stops the server's web processes."""

@@ -1,0 +1,82 @@
+"""Adds annotations, and keeps what follows from them in each call's row, where it can be queried.
+
+Those columns are only copies: `refresh` derives them from the annotations at any time.
+"""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import sqlalchemy as sa
+from sqlmodel import Session, col, select
+
+from arena.acoustics.packed import pack
+from arena.catalog.settings.review_policy import ReviewPolicy
+from arena.store.annotations import standing
+from arena.store.reviews import Reviews
+from arena.store.settings import setting, store_setting
+from arena.store.tables import Annotation, Call
+
+
+def annotate(
+    db: Session, call_id: str, author: str, version: str, **contents: dict[str, Any]
+) -> None:
+    """Each keyword names a kind of annotation."""
+    annotate_calls(db, author, version, {call_id: contents})
+
+
+def annotate_calls(
+    db: Session, author: str, version: str, by_call: Mapping[str, Mapping[str, dict[str, Any]]]
+) -> None:
+    """Takes each call's annotations by kind. Work that outlasts an erasure stores nothing."""
+    ids = list(by_call)
+    erased = set(db.exec(select(Call.id).where(col(Call.id).in_(ids), Call.erased)))
+    db.add_all(
+        Annotation(call_id=call_id, kind=kind, author=author, version=version, content=content)
+        for call_id, contents in by_call.items()
+        for kind, content in contents.items()
+        if kind == "usage" or call_id not in erased
+    )
+    refresh(db, ids)
+
+
+def store_policy(db: Session, policy: ReviewPolicy) -> None:
+    """So that results can be derived from the data alone."""
+    content = policy.model_dump(include=set(ReviewPolicy.model_fields))
+    if setting(db, "review") != content:
+        store_setting(db, "review", content)
+        refresh(db)
+
+
+def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
+    db.flush()
+    reviews = Reviews(db, call_ids)
+    verdicts, leaks, links, measurements = (
+        standing(db, kind, call_ids)
+        for kind in ("verdict", "identity_leaks", "link", "measurements")
+    )
+    rows, calls = [], select(Call.id, Call.purpose)
+    for call_id, purpose in db.exec(
+        calls if call_ids is None else calls.where(col(Call.id).in_(call_ids))
+    ):
+        graded, measured = verdicts.get(call_id, {}), measurements.get(call_id)
+        ruling = reviews.ruling(call_id, graded.get("verdict"))
+        rows.append(
+            ruling._asdict()
+            | {
+                "id": call_id,
+                "needs_reviewer": ruling.needs_reviewer and purpose == "live",
+                "automatic_verdict": graded.get("verdict"),
+                "failure_kind": next((f["kind"] for f in graded.get("failures", ())), None),
+                "leaked": bool(leaks.get(call_id, {}).get("names")),
+                "spoiled": bool(links.get(call_id, {}).get("spoiled_by")),
+                "measured": pack(measured["summary"]) if measured else None,
+            }
+        )
+    if rows:
+        db.execute(sa.update(Call), rows)
+
+
+def is_pending() -> sa.ColumnElement[bool]:
+    """Whether a transcript or a review may still change the verdict."""
+    graded = sa.func.coalesce(Call.automatic_verdict, "").in_(("success", "failure"))
+    return col(Call.needs_reviewer) | (graded & ~col(Call.examined))

@@ -1,1 +1,0 @@
-"""The processes beside the web server: media, agents and jobs."""
