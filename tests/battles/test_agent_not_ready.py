@@ -7,7 +7,7 @@ from arena.call.endings import Ending
 from arena.record.writer import Recorder
 from arena.results.queries import call_rows
 from arena.review import process_call
-from tests.battles.test_reloads import deal, set_status
+from tests.support.dealing import deal, set_status
 
 
 def not_ready(study, person):

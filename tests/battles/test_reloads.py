@@ -7,7 +7,8 @@ from sqlmodel import select
 from arena.battles import steps
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.results.queries import call_rows
-from arena.store.tables import Attempt, Battle, Call, Earning, Worker
+from arena.store.tables import Attempt, Battle, Call, Earning
+from tests.support.dealing import deal, set_status
 
 # How a call ends when its page is reloaded: before it connects, before it is tried, and after.
 BY_RELOAD = [Ending.NOT_CONNECTED, Ending.NOT_HEARD, Ending.LEFT]
@@ -92,18 +93,6 @@ def test_no_walk_draws_again_repeats_a_held_call_or_pays_twice(paid, endings):
         is_voted = battle.closed_at and not battle.void_reason
         assert is_voted or 2 in (broken[battle.id, "a"], broken[battle.id, "b"])
     assert len(followed) >= 3 and any(attempt.number > 2 for attempt, _ in calls)
-
-
-def set_status(study, agent, status):
-    with study.database.write() as db:
-        worker = db.exec(select(Worker)).one()
-        worker.status = {"agents": worker.status["agents"] | {agent: {"status": status}}}
-
-
-def deal(study, person):
-    battle = person.post("battles").json()["battle"]["id"]
-    with study.database.read() as db:
-        return db.get_one(Battle, battle)
 
 
 def test_an_agent_that_goes_down_after_its_call_is_still_voted_on(paid):

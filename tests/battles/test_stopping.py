@@ -5,9 +5,9 @@ from sqlmodel import select
 
 from arena.capacity import limits
 from arena.store.tables import Battle, Call
-from tests.catalog.test_study import edit
 from tests.support.paid_study import AGENTS, Person, from_prolific
 from tests.support.stored_clips import ITEMS, answer_items, clip_settings, hear_all
+from tests.support.study_files import edit
 
 
 def priced(**prices):

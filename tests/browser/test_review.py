@@ -5,13 +5,13 @@ from anyio.from_thread import start_blocking_portal
 from playwright.sync_api import expect
 
 from arena.catalog.study import load_study
-from tests.catalog.test_study import edit
 from tests.support.bookings import book
 from tests.support.browser import SPEECH, Visitor
 from tests.support.providers.base import KEY
 from tests.support.providers.others import FakeEndpoints
 from tests.support.server import OPERATOR, TOKEN, make_study, serving, wait_for
 from tests.support.stored_calls import open_database, store_battle
+from tests.support.study_files import edit
 
 pytestmark = pytest.mark.browser
 

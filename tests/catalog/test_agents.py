@@ -5,7 +5,7 @@ import pytest
 from arena.catalog.settings.prices import cost_of
 from arena.catalog.study import load_study, read_study
 from arena.catalog.warnings import study_warnings
-from tests.catalog.test_study import TOOLS, edit
+from tests.support.study_files import TOOLS, edit
 
 
 def with_agent(folder, provider="realtime", **entry):

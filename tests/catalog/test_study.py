@@ -3,16 +3,7 @@ import pytest
 from arena.catalog.scenarios.briefing import brief
 from arena.catalog.settings.environment import read_environment
 from arena.catalog.study import load_study, read_study
-
-DENTAL = "scenarios/new_patient_dental.yaml"
-TOOLS = "tool_schemas/dental_office.yaml"
-
-
-def edit(path, old, new):
-    """Gives the line of the change."""
-    text = path.read_text()
-    path.write_text(text.replace(old, new, 1))
-    return text[: text.index(old)].count("\n") + 1
+from tests.support.study_files import DENTAL, TOOLS, edit
 
 
 def hashes(folder):

@@ -1,9 +1,9 @@
 from arena.catalog.study import load_study
 from arena.results.queries import call_row
 from arena.store.annotations import history
-from tests.catalog.test_study import DENTAL, edit
 from tests.support.bookings import book
 from tests.support.stored_calls import open_database, store_battle
+from tests.support.study_files import DENTAL, edit
 
 
 async def test_regrading_shows_first_and_keeps_the_old_verdicts(arena, study_folder):

@@ -7,8 +7,8 @@ from arena.record.writer import Recorder
 from arena.results.queries import call_row
 from arena.review.case import case_of
 from arena.store.tables import Call
-from tests.catalog.test_study import edit
 from tests.support.stored_calls import open_database, store_battle
+from tests.support.study_files import edit
 
 OWN = {
     "name": "terse",

@@ -9,9 +9,9 @@ from arena.catalog.study import load_study
 from arena.catalog.vendors import UNNAMED, vendors
 from arena.people.consent import may_hear
 from arena.people.recruiting.invitee_list import read_invitees
-from tests.catalog.test_study import edit
 from tests.support.paid_study import AGENTS, CODES, Person, from_prolific
 from tests.support.server import make_study
+from tests.support.study_files import edit
 
 OFFER = {"sdp": "v=0", "type": "offer"}
 

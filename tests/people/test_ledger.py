@@ -16,10 +16,10 @@ from arena.people.ledger import ledger
 from arena.store.database import Database
 from arena.store.records import Records
 from arena.store.tables import Call, Earning
-from tests.catalog.test_study import edit
-from tests.people.test_privacy import record, stored
 from tests.support.paid_study import QUESTION, Person, from_prolific
+from tests.support.secret_records import record, stored
 from tests.support.services import set_variables
+from tests.support.study_files import edit
 
 RELEASED = Path(__file__).parents[1] / "released/1/backup.zip"
 

@@ -3,8 +3,8 @@ import csv
 import pytest
 
 from arena.call.endings import Ending
-from tests.catalog.test_study import edit
 from tests.support.paid_study import Person
+from tests.support.study_files import edit
 
 
 @pytest.mark.parametrize("ending", Ending)

@@ -5,34 +5,17 @@ from collections import Counter
 
 import pytest
 
-from arena.agents.protocol import RELAY_RATE
 from arena.battles import steps
 from arena.call.endings import Ending
 from arena.catalog.settings.review_settings import ReviewSettings
 from arena.people import privacy
-from arena.record.writer import Recorder
 from arena.results.sample import without_small_groups
-from arena.review import process_call
 from arena.review.examiner import Examiner
 from arena.store.outcomes import annotate
 from arena.store.tables import Call, Lease
-from tests.catalog.test_study import edit
 from tests.support.paid_study import QUESTION, Person, from_prolific
-from tests.support.plugin.scripted_agents import tone
-
-
-def record(study, call_id, secret, process=True):
-    recorder = Recorder(study.database.records.folder(call_id), RELAY_RATE)
-    recorder.event("transcript", speaker="caller", item="c", text=f"I am {secret}", start_ms=0)
-    recorder.audio(tone(220, 1), tone(440, 1))
-    recorder.event("ended", ending="hung_up", detail="")
-    asyncio.run(recorder.sync())
-    if process:
-        process_call.process(study.database, study.study, call_id)
-
-
-def stored(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+from tests.support.secret_records import record, stored
+from tests.support.study_files import edit
 
 
 def test_erasure_leaves_no_byte_of_what_was_said_and_refits(paid):

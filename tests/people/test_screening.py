@@ -8,20 +8,8 @@ from arena.catalog.settings.participation import Thresholds
 from arena.people.screening import sounds
 from arena.people.screening.equipment import score_connection, score_microphone
 from arena.people.screening.sounds import RATE
+from tests.support.microphone import recording
 from tests.support.paid_study import QUESTION
-
-
-def recording(speech=1.0, noise=0.0005, echo=0.0, delay=0.15, chatter=0.0):
-    """Ten seconds at a microphone: our probe for seed 1 may leak in, and then someone speaks."""
-    sound = np.random.default_rng(0).normal(0, noise, 10 * RATE)
-    words = sounds.probe(2)[int(1.5 * RATE) :]
-    for start, part in (
-        (delay, echo * sounds.probe(1)),
-        (1.3, chatter * words),
-        (6, speech * words),
-    ):
-        sound[int(start * RATE) :][: len(part)] += part
-    return (32767 * sound.clip(-1, 1)).astype("<i2").tobytes()
 
 
 @pytest.mark.parametrize(

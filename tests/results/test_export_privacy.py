@@ -16,8 +16,8 @@ from arena.results.export import writer as export
 from arena.results.report import writer as report
 from arena.review.examiner import Examiner
 from arena.store.tables import Call
-from tests.catalog.test_study import edit
-from tests.people.test_privacy import record, stored
+from tests.support.secret_records import record, stored
+from tests.support.study_files import edit
 
 
 @pytest.fixture

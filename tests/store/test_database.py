@@ -51,7 +51,7 @@ def test_any_text_and_number_can_be_stored_and_searched(database):
     assert (found.content["text"][-2:], found.content["numbers"][1]) == ("你好", 1e300)
 
 
-@pytest.mark.parametrize("either_database", ["postgresql"], indirect=True)
+@pytest.mark.postgresql_only
 @pytest.mark.services
 def test_replicas_that_start_together_migrate_once(tmp_path):
     together = threading.Barrier(4)

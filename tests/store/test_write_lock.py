@@ -9,7 +9,7 @@ from arena.grading.verdict import Verdict
 from arena.people.screening import checks, equipment
 from arena.review import regrade
 from arena.store.tables import Call, Recruit
-from tests.people.test_screening import recording
+from tests.support.microphone import recording
 
 
 def send_recording(person, try_id):

@@ -2,8 +2,8 @@ from arena.results.dataset import read_dataset
 from arena.results.report.analysis import analyse
 from arena.store.tables import Call
 from arena.study import phases
-from tests.catalog.test_study import edit
 from tests.support.paid_study import Person, from_prolific
+from tests.support.study_files import edit
 
 
 def analysis(study):

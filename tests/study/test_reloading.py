@@ -1,6 +1,6 @@
 from arena.catalog.study import load_study
 from arena.study.reloading import ReloadingStudy
-from tests.catalog.test_study import DENTAL, TOOLS, edit
+from tests.support.study_files import DENTAL, TOOLS, edit
 
 
 def versions(live):

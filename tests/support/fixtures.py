@@ -8,6 +8,9 @@ from arena.base.shipped import SHIPPED
 from arena.cli.main import main
 from tests.support.server import make_study, serving
 
+_MOSTLY_QUERIES = {"battles", "capacity", "people", "store", "study"}
+_POSTGRESQL = pytest.param("postgresql", marks=pytest.mark.services)
+
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
@@ -78,11 +81,28 @@ def storage():
         yield running
 
 
-@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.services)])
-def either_database(request, monkeypatch):
-    if request.param == "sqlite":
-        yield request.param
+def pytest_generate_tests(metafunc):
+    """Runs a test on both databases if it asks for `either_database`, or if it is of a package
+    that is mostly queries and has a folder, without which it can have no study."""
+    package = metafunc.definition.path.relative_to(metafunc.config.rootpath).parts[1]
+    asked = "either_database" in metafunc.fixturenames
+    if metafunc.definition.get_closest_marker("postgresql_only"):
+        metafunc.parametrize("_database_kind", [_POSTGRESQL], indirect=True)
+    elif asked or (package in _MOSTLY_QUERIES and "tmp_path" in metafunc.fixturenames):
+        metafunc.parametrize("_database_kind", ["sqlite", _POSTGRESQL], indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def _database_kind(request):
+    kind = getattr(request, "param", "sqlite")
+    if kind == "sqlite":
+        yield kind
     else:
         with request.getfixturevalue("postgres").database() as url:
-            monkeypatch.setenv("ARENA_DATABASE_URL", url)
-            yield request.param
+            request.getfixturevalue("monkeypatch").setenv("ARENA_DATABASE_URL", url)
+            yield kind
+
+
+@pytest.fixture
+def either_database(_database_kind):
+    return _database_kind
