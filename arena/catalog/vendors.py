@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from arena.catalog.study import StudyConfig
-from arena.models.hosted.addresses import is_this_machine
+from arena.models.addresses import is_this_machine
 
 UNNAMED = "other speech services that the researchers have chosen"
 

@@ -15,6 +15,7 @@ from arena.base.files import draft_of
 from arena.base.problems import InputError
 from arena.catalog.scenarios.clip_item import MAX_SECONDS, ClipItem, audio_beside, synthetic_beside
 from arena.models.keys import Keys
+from arena.models.load import load_voice
 from arena.models.settings import english_voice
 from arena.record.speech import stretches
 
@@ -59,7 +60,7 @@ def synthesise(items: Sequence[ClipItem]) -> Iterator[ClipItem]:
     """Gives each item without audio that it has spoken."""
     wanted = [item for item in items if not item.audio and can_be_synthesised(item)]
     for pace in {item.pace for item in wanted}:
-        voice = _VOICE.model_copy(update={"speed": pace}).load(lambda *_: None, Keys({}))
+        voice = load_voice(_VOICE.model_copy(update={"speed": pace}), Keys({}))
         for item in (item for item in wanted if item.pace == pace):
             pcm = asyncio.run(voice.speak(str(item.text)))
             save(synthetic_beside(item.path), np.frombuffer(pcm, "<i2"))

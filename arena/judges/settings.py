@@ -1,19 +1,16 @@
 """A judge's YAML file."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from arena.base.frozen import Frozen, Identifier, Text, content_hash
+from arena.base.frozen import Frozen, Identifier, Text
 from arena.base.problems import InputError
 from arena.catalog.settings.prices import Prices
 from arena.catalog.yaml_file import read_yaml, suggestion
-from arena.judges.protocol import Judge
-from arena.models.errors import AgentError
-from arena.models.hosted.addresses import BaseUrl, is_this_machine
-from arena.models.keys import Keys, VariableName
+from arena.models.addresses import BaseUrl, is_this_machine
+from arena.models.keys import VariableName
 
 OPENAI_URL = "https://api.openai.com/v1"
 _PRICED = ("audio_input_tokens", "text_input_tokens", "text_output_tokens")
@@ -29,17 +26,6 @@ class AcousticSettings(Frozen):
     @property
     def vendor(self) -> None:
         return None
-
-    @property
-    def hash(self) -> str:
-        from arena.judges.providers.acoustic import METHOD_VERSION
-
-        return content_hash([self.use, METHOD_VERSION])
-
-    def build(self, keys: Keys) -> Judge:
-        from arena.judges.providers.acoustic import AcousticJudge
-
-        return AcousticJudge()
 
 
 class HostedSettings(Frozen):
@@ -80,36 +66,14 @@ class HostedSettings(Frozen):
             raise ValueError(f"the cap on cost needs `prices` for {', '.join(missing)}")
         return self
 
-    @property
-    def hash(self) -> str:
-        """Of what decides the answers. Names, keys, prices and pace do not."""
-        from arena.judges.providers.hosted import INSTRUCTIONS
-
-        deciding = {"use", "model", "base_url", "max_output_tokens", "options"}
-        return content_hash([self.model_dump(include=deciding), INSTRUCTIONS])
-
-    def build(self, keys: Keys) -> Judge:
-        if self.use == "gemini":
-            from arena.judges.providers.gemini import GeminiJudge
-
-            return GeminiJudge(self, keys)
-        from arena.judges.providers.openai_compatible import OpenAIJudge
-
-        return OpenAIJudge(self, keys)
-
 
 JudgeSettings = AcousticSettings | HostedSettings
 
 
-def load_judge(name_or_file: str, environment: Mapping[str, str]) -> tuple[JudgeSettings, Judge]:
-    settings = AcousticSettings() if name_or_file == "acoustic" else _read(Path(name_or_file))
-    try:
-        return settings, settings.build(Keys(environment))
-    except AgentError as error:
-        raise InputError.at(name_or_file, None, str(error)) from error
-
-
-def _read(path: Path) -> JudgeSettings:
+def read_settings(name_or_file: str) -> JudgeSettings:
+    if name_or_file == "acoustic":
+        return AcousticSettings()
+    path = Path(name_or_file)
     if not path.exists():
         raise InputError.at(path, None, "is neither `acoustic` nor a judge's YAML file")
     file = read_yaml(path)

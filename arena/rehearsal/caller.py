@@ -11,6 +11,7 @@ from arena.base.problems import InputError, needing_extra
 from arena.catalog.settings.prices import cost_of
 from arena.models.interfaces import ChatModel, Transcriber
 from arena.models.keys import Keys
+from arena.models.load import load_chat, load_transcriber
 from arena.rehearsal.lines.speech import Speaker
 from arena.rehearsal.plan import TEXT, Trial
 from arena.rehearsal.policies.by_model import ModelPolicy
@@ -38,9 +39,9 @@ class Caller:
     def _load(self, trials: Sequence[Trial], cache: Path) -> None:
         settings = self._settings
         if settings.llm:
-            self._model = settings.llm.load(lambda *_: None, self._keys)
+            self._model = load_chat(settings.llm, self._keys)
         if manners := {self._manner(trial) for trial in trials if trial.condition != TEXT}:
-            self.ears = settings.stt.load(lambda *_: None, self._keys)
+            self.ears = load_transcriber(settings.stt, self._keys)
         for name, rate in manners:
             self._speakers[name, rate] = Speaker(settings.voices[name], rate, self._keys, cache)
 

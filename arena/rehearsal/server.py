@@ -15,7 +15,7 @@ import httpx
 from arena.base.problems import InputError
 from arena.call.relay.ice import offer_loopback_too
 from arena.catalog.settings.deployment import read_deployment
-from arena.models.hosted.addresses import is_this_machine
+from arena.models.addresses import is_this_machine
 
 _TOKEN = "ARENA_OPERATOR_TOKEN"
 _START_SECONDS = 180

@@ -1,7 +1,7 @@
 """Who the simulated caller is. Its stages are written like those of a cascade."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -9,16 +9,12 @@ from arena.base.frozen import Frozen, Identifier
 from arena.catalog.settings.prices import Prices
 from arena.catalog.yaml_file import read_yaml
 from arena.models.settings import (
-    ChatEndpoint,
-    LlamaStage,
-    PiperStage,
-    SpeechEndpoint,
-    TranscriptionEndpoint,
+    ChatStage,
+    TranscriberStage,
+    VoiceStage,
     WhisperStage,
     english_voice,
 )
-
-VoiceStage = Annotated[PiperStage | SpeechEndpoint, Field(discriminator="use")]
 
 # None of the demo's agents has one of these voices.
 VOICES: dict[str, VoiceStage] = {
@@ -31,8 +27,8 @@ _EARS = WhisperStage(
 
 class CallerSettings(Frozen):
     version: Literal[1] = 1
-    llm: Annotated[LlamaStage | ChatEndpoint, Field(discriminator="use")] | None = None
-    stt: Annotated[WhisperStage | TranscriptionEndpoint, Field(discriminator="use")] = _EARS
+    llm: ChatStage | None = None
+    stt: TranscriberStage = _EARS
     voices: dict[Identifier, VoiceStage] = Field(default=VOICES, min_length=1, max_length=50)
     prices: Prices = Field(default={}, exclude=True)
 

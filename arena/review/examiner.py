@@ -15,6 +15,7 @@ from arena.catalog.settings.review_settings import ReviewSettings
 from arena.grading.deviation_flags import fact_flags, hang_up_flags
 from arena.models.interfaces import LISTEN_RATE, Transcriber
 from arena.models.keys import Keys
+from arena.models.load import load_transcriber
 from arena.people import consent, privacy
 from arena.record.reader import Record
 from arena.record.speech import stretches, utterances
@@ -106,8 +107,8 @@ class Examiner:
         assert self._settings.transcriber
         if self._transcriber is None:
             await self._wait_for_free_cores(call)
-            load = self._settings.transcriber.load
-            self._transcriber = await asyncio.to_thread(load, lambda *_: None, self.keys)
+            stage = self._settings.transcriber
+            self._transcriber = await asyncio.to_thread(load_transcriber, stage, self.keys)
         parts = []
         for start, speech in utterances(record.audio()[:, 0], record.sample_rate, LISTEN_RATE):
             await self._wait_for_free_cores(call)

@@ -8,6 +8,7 @@ from arena.agents.cascade.settings import CascadeSettings
 from arena.agents.cascade.stages import Stages
 from arena.agents.link import DirectLink
 from arena.catalog.scenarios.briefing import brief
+from arena.models.load import load_vad
 from arena.models.settings import VadStage
 from tests.support.fake_stages import FakeModel
 from tests.support.plugin.scripted_agents import tone
@@ -39,7 +40,7 @@ async def start(dental):
 
     async def start(ears, model, mouth):
         agent = Cascade(CascadeSettings.model_construct(guard=True), {})
-        agent._stages = Stages(VadStage(use="energy").load(None, {}), ears, model, mouth)
+        agent._stages = Stages(load_vad(VadStage(use="energy")), ears, model, mouth)
         links.append(link := DirectLink(agent, brief(dental, "thursday")))
         link.send(p.Start())
         await until(link, p.AudioEnd)

@@ -45,7 +45,7 @@ async def test_speech_is_made_once_for_each_rate(tmp_path, monkeypatch):
             made.append(text)
             return tone(440, 0.2)
 
-    monkeypatch.setattr(type(VOICES["bryce"]), "load", lambda *_: Voice())
+    monkeypatch.setattr("arena.rehearsal.lines.speech.load_voice", lambda *_: Voice())
     speakers = [Speaker(VOICES["bryce"], rate, {}, tmp_path) for rate in (1, 1, 1.3)]
     first, again, _ = [await speaker.speak("Hello.") for speaker in speakers]
     assert (again, len(made)) == (first, 2)

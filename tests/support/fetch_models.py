@@ -7,6 +7,7 @@ from pathlib import Path
 from arena.agents.protocol import AgentError
 from arena.catalog.new_study import write_study
 from arena.catalog.study import load_study
+from arena.models.load import load_chat, load_transcriber, load_voice
 from tests.support.voices import caller_voice
 
 if __name__ == "__main__":
@@ -17,8 +18,9 @@ if __name__ == "__main__":
     try:
         for entry in entries:
             settings = entry.build({}).settings
-            for stage in (settings.stt, settings.llm, settings.tts):
-                stage.load(lambda *_: None, {})
+            load_transcriber(settings.stt, {})
+            load_chat(settings.llm, {})
+            load_voice(settings.tts, {})
         caller_voice()
     except AgentError as error:
         sys.exit(str(error))

@@ -2,9 +2,10 @@
 
 import functools
 
+from arena.models.load import load_voice
 from arena.rehearsal.settings import VOICES
 
 
 @functools.cache
 def caller_voice(name="kristin"):
-    return VOICES[name].load(lambda *_: None, {})
+    return load_voice(VOICES[name], {})

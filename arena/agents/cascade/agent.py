@@ -14,6 +14,7 @@ from arena.agents.dialogue.base import Dialogue
 from arena.agents.dialogue.chat import split_sentences
 from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
+from arena.models import load
 from arena.models.interfaces import LISTEN_RATE
 from arena.models.settings import Endpoint
 
@@ -35,21 +36,24 @@ class Cascade(p.Agent[CascadeSettings]):
         return [s.api_key_env for s in stages if isinstance(s, Endpoint) and s.api_key_env]
 
     async def prepare(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> None:
-        s = self.settings
-        loads: list[Any] = [
-            asyncio.sleep(0, NoAudio())
-            if self._is_typed and stage is not s.llm
-            else asyncio.to_thread(stage.load, progress, self.keys)
-            for stage in (s.vad, s.stt, s.llm, s.tts)
-        ]
         try:
-            self._stages = Stages(*await asyncio.gather(*loads))
+            self._stages = await self._load_stages(progress)
         except ImportError as error:
             raise p.AgentError(
                 "arena",
                 f"The local models' runtimes are missing ({error}). Install the package with its "
                 'extra, as in `pip install ".[local]"`, and start again.',
             ) from error
+
+    async def _load_stages(self, progress: p.Progress) -> Stages:
+        settings, keys = self.settings, self.keys
+        llm = asyncio.to_thread(load.load_chat, settings.llm, keys, progress)
+        if self._is_typed:
+            return Stages(NoAudio(), NoAudio(), await llm, NoAudio())
+        vad = asyncio.to_thread(load.load_vad, settings.vad)
+        stt = asyncio.to_thread(load.load_transcriber, settings.stt, keys, progress)
+        tts = asyncio.to_thread(load.load_voice, settings.tts, keys, progress)
+        return Stages(*await asyncio.gather(vad, stt, llm, tts))
 
     async def converse(self, line: p.Line) -> None:
         vad = self.settings.vad

@@ -1,26 +1,16 @@
-"""A cascade's `settings` in agents.yaml. Each stage imports its runtime only when it is loaded."""
+"""A cascade's `settings` in agents.yaml."""
 
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from arena.agents.protocol import Settings
-from arena.models.settings import (
-    ChatEndpoint,
-    LlamaStage,
-    PiperStage,
-    SpeechEndpoint,
-    TranscriptionEndpoint,
-    VadStage,
-    WhisperStage,
-)
+from arena.models.settings import ChatStage, TranscriberStage, VadStage, VoiceStage
 
 
 class CascadeSettings(Settings):
     vad: VadStage = VadStage()
-    stt: Annotated[WhisperStage | TranscriptionEndpoint, Field(discriminator="use")]
-    llm: Annotated[LlamaStage | ChatEndpoint, Field(discriminator="use")]
-    tts: Annotated[PiperStage | SpeechEndpoint, Field(discriminator="use")]
+    stt: TranscriberStage
+    llm: ChatStage
+    tts: VoiceStage
     dialogue: Literal["model_led", "assisted", "form_led"] = "model_led"
     guard: bool | None = None
 

@@ -6,9 +6,9 @@ from pydantic import Field, model_validator
 
 from arena.base.frozen import Frozen, Text
 from arena.catalog.settings.review_policy import ReviewPolicy
-from arena.models.hosted.addresses import BaseUrl
+from arena.models.addresses import BaseUrl
 from arena.models.keys import VariableName
-from arena.models.settings import Endpoint, TranscriptionEndpoint, WhisperStage
+from arena.models.settings import Endpoint, TranscriberStage
 
 
 class GeminiModel(Frozen):
@@ -19,9 +19,7 @@ class GeminiModel(Frozen):
 
 
 class ReviewSettings(ReviewPolicy):
-    transcriber: (
-        Annotated[WhisperStage | TranscriptionEndpoint, Field(discriminator="use")] | None
-    ) = None
+    transcriber: TranscriberStage | None = None
     model: Annotated[Endpoint | GeminiModel, Field(discriminator="use")] | None = None
 
     @model_validator(mode="after")

@@ -101,13 +101,14 @@ def run(
     """Put each pair of a manifest to a judge, in both orders, and audit it. Run again to resume."""
     from arena.judges.answer_log import AnswerLog, only_run_in
     from arena.judges.auditing import audit as auditing
+    from arena.judges.load import hash_of
     from arena.judges.manifest import PairJob, read_manifest, write_verdicts
     from arena.judges.pages import write_audit
 
     settings, asked = _load(judge, Path(), max_cost)
     pairs = read_manifest(manifest, criterion)
     with only_run_in(out):
-        log, judge_hash = AnswerLog(out / "answers.jsonl"), settings.hash
+        log, judge_hash = AnswerLog(out / "answers.jsonl"), hash_of(settings)
         jobs = [PairJob(pair, judge_hash, log) for pair in pairs]
         summary = _run(settings, asked, jobs, max_cost)
         write_verdicts(jobs, out)
@@ -154,6 +155,7 @@ def battles(
 
     from arena.judges.answer_log import only_run_in
     from arena.judges.battles import battle_jobs
+    from arena.judges.load import hash_of
     from arena.judges.protocol import Criterion, Target
     from arena.judges.stored import Panel
 
@@ -167,7 +169,7 @@ def battles(
     except ValueError as error:
         raise InputError.at("--criterion", None, str(error)) from error
     with only_run_in(database.folder):
-        panel = Panel(settings.name, settings.hash, wanted)
+        panel = Panel(settings.name, hash_of(settings), wanted)
         jobs, skipped = battle_jobs(database, panel, settings.vendor)
         summary = _run(settings, asked, jobs, max_cost)
     summary.pairs += skipped.total()
@@ -199,7 +201,7 @@ def board(folder: StudyFolder, out: Out, unblind: Unblind = False, as_json: AsJs
 
 def _load(judge: str, folder: Path, max_cost: float | None) -> tuple["JudgeSettings", "Judge"]:
     from arena.catalog.settings.environment import read_environment
-    from arena.judges.settings import load_judge
+    from arena.judges.load import load_judge
 
     settings, loaded = load_judge(judge, read_environment(folder))
     if settings.vendor and (max_cost is None or not math.isfinite(max_cost)):

@@ -10,9 +10,9 @@ from arena.agents.protocol import RELAY_RATE
 from arena.base.files import draft_of
 from arena.base.frozen import content_hash
 from arena.models.keys import Keys
-from arena.models.settings import PiperStage
+from arena.models.load import load_voice
+from arena.models.settings import PiperStage, VoiceStage
 from arena.rehearsal.lines.channel import levelled
-from arena.rehearsal.settings import VoiceStage
 
 _VERSION = 1
 
@@ -23,7 +23,7 @@ class Speaker:
             stage = stage.model_copy(update={"speed": stage.speed * rate})
         elif rate != 1:
             stage = stage.model_copy(update={"options": stage.options | {"speed": rate}})
-        self._voice = stage.load(lambda *_: None, keys)
+        self._voice = load_voice(stage, keys)
         self._identity, self._cache = stage.model_dump(mode="json"), cache
 
     async def speak(self, sentence: str) -> bytes:

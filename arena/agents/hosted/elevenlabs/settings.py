@@ -6,7 +6,7 @@ from pydantic import Field, StringConstraints
 
 from arena.agents.protocol import Settings, VariableName
 from arena.base.frozen import Text
-from arena.models.hosted.addresses import BaseUrl
+from arena.models.addresses import BaseUrl
 
 
 class ElevenLabsSettings(Settings):

@@ -7,7 +7,7 @@ from pydantic import Field
 from arena.agents.hosted.schemas import GEMINI
 from arena.agents.protocol import Briefing, Settings, ToolSpec, VariableName
 from arena.base.frozen import Frozen, Text
-from arena.models.hosted.addresses import BaseUrl
+from arena.models.addresses import BaseUrl
 
 
 class Vertex(Frozen):

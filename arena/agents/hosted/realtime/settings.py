@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from arena.agents.protocol import RELAY_RATE, Briefing, Settings, VariableName
 from arena.base.frozen import Text
-from arena.models.hosted.addresses import BaseUrl
+from arena.models.addresses import BaseUrl
 
 _URLS = {"openai": "https://api.openai.com/v1", "xai": "https://api.x.ai/v1"}
 _KEYS = {"openai": "OPENAI_API_KEY", "azure": "AZURE_OPENAI_API_KEY", "xai": "XAI_API_KEY"}
