@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from arena.acoustics.packed import COUNTS, Floats, Summaries, pack
 from arena.acoustics.results import Measurements
 
 FEWEST_EVENTS = 10
@@ -64,17 +63,16 @@ def summarise(call: Measurements) -> Summary:
 
 
 def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
-    """Always the same keys, in the order in which to show them."""
-    return pooled_figures(Summaries.of([pack(call) for call in calls]))
+    """The figures of these calls together: always the same keys, in the order to show them."""
 
+    def each(key: str) -> list[Any]:
+        return [call[key] for call in calls if call[key] is not None]
 
-def pooled_figures(calls: Summaries) -> dict[str, Figure]:
-    def total(key: str, among: Summaries = calls) -> Any:
-        return (int if key in COUNTS else float)(among[key].sum())
+    def total(key: str) -> Any:
+        return sum(each(key))
 
-    def each(key: str) -> Floats:
-        values = calls[key]
-        return values[~np.isnan(values)].round(3)
+    def joined(key: str) -> list[float]:
+        return [value for call in calls for value in call[key]]
 
     def share(label: str, part: str, whole: str) -> Figure:
         return _rate(
@@ -92,19 +90,17 @@ def pooled_figures(calls: Summaries) -> dict[str, Figure]:
         )
 
     talk, syllables = total("talk_seconds"), total("syllables")
-    transcribed = calls.only(~np.isnan(calls["words"]))
-    words, minutes = total("words", transcribed), total("talk_seconds", transcribed) / 60
+    words = total("words")
+    minutes = sum(call["talk_seconds"] for call in calls if call["words"] is not None) / 60
     return {
-        "latency_ms": _typical("Response latency, median", "ms", calls.joined("latencies_ms")),
+        "latency_ms": _typical("Response latency, median", "ms", joined("latencies_ms")),
         "latency_p90_ms": _typical(
-            "Response latency, 90th percentile", "ms", calls.joined("latencies_ms"), _ninetieth
+            "Response latency, 90th percentile", "ms", joined("latencies_ms"), _ninetieth
         ),
-        "tool_latency_ms": _typical(
-            "Tool turn latency, median", "ms", calls.joined("tool_latencies_ms")
-        ),
+        "tool_latency_ms": _typical("Tool turn latency, median", "ms", joined("tool_latencies_ms")),
         "unanswered_rate": share("Turns unanswered", "unanswered_turns", "caller_turns"),
         "cut_in_rate": share("Turns cut into", "cut_in_turns", "caller_turns"),
-        "yield_ms": _typical("Time to yield, median", "ms", calls.joined("yield_times_ms")),
+        "yield_ms": _typical("Time to yield, median", "ms", joined("yield_times_ms")),
         "yield_rate": share("Interruptions yielded to", "yields", "interruptions"),
         "talk_seconds": _typical("Talk time", "s", each("talk_seconds")),
         "syllables_per_second": _rate(
@@ -137,14 +133,18 @@ def _rate(label: str, unit: Unit, part: float, whole: float, events: int, counte
     )
 
 
+def _median(values: list[float]) -> float:
+    return float(np.median(values))
+
+
 def _typical(
     label: str,
     unit: Unit,
-    values: Floats,
-    pick: Callable[[Floats], float | None] = lambda values: float(np.median(values)),
+    values: list[float],
+    pick: Callable[[list[float]], float | None] = _median,
 ) -> Figure:
-    return Figure(label, unit, pick(values) if len(values) else None, len(values))
+    return Figure(label, unit, pick(values) if values else None, len(values))
 
 
-def _ninetieth(values: Floats) -> float | None:
+def _ninetieth(values: list[float]) -> float | None:
     return float(np.percentile(values, 90)) if len(values) >= FEWEST_EVENTS else None

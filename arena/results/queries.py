@@ -1,6 +1,5 @@
 """Battles and calls as flat rows, and the one place that decides which of them count."""
 
-import functools
 from collections import Counter
 from collections.abc import Collection
 from operator import attrgetter
@@ -20,7 +19,6 @@ from arena.results.rows import (
 )
 from arena.results.unfinished import with_blame
 from arena.store.annotations import standing
-from arena.store.database import plain_rows
 from arena.store.outcomes import is_pending
 from arena.store.tables import Attempt, AuditEntry, Battle, Call, ClipPart, Snapshot, Vote
 from arena.study import counting
@@ -55,7 +53,7 @@ def battle_rows(db: Session, ids: Collection[str] | None = None) -> list[BattleR
         col(Battle.void_reason),
         *_columns(Vote, "choice comment source created_at"),
     )
-    found = plain_rows(db, query.outerjoin(Vote).where(*chosen))
+    found = db.connection().execute(query.outerjoin(Vote).where(*chosen))
     rows = []
     for battle, at, who, scenario, variant, a, b, chance, state, void, *vote in found:
         head = (battle, at, who, names[scenario], scenario, variant, names[a], names[b], chance)
@@ -83,8 +81,8 @@ def call_results(db: Session, *conditions: Any) -> list[CallResult]:
         is_pending(),
         *_columns(Call, "failure_kind leaked spoiled measured"),
     )
-    found = plain_rows(db, query.join(Call).where(*conditions))
-    return list(map(functools.partial(tuple.__new__, CallResult), found))
+    found = db.connection().execute(query.join(Call).where(*conditions))
+    return [CallResult(*row) for row in found]
 
 
 def call_rows(

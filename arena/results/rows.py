@@ -3,6 +3,8 @@
 from typing import Annotated as A
 from typing import NamedTuple
 
+from arena.acoustics.summary import Summary
+
 # A verdict shown while its battle is open would tell the participant whom they called.
 WITH_COUNTED_CALLS = ("counted", "voided", "abandoned")
 # What the agent that was called first gets for each choice.
@@ -127,10 +129,10 @@ class CallResult(NamedTuple):
     failure_kind: str | None
     leaked: bool
     spoiled: bool
-    measured: bytes | None
+    measured: Summary | None
 
     @classmethod
-    def of(cls, call: CallRow, measured: bytes | None) -> "CallResult":
+    def of(cls, call: CallRow, measured: Summary | None) -> "CallResult":
         kind = next(iter(call.failure_kinds), None)
         known = call._asdict() | {"failure_kind": kind, "leaked": bool(call.identity_leaks)}
         known |= {"spoiled": bool(call.spoiled_by), "measured": measured}

@@ -9,7 +9,6 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
-from arena.acoustics.packed import pack
 from arena.catalog.settings.review_policy import ReviewPolicy
 from arena.store.annotations import standing
 from arena.store.reviews import Reviews
@@ -58,7 +57,7 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
     for call_id, purpose in db.exec(
         calls if call_ids is None else calls.where(col(Call.id).in_(call_ids))
     ):
-        graded, measured = verdicts.get(call_id, {}), measurements.get(call_id)
+        graded = verdicts.get(call_id, {})
         ruling = reviews.ruling(call_id, graded.get("verdict"))
         rows.append(
             ruling._asdict()
@@ -69,7 +68,7 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
                 "failure_kind": next((f["kind"] for f in graded.get("failures", ())), None),
                 "leaked": bool(leaks.get(call_id, {}).get("names")),
                 "spoiled": bool(links.get(call_id, {}).get("spoiled_by")),
-                "measured": pack(measured["summary"]) if measured else None,
+                "measured": measurements.get(call_id, {}).get("summary"),
             }
         )
     if rows:

@@ -4,7 +4,7 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import JSON, Index
+from sqlalchemy import JSON, Column, Index
 from sqlmodel import Field, SQLModel
 
 SQLModel.metadata.naming_convention = {
@@ -184,7 +184,7 @@ class Call(SQLModel, table=True):
     erased: bool = False
     # Whether the record is in the bucket. Until then, it is with the replica that held the call.
     stored: bool = Field(default=False, index=True)
-    # Derived from the annotations, by `study.outcomes.refresh`.
+    # Derived from the annotations, by `store.outcomes.refresh`.
     verdict: str | None = None
     automatic_verdict: str | None = None
     decided_by: str | None = None
@@ -192,7 +192,7 @@ class Call(SQLModel, table=True):
     failure_kind: str | None = None
     leaked: bool = False
     spoiled: bool = False
-    measured: bytes | None = None
+    measured: dict[str, Any] | None = Field(default=None, sa_column=Column(JSON(none_as_null=True)))
 
 
 class Attempt(SQLModel, table=True):

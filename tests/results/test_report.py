@@ -11,7 +11,6 @@ import pyarrow.parquet
 import pytest
 from sqlmodel import select
 
-from arena.acoustics.packed import unpack
 from arena.catalog.study import load_study
 from arena.rating import rate
 from arena.results.dataset import Filter, read_dataset
@@ -177,7 +176,7 @@ def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(t
     assert leanings["Loudness"].low < 0.5 < leanings["Loudness"].high
     sides = {b.battle: {"a": b.model_a, "b": b.model_b} for b in data.battles}
     own = [
-        unpack(call.measured)
+        call.measured
         for call in data.calls
         if sides[call.battle][call.side] == "simulated-agent-1" and not call.spoiled
     ]

@@ -2,7 +2,6 @@
 
 from sqlmodel import Session, col, select
 
-from arena.acoustics.packed import unpack
 from arena.results.rows import MeasurementRow, ReviewRow, UsageRow
 from arena.store.annotations import history, standing
 from arena.store.tables import Annotation, Call
@@ -12,7 +11,7 @@ _PROPOSED = {True: "deviation", False: "no_deviation", None: "unanswered"}
 
 def measurement_rows(db: Session) -> list[MeasurementRow]:
     query = select(Call.id, Call.measured).order_by(col(Call.started_at))
-    return [MeasurementRow(call, **unpack(packed)) for call, packed in db.exec(query) if packed]
+    return [MeasurementRow(call, **summary) for call, summary in db.exec(query) if summary]
 
 
 def usage_rows(db: Session) -> list[UsageRow]:

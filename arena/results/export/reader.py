@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 from pydantic import TypeAdapter, ValidationError
 
-from arena.acoustics.packed import pack
 from arena.base.problems import InputError
 from arena.base.textfile import read_text
 from arena.battles.steps import Choice
@@ -64,9 +63,9 @@ def read_export(folder: Path) -> Dataset:
         if (found := len(tables[name])) != counts[name]:
             raise InputError.at(path, None, f"has {found:,} rows, but {counts[name]} were exported")
     _check_values(tables, paths)
-    packed = {row.call: pack(row._asdict()) for row in tables.pop("measurements")}
+    summaries = {row.call: row._asdict() for row in tables.pop("measurements")}
     tables["calls"] = [
-        rows.CallResult.of(call, packed.get(call.id)) for call in tables["calls"] if call.battle
+        rows.CallResult.of(call, summaries.get(call.id)) for call in tables["calls"] if call.battle
     ]
     # Worked out again, since an earlier release wrote the last agent called, to blame or not.
     tables["battles"] = with_blame(tables["battles"], tables["calls"])

@@ -1,19 +1,33 @@
 """What callers heard of each agent, and which of it goes with being preferred."""
 
-import itertools
-from collections.abc import Iterator
+import math
+import statistics
+from collections import defaultdict
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any
 
 import numpy as np
 
-from arena.acoustics.packed import Floats, Summaries
-from arena.acoustics.summary import FEWEST_EVENTS, Figure, pooled_figures
+from arena.acoustics.summary import FEWEST_EVENTS, Figure, Summary, figures
 from arena.rating.success import clustered_share
-from arena.rating.votes import Indices, Votes
+from arena.rating.votes import Floats, Indices, Votes
 from arena.results.dataset import Dataset
 from arena.results.rows import WITH_COUNTED_CALLS, BattleRow, LeaningRow
+
+# Each measure's key in a summary, and the key to divide it by. A list gives its median.
+_MEASURES = {
+    "Latency": ("latencies_ms", None),
+    "Latency on tool turns": ("tool_latencies_ms", None),
+    "Unanswered turns": ("unanswered_turns", "caller_turns"),
+    "Cutting in": ("cut_in_turns", "caller_turns"),
+    "Time to yield": ("yield_times_ms", None),
+    "Talk time": ("talk_seconds", None),
+    "Speaking rate": ("syllables", "talk_seconds"),
+    "Pitch range": ("pitch_range_semitones", None),
+    "Loudness": ("loudness_lufs", None),
+    "Clipping": ("clippings", "talk_seconds"),
+    "Dropouts": ("dropouts", "talk_seconds"),
+    "Clicks": ("clicks", "talk_seconds"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,67 +41,39 @@ class Heard:
 
 def heard(data: Dataset, counted: list[BattleRow], votes: Votes) -> Heard:
     """`votes` are those of the `counted` battles, in their order."""
-    names = {agent.agent: number for number, agent in enumerate(data.agents)}
-    others = [b for b in data.battles if b.status in WITH_COUNTED_CALLS and b.status != "counted"]
-    battles = counted + others
-    place = {battle.battle: number for number, battle in enumerate(battles)}
-    calls = [call for call in data.calls if call.measured]
-
-    def column(name: str) -> Iterator[Any]:
-        return map(attrgetter(name), calls)
-
-    summaries = Summaries.of(list(column("measured")))
-    rows = np.fromiter(map(place.get, column("battle"), itertools.repeat(-1)), np.intp)
-    sides = np.fromiter(map("b".__eq__, column("side")), np.intp)
-    pairs = np.array(
-        [[names[b.model_a] for b in battles] + [-1], [names[b.model_b] for b in battles] + [-1]]
-    )
-    # A stutter of the relay or the network is not the agent's.
-    agents = np.where(np.fromiter(column("spoiled"), bool), -1, pairs[sides, rows])
-    is_voted = np.fromiter(map(bool, column("believed_completed")), bool)
-    is_voted &= (rows >= 0) & (rows < len(counted))
-
-    def difference(values: Floats) -> Floats:
-        both = np.full((2, len(counted)), np.nan)
-        both[sides[is_voted], rows[is_voted]] = values[is_voted]
-        return np.asarray(both[0] - both[1])
-
-    differences = {name: difference(values) for name, values in _per_call(summaries).items()}
+    voted_on = {(c.battle, c.side): c.measured for c in data.calls if c.believed_completed}
+    firsts = [voted_on.get((battle.battle, "a")) for battle in counted]
+    seconds = [voted_on.get((battle.battle, "b")) for battle in counted]
+    differences = {
+        name: np.subtract([_value(c, *keys) for c in firsts], [_value(c, *keys) for c in seconds])
+        for name, keys in _MEASURES.items()
+    }
     return Heard(
-        by_agent={
-            name: pooled_figures(summaries.only(np.flatnonzero(agents == number)))
-            for name, number in names.items()
-            if number in agents
-        },
+        by_agent=_figures_by_agent(data),
         leanings=[leaning(name, values, votes) for name, values in differences.items()],
         latency_seconds=differences["Latency"] / 1000,
         talk_seconds=differences["Talk time"],
     )
 
 
-def _per_call(calls: Summaries) -> dict[str, Floats]:
-    def per(part: Floats, whole: str) -> Floats:
-        return part / np.where(calls[whole] > 0, calls[whole], np.nan)
+def _figures_by_agent(data: Dataset) -> dict[str, dict[str, Figure]]:
+    """Leaves out spoiled calls, since a stutter of the relay or the network is not the agent's."""
+    battles = {b.battle: b for b in data.battles if b.status in WITH_COUNTED_CALLS}
+    summaries = defaultdict(list)
+    for call in data.calls:
+        battle = battles.get(call.battle)
+        if battle and call.measured and not call.spoiled:
+            summaries[battle.model_a if call.side == "a" else battle.model_b].append(call.measured)
+    return {a.agent: figures(summaries[a.agent]) for a in data.agents if a.agent in summaries}
 
-    return {
-        "Latency": calls["median of latencies_ms"],
-        "Latency on tool turns": calls["median of tool_latencies_ms"],
-        "Unanswered turns": per(calls["unanswered_turns"], "caller_turns"),
-        "Cutting in": per(calls["cut_in_turns"], "caller_turns"),
-        "Time to yield": calls["median of yield_times_ms"],
-        "Talk time": calls["talk_seconds"],
-        "Speaking rate": per(calls["syllables"], "talk_seconds"),
-        "Pitch range": calls["pitch_range_semitones"],
-        "Loudness": calls["loudness_lufs"],
-        **{
-            name: per(calls[key], "talk_seconds")
-            for name, key in (
-                ("Clipping", "clippings"),
-                ("Dropouts", "dropouts"),
-                ("Clicks", "clicks"),
-            )
-        },
-    }
+
+def _value(call: Summary | None, key: str, per: str | None) -> float:
+    """One call's value of a measure, or NaN if it has none."""
+    if call is None or call[key] in (None, []):
+        return math.nan
+    if per:
+        return call[key] / call[per] if call[per] else math.nan
+    return float(statistics.median(call[key]) if isinstance(call[key], list) else call[key])
 
 
 def leaning(measure: str, first_minus_second: Floats, votes: Votes) -> LeaningRow:
