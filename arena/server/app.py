@@ -1,17 +1,19 @@
 """Puts the routes together, and turns errors into answers."""
 
+import mimetypes
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
 
 from arena.base import logs
 from arena.base.problems import InputError, Outage
 from arena.base.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
 from arena.base.shipped import SHIPPED
-from arena.server import leaderboard, monitoring, pages
+from arena.server import invalid_requests, leaderboard, monitoring, pages
 from arena.server.access import AnyStaff, NotSignedIn
 from arena.server.console import (
     accounts,
@@ -32,7 +34,6 @@ from arena.server.participant import (
     entry_routes,
     screening_routes,
 )
-from arena.server.static import StaticFiles
 from arena.server.timings import Timed
 
 _STATUS = {NotAllowed: 403, NotFound: 404, OutOfTurn: 409, Busy: 503}
@@ -48,11 +49,13 @@ ROUTERS = (
 def create_app(context: Context) -> FastAPI:
     app = FastAPI(title="Speech Agent Arena", version="1", openapi_url=None)
     app.state.context = context
-    app.add_middleware(StaticFiles, folder=SHIPPED / "web" / "static")
     app.add_middleware(Guards, throttle=context.throttle)
     app.add_middleware(Timed, timings=context.timings)
     for router in ROUTERS:
         app.include_router(router)
+    # Windows may have scripts registered as plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=SHIPPED / "web" / "static"))
 
     @app.get("/api/openapi.json", include_in_schema=False)
     def describe(_: AnyStaff) -> dict[str, Any]:
@@ -81,8 +84,7 @@ def create_app(context: Context) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def on_bad_request(request: Request, error: RequestValidationError) -> Response:
-        causes = (f"{problem['loc'][-1]}: {problem['msg']}" for problem in error.errors())
-        return _error(request, 422, "; ".join(causes))
+        return _error(request, 422, invalid_requests.explain(error.errors()))
 
     @app.exception_handler(NotSignedIn)
     def on_not_signed_in(request: Request, error: Exception) -> Response:

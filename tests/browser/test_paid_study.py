@@ -4,6 +4,7 @@ import re
 import zipfile
 from urllib.parse import urlencode
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect
 
@@ -231,11 +232,17 @@ def test_someone_whom_nobody_can_hear_is_advised_and_then_screened_out(browser, 
 
 def test_invitations_from_a_spreadsheet(browser, study):
     operator = sign_in(browser, study, f"{study.url}/operator/invitations#token={TOKEN}")
-    saved = f"Panel\r\nName;Town\r\nZoë {MARKUP};X\r\n".encode("cp1252")
-    file = {"name": "panel.csv", "mimeType": "text/csv", "buffer": saved}
-    operator.page.get_by_label("each row of a CSV file").set_input_files(file)
+    book = openpyxl.Workbook()
+    for cells in (["Panel"], ["Name", "Town"], *[[f"Zoë {MARKUP}", "X"]] * 2):
+        book.active.append(cells)
+    book.save(saved := io.BytesIO())
+    file = {"name": "panel.xlsx", "mimeType": "application/zip", "buffer": saved.getvalue()}
+    operator.page.get_by_label("each row of a CSV or XLSX file").set_input_files(file)
     links = download(operator, "Invite these people", "button").decode()
     [row] = csv.DictReader(links.splitlines())
+    shows(operator, "People were read from the column “Name”. Rows skipped: 1.")
+    expect(operator.page.locator("#import li")).to_contain_text(["row 4"])
+    shows(operator, f"Zoë {MARKUP} repeats")
     operator.screenshot("console_invitations")
     operator.page.reload()
     shows(operator, f"Zoë {MARKUP}")

@@ -8,7 +8,7 @@ from arena.call.endings import Ending
 from arena.catalog.study import load_study
 from arena.catalog.vendors import UNNAMED, vendors
 from arena.people.consent import may_hear
-from arena.people.recruiting.invitee_list import read_invitees
+from arena.people.recruiting.invitee_list import read_invitee_list
 from tests.support.paid_study import AGENTS, CODES, Person, from_prolific
 from tests.support.server import make_study
 from tests.support.study_files import edit
@@ -143,7 +143,7 @@ PEOPLE = ["a@example.org", "zoë@example.org"]
     ],
 )
 def test_a_list_is_read_as_people_save_it(saved):
-    assert read_invitees(saved, "list.csv") == PEOPLE
+    assert read_invitee_list(saved, "list.csv").names == PEOPLE
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_a_list_is_read_as_people_save_it(saved):
 )
 def test_a_bad_list_is_refused_with_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
-        read_invitees(text.encode(), "list.csv")
+        read_invitee_list(text.encode(), "list.csv")
 
 
 def test_inviting_a_list_twice_invites_nobody_twice_and_loses_no_links(paid, arena, tmp_path):

@@ -39,15 +39,15 @@ def invite(
     """Make single-use links. They cannot be shown again."""
     from arena.base.textfile import read_bytes
     from arena.people.recruiting import invitations
-    from arena.people.recruiting.invitee_list import MAX_BYTES, SkippedRow, read_invitee_list
-    from arena.tabular.shape import place_name
+    from arena.people.recruiting.invitee_list import MAX_BYTES, InviteeList, read_invitee_list
 
     if (count is None) == (source is None):
         raise InputError.at(folder, None, "give either --count or --from")
-    listed = None
     if source:
         listed = read_invitee_list(read_bytes(source, MAX_BYTES), str(source), column)
-    names = [person.name for person in listed.people] if listed else [""] * (count or 0)
+        names = listed.names
+    else:
+        listed, names = InviteeList([], None, []), [""] * (count or 0)
     url = public_url(folder)
     with writing(folder) as db:
         made, known = invitations.invite(db, author(), names, url)
@@ -55,23 +55,13 @@ def invite(
     lines = [
         f"Wrote {plural(len(made), 'link')} to {out}. Each begins with {url}, from `public_url`."
     ]
-    skipped = []
-    if listed:
+    document = listed.report(known) | {"invitations": [one._asdict() for one in made]}
+    if source:
         used = f"the column {listed.column!r}" if listed.column else "the addresses in the file"
         lines.append(f"People were read from {used}.")
-        places = {person.name: person.place for person in listed.people}
-        skipped = listed.skipped + [
-            SkippedRow(places[name], name, "already had one") for name in known
-        ]
-    for row in skipped:
-        why = f"{row.name} {row.reason}".strip()
-        lines.append(f"Skipped {place_name(row.place)}: {why}.")
-    document = {
-        "invitations": [one._asdict() for one in made],
-        "column": listed.column if listed else None,
-        "skipped": [row.name for row in skipped if row.name],
-        "skipped_rows": [row._asdict() | {"place": place_name(row.place)} for row in skipped],
-    }
+    for row in document["skipped_rows"]:
+        why = f"{row['name']} {row['reason']}".strip()
+        lines.append(f"Skipped {row['place']}: {why}.")
     say(as_json, document, "\n".join(lines))
 
 
@@ -127,5 +117,6 @@ def erase(
     with database_of(folder) as database:
         is_gone = privacy.erase(database, author(), participant)
     text = "Erased. Earlier exports, backups and vendors' copies need handling of their own."
-    later = " The study is in use, so the server or `arena study expire` removes the last traces."
-    say(as_json, {"participant": participant}, text + later * (not is_gone))
+    if not is_gone:
+        text += " The study is in use, so the server or `arena study expire` removes the rest."
+    say(as_json, {"participant": participant}, text)

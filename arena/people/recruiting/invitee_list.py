@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena.base.textfile import check_size
 from arena.people.recruiting.invitations import MAX_AT_ONCE, identity_of
@@ -47,6 +47,21 @@ class InviteeList:
     column: str | None
     skipped: list[SkippedRow]
 
+    @property
+    def names(self) -> list[str]:
+        return [person.name for person in self.people]
+
+    def report(self, already_invited: Sequence[str]) -> dict[str, Any]:
+        """The column that was used, and each row that got no link, with the reason."""
+        places = {person.name: person.place for person in self.people}
+        known = [SkippedRow(places[name], name, "already had one") for name in already_invited]
+        rows = self.skipped + known
+        return {
+            "column": self.column,
+            "skipped": [row.name for row in rows if row.name],
+            "skipped_rows": [row._asdict() | {"place": place_name(row.place)} for row in rows],
+        }
+
 
 class _Line(NamedTuple):
     place: Place
@@ -72,13 +87,6 @@ def read_invitee_list(data: bytes, file: str, column: str | None = None) -> Invi
     except TableError as error:
         raise error.in_file(file) from error
     return found
-
-
-def read_invitees(data: bytes, file: str, column: str | None = None) -> list[str]:
-    """The names alone. Repeated ones come last, for `invite` to report as having a link."""
-    found = read_invitee_list(data, file, column)
-    repeats = [row.name for row in found.skipped if row.name]
-    return [person.name for person in found.people] + repeats
 
 
 def _wrong_size() -> TableError:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from arena.people import consent, participant_list, participants, privacy
 from arena.people.recruiting import invitations
 from arena.people.recruiting.admission import PROLIFIC_QUERY
-from arena.people.recruiting.invitee_list import read_invitees
+from arena.people.recruiting.invitee_list import read_invitee_list
 from arena.people.screening import checks
 from arena.server.access import Operator
 from arena.server.console.paging import PageNumber, paged
@@ -89,11 +89,13 @@ def invite_from_file(
     arena: Arena,
     staff: Operator,
     request: Request,
-    file: Annotated[bytes, Body(media_type="text/csv")],
+    file: Annotated[bytes, Body(media_type="application/octet-stream")],
     column: Words = "",
 ) -> dict[str, Any]:
-    """One link for each row of a CSV file, except for people who have one."""
-    return _invite(arena, staff.name, read_invitees(file, "The file", column), arena.url(request))
+    """One link for each row of a CSV or XLSX file, except for people who have one."""
+    listed = read_invitee_list(file, "The file", column)
+    answer = _invite(arena, staff.name, listed.names, arena.url(request))
+    return answer | listed.report(answer["skipped"])
 
 
 @api.post("/invitations/{invitation_id}/renew")

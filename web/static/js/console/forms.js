@@ -10,13 +10,29 @@ import { clearError, showError } from "../errors.js";
 /** @type {Record<string, (answer: any) => void>} */
 const THEN = {
   link: ({ link }) => showSecret("The link to pass on", link),
-  invitations({ invitations, skipped, csv }) {
-    const known = skipped.length ? ` ${skipped.length} already had one.` : "";
-    showSecret(`New links: ${invitations.length}, also saved as invitations.csv.${known}`, csv);
+  invitations({ invitations, csv, column, skipped_rows }) {
+    byId("import").hidden = !skipped_rows;
+    if (skipped_rows) showImport(column, skipped_rows);
+    showSecret(`New links: ${invitations.length}, also saved as invitations.csv.`, csv);
     const href = URL.createObjectURL(new Blob([csv], { type: "text/csv" }));
     Object.assign(create("a"), { href, download: "invitations.csv" }).click();
   },
 };
+
+/**
+ * Shows which column of a list was used, and each row that got no link.
+ * @param {string | null} column
+ * @param {{ place: string, name: string, reason: string }[]} skipped
+ */
+function showImport(column, skipped) {
+  const used = column ? `the column “${column}”` : "the addresses in the file";
+  const summary = `People were read from ${used}. Rows skipped: ${skipped.length}.`;
+  setText(byId("import-summary"), summary);
+  const rows = skipped.map(({ place, name, reason }) =>
+    create("li", `Skipped ${place}: ${name} ${reason}.`),
+  );
+  byId("import-skipped").replaceChildren(...rows);
+}
 
 /**
  * @param {string} label
