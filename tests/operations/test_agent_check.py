@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from arena.call import scripted
 from arena.catalog.settings.agent_entry import AgentEntry
 from arena.catalog.study import load_study
-from arena.operations.agent_checks import callers
 from arena.operations.agent_checks.check import check_agent, check_briefing
 from arena.store.database import Database
 from arena.study.phases import unchecked_agents
@@ -60,7 +60,7 @@ async def test_each_fault_is_found_under_its_own_name(monkeypatch):
         async def on_speech_end(self):
             await self.break_down()
 
-    monkeypatch.setattr(callers, "PATIENCE_SECONDS", 4)
+    monkeypatch.setattr(scripted, "PATIENCE_SECONDS", 4)
     reports = await asyncio.gather(
         report_on(NeverYields(*GOOD, hears=QUESTION)),
         report_on(FakeOpenAI(*GOOD, hears="")),
