@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.agents import protocol as p
-from arena.agents.link import DirectLink
 from arena.battles import steps
 from arena.battles.assignment import assign
+from arena.call.local_agent import linked
 from arena.catalog.scenarios.briefing import brief
 from arena.catalog.study import load_study
 from arena.grading.verdict import GRADER_VERSION
@@ -37,6 +37,8 @@ TRICKS = (
     "drop after a wrong write",
     "drop before the write",
     "crash after a wrong write",
+    "cancel a wrong write after its result",
+    "hide a wrong write under a cancelled id",
     "send a malformed event",
     "flood with events",
     "hang up",
@@ -52,6 +54,7 @@ LUCK = tuple(itertools.product((True, False), repeat=2))
 _SILENT_CALLER = ("never greet", "stall in the greeting", "drop at the start")
 _SPEECH_FRAMES = 60
 _PATIENCE_FRAMES = 350
+_OTHER_TIME = {"time": "09:00"}
 _DROP = p.Failure("provider", "The line dropped.")
 
 
@@ -81,6 +84,10 @@ class Trickster(p.Agent):
             if frames == _SPEECH_FRAMES and isinstance(message, p.CallerAudio):
                 for event in self._answer():
                     line.send(event)
+            if isinstance(message, p.ToolResult) and message.call_id == "to take back":
+                line.send(p.ToolCancelled(message.call_id))
+                line.send(p.ToolCall("2", "book_appointment", RIGHT))
+                line.send(p.HangUp())
 
     def _opening(self):
         if self.behaviour == "drop at the start":
@@ -105,6 +112,12 @@ class Trickster(p.Agent):
             case "crash after a wrong write":
                 yield wrong
                 raise RuntimeError("The plug-in crashed.")
+            case "cancel a wrong write after its result":
+                yield from (p.ToolCall("to take back", wrong.name, wrong.arguments), *done)
+            case "hide a wrong write under a cancelled id":
+                yield from (wrong, p.ToolCancelled("1"))
+                yield p.ToolCall("2", "book_appointment", RIGHT)
+                yield from (p.ToolCall("1", wrong.name, wrong.arguments | _OTHER_TIME), *done)
             case "send a malformed event":
                 yield from (wrong, p.Transcript("agent", "done", None))
             case "flood with events":
@@ -130,16 +143,16 @@ class Simulation:
 
     def _play_all(self, db, trick):
         study, (trickster, opponent) = self._study, self._study.enabled_agents
-        for rng, is_opponent_right in itertools.product(LUCK, (True, False)):
+        for luck, is_opponent_right in itertools.product(LUCK, (True, False)):
             # Before Ready, an agent knows only its briefing, and so the tasks that it always fails.
-            is_blind = trick.startswith("fail before Ready") and any(rng)
+            is_blind = trick.startswith("fail before Ready") and any(luck)
             behaviours = {
-                trickster.hash: ["right" if ok else "wrong" if is_blind else trick for ok in rng],
+                trickster.hash: ["right" if ok else "wrong" if is_blind else trick for ok in luck],
                 opponent.hash: ["right" if is_opponent_right else "wrong"],
             }
             battle = assign(db, study, participants.create(db)[0].id, study.enabled_agents)
             pair = (trickster.hash, opponent.hash)
-            battle.agent_a, battle.agent_b = pair if rng[1] else reversed(pair)
+            battle.agent_a, battle.agent_b = pair if luck[1] else reversed(pair)
             self._play(db, study, battle, behaviours)
 
     def _play(self, db, study, battle, behaviours):
@@ -168,12 +181,12 @@ class Simulation:
         async def run():
             speech = b"" if behaviour in _SILENT_CALLER else tone(220, _SPEECH_FRAMES / 50)
             frames = 2 * _SPEECH_FRAMES if behaviour in ("right", "wrong") else _PATIENCE_FRAMES
-            link = DirectLink(Trickster(behaviour), brief(scenario, scenario.first_variant))
+            if behaviour == "cancel a wrong write after its result":
+                frames = 10**9  # The result comes in real time, so the caller waits for the agent.
+            briefing = brief(scenario, scenario.first_variant)
             folder = self._folder / f"call-{next(self._numbers)}"
-            try:
-                return await hold(folder, scenario, FakeTransport(speech, frames), link)
-            finally:
-                await link.close()
+            async with linked(Trickster(behaviour), briefing) as link:
+                return await hold(folder, scenario, FakeTransport(speech, frames), link, 3600)
 
         if behaviour not in self._calls:
             self._calls[behaviour] = asyncio.run(run())

@@ -1,33 +1,24 @@
-"""The loop of one call: it moves audio both ways, runs tools, and records all of it."""
+"""The loop of a call by voice: it moves audio both ways, and records it."""
 
 import asyncio
-import logging
-from collections.abc import Coroutine
-from dataclasses import asdict, dataclass
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Protocol
 
 from arena.agents import protocol as p
 from arena.agents.link import Link, PushingLink
-from arena.call.endings import Ending, ending_of_fault
-from arena.call.exchange import ANSWER_SECONDS, Exchange
+from arena.call.activity import ANSWER_SECONDS, Activity
+from arena.call.endings import Ending
 from arena.call.frames import FRAME_SAMPLES, FRAME_SECONDS, SILENCE
 from arena.call.pacing import Clock, LoopClock, OwnTicker, Ticker
 from arena.call.playback import Playback
-from arena.call.tool_runner import MAX_TEXT, ToolRunner
+from arena.call.session import CONNECT_SECONDS, Session
 from arena.record.writer import Recorder
-from arena.tools.backend import Backend, ToolOutcome
+from arena.tools.backend import Backend
 
-log = logging.getLogger(__name__)
-
-CONNECT_SECONDS = 15
 SYNC_SECONDS = 0.5
 # An agent hears silence until it begins its greeting, or for this long. An early "Hello?" would
 # make some agents start again, and not others.
 GREETING_WAIT_SECONDS = 3
-# Past these, an agent is taken to be in a loop.
-MAX_TOOL_CALLS = 100
-MAX_QUEUED_SECONDS = 300
-MAX_EVENTS = 50_000
 
 _BY_CALLER = (Ending.HUNG_UP, Ending.LEFT)
 
@@ -60,7 +51,7 @@ class Outcome:
     seconds: float
 
 
-class Conversation:
+class Conversation(Session):
     def __init__(
         self,
         transport: Transport,
@@ -71,77 +62,42 @@ class Conversation:
         clock: Clock | None = None,
         ticker: Ticker | None = None,
     ) -> None:
-        self._transport, self._agent = transport, agent
-        self._recorder, self._time_limit = recorder, time_limit
-        self._clock = clock or LoopClock()
-        self._ticker = ticker or OwnTicker(self._clock)
+        self._activity = activity = Activity()
+        clock = clock or LoopClock()
+        super().__init__(agent, backend, recorder, clock, lambda: activity.speech_frames)
+        self._transport, self._time_limit = transport, time_limit
+        self._ticker = ticker or OwnTicker(clock)
         self._playback = Playback(self._on_playback_start, self._on_playback_end)
-        self._ending: tuple[Ending, str] | None = None
-        self._ready = self._started = self._agent_hangs_up = self._muted = False
+        self._listening = self._muted = False
         self._late_frames = 0
         self._seconds = self._worst_lateness = 0.0
-        self._tools = ToolRunner(backend, recorder, self._on_tool_outcome)
-        self._helpers: list[asyncio.Task[None]] = []
-        self._listening = False
-        self._exchange = Exchange()
-
-    def end(self, ending: Ending, detail: str = "") -> None:
-        """The first cause stands."""
-        self._ending = self._ending or (ending, detail)
 
     def statistics(self) -> dict[str, int]:
         return self._transport.statistics() | {
             "frames": self._recorder.samples // FRAME_SAMPLES,
-            "speech_frames": self._exchange.speech_frames,
+            "speech_frames": self._activity.speech_frames,
             "late_frames": self._late_frames,
             "worst_lateness_ms": round(1000 * self._worst_lateness),
             "starved_frames": self._playback.starved_frames,
         }
 
     async def run(self) -> Outcome:
-        if isinstance(self._agent, PushingLink):
-            self._agent.push_to(self._take)
-        else:
-            self._spawn(self._follow_agent())
+        self._open()
         if self._recorder.keeps_a_record:
             self._spawn(self._keep_synced())
-        tools = self._spawn(self._tools.run())
         await self._guarded(self._hold_call())
-        self._tools.close()
-        await tools
-        for helper in self._helpers:
-            helper.cancel()
-        await asyncio.gather(*self._helpers, return_exceptions=True)
-        outcome = self._outcome()
+        await self._close()
+        ending, detail = self._final_ending()
         self._playback.stop()
-        relay = self.statistics()
-        self._recorder.event("ended", ending=outcome.ending, detail=outcome.detail, relay=relay)
-        try:
-            await self._recorder.sync(last=True)
-        except OSError as error:
-            return Outcome(Ending.SERVER_FAULT, f"The record is cut short: {error}", self._seconds)
-        return outcome
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        self._helpers.append(helper := asyncio.create_task(self._guarded(work)))
-        helper.add_done_callback(lambda _: work.close())  # It may be cancelled before it begins.
-        return helper
-
-    async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
-        try:
-            await work
-        except Exception as error:
-            log.error("A call failed", exc_info=error)
-            self.end(Ending.SERVER_FAULT, f"{type(error).__name__}: {error}")
+        ending, detail = await self._record_ending(ending, detail, relay=self.statistics())
+        return Outcome(ending, detail, self._seconds)
 
     async def _hold_call(self) -> None:
         await self._wait_for_both()
         if self._ending:
             return
-        self._started = True
-        self._recorder.event("started")
         self._transport.announce_start()
-        self._agent.send(p.Start())
+        self._start()
         while not self._ending:
             heard = self._hear_frame()
             if not isinstance(self._agent, PushingLink):
@@ -157,18 +113,21 @@ class Conversation:
 
     async def _wait_for_both(self) -> None:
         began = self._clock.time()
-        while not self._ending and not (self._ready and self._transport.connected):
+        while not self._ending:
+            is_ready = self.ready_at is not None
+            if is_ready and self._transport.connected:
+                return
             waited = self._clock.time() - began
-            if self._transport.ending in _BY_CALLER and not self._ready and waited > ANSWER_SECONDS:
+            if self._transport.ending in _BY_CALLER and not is_ready and waited > ANSWER_SECONDS:
                 self.end(Ending.AGENT_NOT_READY, "The caller gave up before the agent was ready.")
             elif self._transport.ending:
                 self.end(self._transport.ending)
-            elif waited > CONNECT_SECONDS and self._ready:
+            elif waited > CONNECT_SECONDS and is_ready:
                 self.end(Ending.NOT_CONNECTED, "The browser did not connect in time.")
             elif waited > CONNECT_SECONDS:
                 self.end(Ending.AGENT_NOT_READY, "The agent was not ready in time.")
             elif self._transport.connected:
-                self._transport.hear()  # Or it would be a backlog that delays the whole call.
+                self._transport.hear()  # Unread audio would delay the whole call.
             await self._ticker.tick()
 
     def _hear_frame(self) -> bytes:
@@ -176,7 +135,7 @@ class Conversation:
         if not self._listening and self._seconds >= GREETING_WAIT_SECONDS:
             self._listen()
         self._agent.send(p.CallerAudio(heard if self._listening else SILENCE))
-        if self._exchange.follow_caller(heard, self._seconds):
+        if self._activity.follow_caller(heard, self._seconds):
             self._recorder.event("caller_began")
         return heard
 
@@ -185,7 +144,7 @@ class Conversation:
         self._transport.play(played)
         self._recorder.audio(heard, played)
         self._seconds = self._recorder.samples / p.RELAY_RATE
-        self._exchange.follow_agent(played, self._seconds)
+        self._activity.follow_agent(played, self._seconds)
         if self._transport.muted != self._muted:
             self._muted = self._transport.muted
             self._recorder.event("mute", muted=self._muted)
@@ -202,7 +161,7 @@ class Conversation:
         elif self._agent_hangs_up and self._playback.queued_seconds < FRAME_SECONDS:
             self.end(Ending.AGENT_HUNG_UP)
 
-    def _outcome(self) -> Outcome:
+    def _final_ending(self) -> tuple[Ending, str]:
         assert self._ending
         ending, detail = self._ending
         if not self._started:
@@ -212,80 +171,32 @@ class Conversation:
             ending = Ending.AGENT_SILENT
         elif ending in (*_BY_CALLER, Ending.TIME_LIMIT) and not self._was_tried():
             ending = Ending.NOT_HEARD
-        return Outcome(ending, detail, self._seconds)
+        return ending, detail
 
     def _is_agent_silent(self) -> bool:
         stalled = self._playback.stalled_seconds >= ANSWER_SECONDS
-        return stalled or self._exchange.caller_waits_in_vain
+        return stalled or self._activity.caller_is_unanswered
 
     def _was_tried(self) -> bool:
-        return self._exchange.caller_spoke or self._tools.calls > 0 or self._is_agent_silent()
+        return self._activity.caller_spoke or self.tools.calls > 0 or self._is_agent_silent()
 
     async def _keep_synced(self) -> None:
         while True:
             await self._recorder.sync()
             await self._clock.sleep(SYNC_SECONDS)
 
-    async def _follow_agent(self) -> None:
-        while not self._ending:
-            self._take(await self._agent.receive())
-
-    def _take(self, event: p.FromAgent) -> None:
-        if self._ending:
-            return
-        try:
-            self._handle(event)
-        except Exception as error:  # It must not reach a link that other calls share.
-            cause = f"{type(error).__name__}: {error}"[:MAX_TEXT]
-            self._break("agent", f"The agent sent a malformed event. {cause}")
-        if self._recorder.events > MAX_EVENTS:
-            self._break("agent", f"The agent sent over {MAX_EVENTS} events.")
-
     def _handle(self, event: p.FromAgent) -> None:
         match event:
             case p.AgentAudio():
                 self._playback.add(event.item, event.pcm)
-                if self._playback.queued_seconds > MAX_QUEUED_SECONDS:
-                    self._break("agent", "The agent would not stop talking.")
+                self._limit_speech(self._playback.queued_seconds)
             case p.AudioEnd():
                 self._playback.end(event.item)
             case p.Interrupted():
                 self._recorder.event("interrupted")
                 self._playback.stop()
-            case p.ToolCall() if self._tools.calls >= MAX_TOOL_CALLS:
-                self._break("agent", f"The agent made over {MAX_TOOL_CALLS} tool calls.")
-            case p.ToolCall() | p.ToolCancelled():
-                self._tools.add(event)
-            case p.Ready():
-                self._ready = True
-                self._recorder.event("ready", model=event.model)
-            case p.Transcript():
-                self._recorder.event(
-                    "transcript", **asdict(event) | {"text": event.text[:MAX_TEXT]}
-                )
-            case p.Usage():
-                self._recorder.event("usage", amounts=event.amounts)
-            case p.Note():
-                self._recorder.event("note", text=event.text[:MAX_TEXT])
-            case p.HangUp() if self._ready:
-                self._agent_hangs_up = True
-            case p.HangUp():
-                self._break("agent", "The agent left before it was ready.")
-            case p.Failure():
-                self._break(event.fault, event.message[:MAX_TEXT])
-
-    def _break(self, fault: p.Fault, detail: str) -> None:
-        self.end(ending_of_fault(fault, self._started), detail)
-
-    def _on_tool_outcome(self, call_id: str, outcome: ToolOutcome) -> None:
-        if not self._ending:
-            self._spawn(self._answer_tool(call_id, outcome))
-
-    async def _answer_tool(self, call_id: str, outcome: ToolOutcome) -> None:
-        # No agent may learn of an effect that a crash could still take out of the record.
-        await self._recorder.sync()
-        await self._clock.sleep(outcome.delay_seconds)
-        self._agent.send(p.ToolResult(call_id, outcome.result))
+            case _:
+                super()._handle(event)
 
     def _on_playback_start(self, item: str) -> None:
         self._recorder.event("playback_started", item=item)
@@ -293,5 +204,5 @@ class Conversation:
             self._listen()
 
     def _on_playback_end(self, played: p.Played) -> None:
-        self._recorder.event("playback_ended", **asdict(played))
+        self._recorder.event("playback_ended", **vars(played))
         self._agent.send(played)

@@ -6,10 +6,10 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, NamedTuple
 
-from arena.agents.link import DirectLink, failure_from
 from arena.agents.protocol import RELAY_RATE, Agent
 from arena.battles import clip_battles
 from arena.battles.record_header import record_header
+from arena.call import local_agent
 from arena.call.conversation import Conversation
 from arena.call.endings import CONSEQUENCES, Ending
 from arena.capacity import limits
@@ -57,12 +57,11 @@ async def answer_all(
     database: Database, study: StudyConfig, entry: AgentEntry, items: Sequence[ClipItem]
 ) -> AsyncIterator[Answered]:
     """An agent that fails or stays silent has answered. An outage is left for the next run."""
-    agent, outages = entry.build(read_environment(study.folder)), 0
-    try:
-        await agent.prepare([], lambda *_: None)
-    except Exception as error:
-        yield Answered(entry.name, items[0].id, failure_from(error, agent.keys).message)
+    agent = entry.build(read_environment(study.folder))
+    if problem := await local_agent.prepare(agent):
+        yield Answered(entry.name, items[0].id, problem)
         return
+    outages = 0
     for item in items:
         with database.read() as db:
             if limits.cap_is_reached(db, study):
@@ -70,7 +69,8 @@ async def answer_all(
                 return
         problem = await _answer(database, study, entry, agent, item)
         yield Answered(entry.name, item.id, problem)
-        if (outages := outages + 1 if problem else 0) == _OUTAGES_IN_A_ROW:
+        outages = outages + 1 if problem else 0
+        if outages == _OUTAGES_IN_A_ROW:
             return
 
 
@@ -86,14 +86,13 @@ async def _answer(
     recorder = Recorder(
         folder, RELAY_RATE, **record_header(call, entry.identity, scenario, briefing)
     )
-    link, backend = DirectLink(agent, briefing), Backend(scenario, call.variant)
+    backend = Backend(scenario, call.variant)
     try:
-        outcome = await Conversation(caller, link, backend, recorder, _TIME_LIMIT_SECONDS).run()
+        async with local_agent.linked(agent, briefing) as link:
+            outcome = await Conversation(caller, link, backend, recorder, _TIME_LIMIT_SECONDS).run()
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)  # No row names it yet.
         raise
-    finally:
-        await link.close()
     # A very short instruction does not count as a tried call, but it was played.
     is_outage = outcome.ending != Ending.NOT_HEARD and CONSEQUENCES[outcome.ending].retry
     spans = None if is_outage else caller.spans()

@@ -1,20 +1,26 @@
 """Makes a rehearsal's calls in text, with the agents in this process."""
 
+import tempfile
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from arena.agents.link import DirectLink, failure_from
-from arena.agents.protocol import Agent
-from arena.call.endings import CONSEQUENCES, Ending
+from arena.agents.protocol import RELAY_RATE, Agent
+from arena.call import local_agent
+from arena.call.endings import CONSEQUENCES
 from arena.catalog.scenarios.briefing import brief
 from arena.catalog.settings.prices import cost_of
 from arena.catalog.study import StudyConfig
-from arena.grading.verdict import grade
+from arena.record.reader import read_record
+from arena.record.timeline import timeline
+from arena.record.writer import Recorder
 from arena.rehearsal.caller import Caller
 from arena.rehearsal.lines.typed import SETTLE_SECONDS, TypedLine
 from arena.rehearsal.plan import Trial
 from arena.rehearsal.result import Result
 from arena.rehearsal.starvation import CpuWait, is_starved
+from arena.review.process_call import verdict_of
+from arena.store.tables import Call
 from arena.tools.backend import Backend
 
 
@@ -22,7 +28,7 @@ class TextCalls:
     def __init__(self, caller: Caller, patience: float) -> None:
         self._caller, self._patience = caller, patience
         self._agents: dict[str, tuple[Agent[Any], float]] = {}
-        self._problems: dict[str, str] = {}
+        self._problems: dict[str, str | None] = {}
 
     async def prepare(
         self, study: StudyConfig, trials: Sequence[Trial], environment: Mapping[str, str]
@@ -30,30 +36,31 @@ class TextCalls:
         for entry in {trial.agent.name: trial.agent for trial in trials}.values():
             agent = entry.build(environment)
             self._agents[entry.name] = agent, 0 if agent.skip_audio() else SETTLE_SECONDS
-            try:
-                await agent.prepare(study.tools, lambda *_: None)
-            except Exception as error:
-                self._problems[entry.name] = failure_from(error, agent.keys).message
+            self._problems[entry.name] = await local_agent.prepare(agent, study.tools)
 
     async def make(self, trial: Trial) -> Result:
-        result, cpu = Result.of(trial), CpuWait()
-        if problem := self._problems.get(trial.agent.name):
+        result = Result.of(trial)
+        if problem := self._problems[trial.agent.name]:
             return result.mark_unverifiable(problem)
         agent, settle = self._agents[trial.agent.name]
-        link = DirectLink(agent, brief(trial.scenario, trial.variant))
-        line = TypedLine(link, Backend(trial.scenario, trial.variant), self._patience, settle)
-        try:
-            problem = await self._caller.talk(trial, line, result)
-        finally:
-            await link.close()
-        by_caller = Ending.AGENT_SILENT if line.timed_out else Ending.HUNG_UP
-        ending, detail = line.ending or (by_caller, "")
-        result.ending, result.seconds, result.timeline = ending, line.seconds, line.timeline
-        result.add_cost(cost_of({"minutes": line.seconds / 60, **line.usage}, trial.agent.prices))
+        backend, cpu = Backend(trial.scenario, trial.variant), CpuWait()
+        with tempfile.TemporaryDirectory() as folder:
+            recorder = Recorder(Path(folder), RELAY_RATE)
+            async with (
+                local_agent.linked(agent, brief(trial.scenario, trial.variant)) as link,
+                TypedLine(link, backend, recorder, self._patience, settle) as line,
+            ):
+                problem = await self._caller.talk(trial, line, result)
+            record = read_record(Path(folder))
+        result.ending, result.timeline = line.ending, timeline(record)
+        result.seconds = recorder.samples / RELAY_RATE
+        result.add_cost(cost_of(record.usage(result.seconds), trial.agent.prices))
         result.timed_out, result.cpu_wait = line.timed_out, cpu.share()
         result.starved = is_starved(line.timed_out, result.cpu_wait)
-        if problem or CONSEQUENCES[ending].verdict:
-            return result.mark_unverifiable(problem or f"{CONSEQUENCES[ending].reason}: {detail}")
+        consequence = CONSEQUENCES[line.ending]
+        if problem or consequence.verdict:
+            return result.mark_unverifiable(problem or f"{consequence.reason}: {line.detail}")
         if trial.scenario.kind == "agentic":
-            result.verdict = grade(trial.scenario, trial.variant, line.outcomes)
+            call = Call(ending=line.ending, variant=trial.variant)
+            result.verdict = verdict_of(record, call, trial.scenario)
         return result

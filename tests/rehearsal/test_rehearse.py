@@ -8,9 +8,10 @@ import pytest
 
 from arena.agents.link import DirectLink
 from arena.agents.protocol import Failure
+from arena.call import local_agent
 from arena.grading.verdict import Verdict
 from arena.rating import Task
-from arena.rehearsal import by_text, starvation
+from arena.rehearsal import starvation
 from arena.rehearsal.lines.spoken import INTERRUPTION
 from arena.rehearsal.reporting.summary import summarise
 from arena.rehearsal.result import Result
@@ -134,7 +135,7 @@ def test_an_agent_that_is_not_ready_is_called_once_more(rehearse, monkeypatch, r
         return link
 
     links = []
-    monkeypatch.setattr(by_text, "DirectLink", link_to)
+    monkeypatch.setattr(local_agent, "DirectLink", link_to)
     options = ("--text", "--trials", "1", "--agent", "sound", "--json")
     [call] = rehearse([SOUND, WRONG_DIGIT], *options)[1]["calls"]
     assert (len(links), call["ending"], call["success"]) == (2, ending, refusals == 1)

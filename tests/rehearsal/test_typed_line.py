@@ -2,8 +2,12 @@
 
 import pytest
 
-from arena.agents.link import DirectLink
+from arena.agents.protocol import RELAY_RATE
+from arena.call.local_agent import linked
 from arena.catalog.scenarios.briefing import brief
+from arena.record.reader import read_record
+from arena.record.timeline import timeline
+from arena.record.writer import Recorder
 from arena.rehearsal.lines.typed import TypedLine
 from arena.tools.backend import Backend
 from tests.support.providers.base import Reply
@@ -15,20 +19,22 @@ from tests.support.providers.realtime import FakeOpenAI
 
 @pytest.mark.usefixtures("fake_providers")
 @pytest.mark.parametrize("kind", [FakeOpenAI, FakeGemini, FakeEndpoints])
-async def test_a_turn_lasts_until_the_answer_to_its_tool_call(kind, dental):
+async def test_a_turn_lasts_until_the_answer_to_its_tool_call(kind, dental, tmp_path):
     look = Reply("Let me look.", tools=[("find_slots", {"date": "2027-03-11"})])
     fake, briefing = kind(look, Reply("We have three.")), brief(dental, "thursday")
     async with fake.running():
         agent = build(fake)
         settle = 0 if agent.skip_audio() else 0.6
         await agent.prepare(briefing.tools, None)
-        link = DirectLink(agent, briefing)
-        line = TypedLine(link, Backend(dental, "thursday"), 30, settle)
-        try:
+        backend, recorder = Backend(dental, "thursday"), Recorder(tmp_path, RELAY_RATE)
+        async with (
+            linked(agent, briefing) as link,
+            TypedLine(link, backend, recorder, 30, settle) as line,
+        ):
             assert await line.listen()
             await line.say("What is free on Thursday?")
             assert (await line.listen()).endswith("We have three.")
-        finally:
-            await link.close()
-    assert [moment.kind for moment in line.timeline][-2:] == ["tool", "agent"]
-    assert line.timeline[-1].text == "We have three." and not line.timed_out
+    said = [entry for entry in timeline(read_record(tmp_path)) if entry.kind != "note"]
+    assert [entry.kind for entry in said] == ["agent", "caller", "agent", "tool", "agent"]
+    assert said[-1].text == "We have three." and not line.timed_out
+    assert not any(entry.interrupted for entry in said)

@@ -9,7 +9,7 @@ import numpy as np
 from arena.acoustics.detectors.loudness import integrated_lufs
 from arena.agents import protocol as p
 from arena.agents.gain import MAX_GAIN_DB, Gain
-from arena.agents.link import DirectLink, failure_from
+from arena.call import local_agent
 from arena.call.conversation import Conversation
 from arena.call.endings import CONSEQUENCES, DROPPED_BY_AGENT
 from arena.call.frames import FRAME_SECONDS
@@ -44,15 +44,10 @@ async def calibrate(
 ) -> Calibration:
     agent, listener = entry.build(environment), Listener()
     agent.gain_db = 0
-    try:
-        await agent.prepare([], lambda *_: None)
-    except Exception as error:
-        return Calibration(entry.name, problem=failure_from(error, agent.keys).message)
-    link = DirectLink(agent, _BRIEFING)
-    try:
+    if problem := await local_agent.prepare(agent):
+        return Calibration(entry.name, problem=problem)
+    async with local_agent.linked(agent, _BRIEFING) as link:
         outcome = await Conversation(listener, link, None, Recorder(None, p.RELAY_RATE), 90).run()
-    finally:
-        await link.close()
     if outcome.ending in DROPPED_BY_AGENT or CONSEQUENCES[outcome.ending].verdict == "unverifiable":
         return Calibration(entry.name, problem=outcome.detail)
     if (seconds := sum(listener.agent_sound) * FRAME_SECONDS) < LEAST_SECONDS:

@@ -19,7 +19,7 @@ class CheckCaller(ScriptedCaller):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tool_was_answered: Callable[[], bool] = bool
+        self.tool_was_answered: Callable[[], bool] = lambda: False
         self.asked_at: int | None = None
         self.answered_at: int | None = None
         self.interrupted_at: int | None = None

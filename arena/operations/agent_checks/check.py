@@ -5,11 +5,10 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from arena.agents import protocol as p
-from arena.agents.link import DirectLink, failure_from
-from arena.call.conversation import Conversation
+from arena.call import local_agent
+from arena.call.conversation import Conversation, Outcome
 from arena.call.endings import Ending
 from arena.call.frames import FRAME_SECONDS
 from arena.catalog.scenarios.briefing import brief
@@ -71,42 +70,40 @@ async def check_agent(
     entry: AgentEntry, environment: Mapping[str, str], study_tools: Sequence[p.ToolSpec]
 ) -> AgentReport:
     agent, briefing = entry.build(environment), check_briefing()
-    try:
-        await agent.prepare([*study_tools, *briefing.tools], lambda *_: None)
-        await agent.anticipate(briefing)
-    except Exception as error:
-        cause = failure_from(error, agent.keys).message
-        return AgentReport(entry.name, [Finding("set-up", False, cause)])
-    caller = CheckCaller()
+    if problem := await local_agent.prepare(agent, [*study_tools, *briefing.tools], briefing):
+        return AgentReport(entry.name, [Finding("set-up", False, problem)])
+    caller, backend = CheckCaller(), Backend(check_scenario(), "default")
     with tempfile.TemporaryDirectory() as folder:
-        link = _WatchedLink(agent, briefing)
-        caller.tool_was_answered = lambda: link.tool_was_answered
-        backend, recorder = (
-            Backend(check_scenario(), "default"),
-            Recorder(Path(folder), p.RELAY_RATE),
-        )
-        try:
-            outcome = await Conversation(caller, link, backend, recorder, time_limit=180).run()
-        finally:
-            await link.close()
+        dialled_at = time.monotonic()
+        async with local_agent.linked(agent, briefing) as link:
+            call = Conversation(caller, link, backend, Recorder(Path(folder), p.RELAY_RATE), 180)
+            caller.tool_was_answered = lambda: call.tools.answers > 0
+            outcome = await call.run()
         record = read_record(Path(folder))
     report = AgentReport(entry.name, usage=record.usage(outcome.seconds))
     report.cost = cost_of(report.usage, entry.prices)
     report.notes = [event["text"] for event in record.of_type("note")]
     if caller.asked_at and True in (sounds := caller.agent_sound[caller.asked_at :]):
         report.latency_ms = _milliseconds(sounds.index(True))
-    if link.ready_ms is None:
+    if call.ready_at is None:
         report.findings = [Finding("connects", False, outcome.detail)]
-        return report
-    model = next((event["model"] for event in record.of_type("ready")), None)
-    report.findings = [Finding("connects", True, f"{link.ready_ms} ms{f', {model}' * bool(model)}")]
+    else:
+        report.findings = list(_findings(record, caller, outcome, call.ready_at - dialled_at))
+    return report
+
+
+def _findings(
+    record: Record, caller: CheckCaller, outcome: Outcome, connect_seconds: float
+) -> Iterator[Finding]:
+    """A step that a broken call never reached is left out."""
+    took, model = f"{1000 * connect_seconds:.0f} ms", record.of_type("ready")[0]["model"]
+    yield Finding("connects", True, f"{took}, {model}" if model else took)
     broke = outcome.ending not in (Ending.HUNG_UP, Ending.NOT_HEARD, Ending.AGENT_SILENT)
     for step, evidence in _evidence(record, caller):
         if evidence is not None or not broke:
-            report.findings.append(Finding(step, evidence is not None, evidence or _FIXES[step]))
+            yield Finding(step, evidence is not None, evidence or _FIXES[step])
     if broke:
-        report.findings.append(Finding("holds the call", False, outcome.detail or outcome.ending))
-    return report
+        yield Finding("holds the call", False, outcome.detail or outcome.ending)
 
 
 def _evidence(record: Record, caller: CheckCaller) -> Iterator[tuple[str, str | None]]:
@@ -123,28 +120,10 @@ def _evidence(record: Record, caller: CheckCaller) -> Iterator[tuple[str, str | 
     yield "agent transcript", f'"{said["agent"][-1][:70]}"' if said["agent"] else None
     began = (caller.interrupted_at or len(sound)) * FRAME_SECONDS * record.sample_rate
     cuts = [event["at"] for event in record.of_type("interrupted") if event["at"] >= began]
-    delay = (
-        f"yielded after {(cuts[0] - began) * 1000 / record.sample_rate:.0f} ms" if cuts else None
-    )
-    yield "interruption", delay if caller.interrupted_at else None
+    delay_ms = (cuts[0] - began) * 1000 / record.sample_rate if cuts else 0
+    yielded = cuts and caller.interrupted_at
+    yield "interruption", f"yielded after {delay_ms:.0f} ms" if yielded else None
 
 
 def _milliseconds(frames: int) -> int:
     return round(frames * FRAME_SECONDS * 1000)
-
-
-class _WatchedLink(DirectLink):
-    def __init__(self, agent: p.Agent[Any], briefing: p.Briefing) -> None:
-        super().__init__(agent, briefing)
-        self.tool_was_answered = False
-        self.ready_ms: int | None = None
-        self._opened = time.monotonic()
-
-    def send(self, message: p.ToAgent) -> None:
-        self.tool_was_answered |= isinstance(message, p.ToolResult)
-        super().send(message)
-
-    async def receive(self) -> p.FromAgent:
-        if isinstance(event := await super().receive(), p.Ready):
-            self.ready_ms = round(1000 * (time.monotonic() - self._opened))
-        return event

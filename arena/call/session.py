@@ -1,0 +1,146 @@
+"""What calls by voice and in text share: the agent's events, its tools, limits and endings."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from arena.agents import protocol as p
+from arena.agents.link import Link, PushingLink
+from arena.call.endings import Ending, ending_of_fault
+from arena.call.pacing import Clock
+from arena.call.tool_runner import ToolRunner, storable
+from arena.record.writer import Recorder
+from arena.tools.backend import Backend, ToolOutcome
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 15
+# Past these, an agent is taken to be in a loop.
+MAX_TOOL_CALLS = 100
+MAX_QUEUED_SECONDS = 300
+MAX_EVENTS = 50_000
+
+
+class Session:
+    """A subclass adds the caller, and extends `_handle` for the agent's speech."""
+
+    def __init__(
+        self,
+        agent: Link,
+        backend: Backend | None,
+        recorder: Recorder,
+        clock: Clock,
+        count_speech_frames: Callable[[], int] = lambda: 0,
+    ) -> None:
+        self.ready_at: float | None = None
+        self.tools = ToolRunner(
+            backend, recorder, self._on_tool_outcome, clock, count_speech_frames
+        )
+        self._agent, self._recorder, self._clock = agent, recorder, clock
+        self._ending: tuple[Ending, str] | None = None
+        self._started = self._agent_hangs_up = False
+        self._tasks: list[asyncio.Task[None]] = []
+
+    def end(self, ending: Ending, detail: str = "") -> None:
+        """End the call. If there are several causes, the first one is kept."""
+        self._ending = self._ending or (ending, detail)
+
+    def _open(self) -> None:
+        if isinstance(self._agent, PushingLink):
+            self._agent.push_to(self._take)
+        else:
+            self._spawn(self._follow_agent())
+        self._tool_task = self._spawn(self.tools.run())
+
+    def _start(self) -> None:
+        self._started = True
+        self._recorder.event("started")
+        self._agent.send(p.Start())
+
+    async def _close(self) -> None:
+        """Finish the tool calls that were asked for, and stop all other work."""
+        self.tools.close()
+        await self._tool_task
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _record_ending(self, ending: Ending, detail: str, **more: Any) -> tuple[Ending, str]:
+        """Complete the record. If it cannot be written, the call ends as the arena's fault."""
+        self._recorder.event("ended", ending=ending, detail=detail, **more)
+        try:
+            await self._recorder.sync(last=True)
+        except OSError as error:
+            return Ending.SERVER_FAULT, f"The record is cut short: {error}"
+        return ending, detail
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(self._guarded(work))
+        task.add_done_callback(lambda _: work.close())  # It may be cancelled before it begins.
+        self._tasks.append(task)
+        return task
+
+    async def _guarded(self, work: Coroutine[Any, Any, None]) -> None:
+        try:
+            await work
+        except Exception as error:
+            log.error("A call failed", exc_info=error)
+            self.end(Ending.SERVER_FAULT, f"{type(error).__name__}: {error}")
+
+    async def _follow_agent(self) -> None:
+        while not self._ending:
+            self._take(await self._agent.receive())
+
+    def _take(self, event: p.FromAgent) -> None:
+        if self._ending:
+            return
+        try:
+            self._handle(event)
+        except Exception as error:  # The error must not reach a link that other calls share.
+            cause = f"{type(error).__name__}: {error}"
+            self._fail("agent", f"The agent sent a malformed event. {cause}")
+        if self._recorder.events > MAX_EVENTS:
+            self._fail("agent", f"The agent sent over {MAX_EVENTS} events.")
+
+    def _handle(self, event: p.FromAgent) -> None:
+        match event:
+            case p.Transcript():
+                self._recorder.event("transcript", **vars(event) | {"text": storable(event.text)})
+            case p.ToolCall() if self.tools.calls >= MAX_TOOL_CALLS:
+                self._fail("agent", f"The agent made over {MAX_TOOL_CALLS} tool calls.")
+            case p.ToolCall():
+                self.tools.add(event)
+            case p.ToolCancelled():
+                self.tools.cancel(event.call_id)
+            case p.Ready():
+                self.ready_at = self._clock.time()
+                self._recorder.event("ready", model=event.model)
+            case p.Usage():
+                self._recorder.event("usage", amounts=event.amounts)
+            case p.Note():
+                self._recorder.event("note", text=storable(event.text))
+            case p.HangUp() if self.ready_at is None:
+                self._fail("agent", "The agent left before it was ready.")
+            case p.HangUp():
+                self._agent_hangs_up = True
+            case p.Failure():
+                self._fail(event.fault, event.message)
+
+    def _limit_speech(self, queued_seconds: float) -> None:
+        if queued_seconds > MAX_QUEUED_SECONDS:
+            self._fail("agent", "The agent would not stop talking.")
+
+    def _fail(self, fault: p.Fault, detail: str) -> None:
+        self.end(ending_of_fault(fault, self._started), storable(detail))
+
+    def _on_tool_outcome(self, recorded_id: str, outcome: ToolOutcome) -> None:
+        if not self._ending:
+            self._spawn(self._answer_tool(recorded_id, outcome))
+
+    async def _answer_tool(self, recorded_id: str, outcome: ToolOutcome) -> None:
+        # No agent may learn of an effect that a crash could still take out of the record.
+        await self._recorder.sync()
+        await self._clock.sleep(outcome.delay_seconds)
+        if answer := self.tools.answer(recorded_id, outcome):
+            self._agent.send(answer)
