@@ -18,6 +18,7 @@ from arena.capacity import limits
 from arena.catalog.scenarios.scenario import Scenario
 from arena.catalog.settings.agent_entry import AgentEntry
 from arena.catalog.study import StudyConfig
+from arena.store.locks import Concern, lock
 from arena.store.snapshots import store_scenario
 from arena.store.tables import Battle, Participant
 from arena.study import counting, phases
@@ -29,6 +30,7 @@ def next_battle(
     db: Session, study: StudyConfig, participant_id: str, chances: Mapping[Pair, float] | None
 ) -> Battle:
     """A clip battle if one is due and can be had, or else a live one."""
+    lock(db, Concern.DRAWS)
     if phases.status(db).paused:
         raise Busy("This study is not taking new battles at the moment.")
     if stopping.must_wait(db, study):

@@ -1,7 +1,8 @@
 """Finds processes that died, ends their calls and frees their lines.
 
 A process shows that it lives by writing to the database. Its silence therefore proves nothing
-while the database is stalled or down, and counts only while others can write.
+while the database is stalled or down, and counts only while others can write. The same holds for a
+participant who waits in the queue.
 """
 
 import time
@@ -11,10 +12,11 @@ from sqlmodel import Session, select
 
 from arena.battles import steps
 from arena.call.endings import Ending
-from arena.capacity import leases
-from arena.capacity.agent_status import known_workers
+from arena.capacity import leases, queue
+from arena.capacity.agent_status import known_workers, worker_lock
 from arena.record.reader import UnreadableRecord, read_record
 from arena.store.database import Database
+from arena.store.locks import Concern
 from arena.store.settings import store_setting
 from arena.store.tables import Lease, Worker
 
@@ -27,6 +29,11 @@ _MORE_LOOKS_ELSEWHERE = 6
 # Leases are renewed twice a second, and workers report every 3 s.
 _LATE_RENEWAL_SECONDS, _LATE_REPORT_SECONDS = 2, 5
 _STALL_SECONDS = 5
+# After a stall, all who wait in the queue get the full time to renew their places.
+LOOKS_AFTER_STALL = int(queue.PLACE_SECONDS / LOOK_SECONDS)
+
+# By their last sign of life, so that a new sign starts a new count.
+Silent = dict[tuple[object, ...], Lease | Worker]
 
 
 class Watch:
@@ -35,20 +42,32 @@ class Watch:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._silences: dict[tuple[object, ...], int] = {}
+        self._looks_until_places_expire = 0
 
     def look(self) -> None:
         """To be called every `LOOK_SECONDS`. A stall or an outage starts every count again."""
         earlier, self._silences = self._silences, {}
+        looks_left = self._looks_until_places_expire
+        self._looks_until_places_expire = LOOKS_AFTER_STALL
         began = time.monotonic()
         with self._database.read() as db:
-            if not _silent(db):
-                return
-        with self._database.write() as db:
-            # A real write, since a full disk still grants the lock.
-            store_setting(db, "last_look", {"at": time.time()})
             silent = _silent(db)
+            drops_places = not looks_left and queue.any_expired(db)
+        if silent or drops_places:
+            with self._database.write(Concern.WATCH) as db:
+                # A real write, since a full disk still grants the lock.
+                store_setting(db, "last_look", {"at": time.time()})
+                if drops_places:
+                    queue.drop_expired(db)
+                silent = _silent(db, only_writable=True)
+                if time.monotonic() - began > _STALL_SECONDS:
+                    db.rollback()
         if time.monotonic() - began > _STALL_SECONDS:
             return
+        self._looks_until_places_expire = max(looks_left - 1, 0)
+        self._end_the_dead(silent, earlier)
+
+    def _end_the_dead(self, silent: Silent, earlier: dict[tuple[object, ...], int]) -> None:
         silences = {last_sign: earlier.get(last_sign, 0) + 1 for last_sign in silent}
         for last_sign, row in silent.items():
             if silences[last_sign] < self._looks_needed(row):
@@ -71,7 +90,9 @@ def end_orphaned_calls(database: Database, only: Collection[str] | None = None) 
     watch = Watch(database)
     while True:
         with database.read() as db:
-            expired = leases.not_renewed_for(db, leases.LEASE_SECONDS)
+            expired = db.exec(
+                select(Lease).where(leases.not_renewed_for(leases.LEASE_SECONDS))
+            ).all()
             replicas = {worker.replica for worker in known_workers(db, "media")}
         expired = [lease for lease in expired if only is None or lease.id in only]
         for lease in expired:
@@ -83,19 +104,21 @@ def end_orphaned_calls(database: Database, only: Collection[str] | None = None) 
         time.sleep(LOOK_SECONDS)
 
 
-def _silent(db: Session) -> dict[tuple[object, ...], Lease | Worker]:
-    """By their last sign of life, so that a new one starts a new count."""
-    found: dict[tuple[object, ...], Lease | Worker] = {}
-    for lease in leases.not_renewed_for(db, _LATE_RENEWAL_SECONDS):
-        found[lease.id, lease.expires_at] = lease
-    is_late = Worker.seen_at < time.time() - _LATE_REPORT_SECONDS
-    for worker in db.exec(select(Worker).where(is_late)):
-        found[worker.replica, worker.role, worker.lane, worker.seen_at] = worker
+def _silent(db: Session, only_writable: bool = False) -> Silent:
+    """`only_writable` leaves out rows that another write holds, as their process cannot renew."""
+    late_leases = select(Lease).where(leases.not_renewed_for(_LATE_RENEWAL_SECONDS))
+    late_workers = select(Worker).where(Worker.seen_at < time.time() - _LATE_REPORT_SECONDS)
+    if only_writable:
+        late_leases = late_leases.with_for_update(skip_locked=True)
+        late_workers = late_workers.with_for_update(skip_locked=True)
+    found: Silent = {(lease.id, lease.expires_at): lease for lease in db.exec(late_leases)}
+    for worker in db.exec(late_workers):
+        found[worker_lock(worker), worker.seen_at] = worker
     return found
 
 
 def _forget(database: Database, worker: Worker) -> None:
-    with database.write() as db:
+    with database.write(worker_lock(worker)) as db:
         now = db.get(Worker, (worker.replica, worker.role, worker.lane))
         if now and now.seen_at == worker.seen_at:
             db.delete(now)
@@ -112,7 +135,7 @@ def _end_call(database: Database, lease: Lease) -> None:
         seconds = record.seconds()
         for event in record.of_type("ended"):
             ending, detail = Ending(event["ending"]), event["detail"]
-    with database.write() as db:
-        now = db.get(Lease, lease.id)
+    with database.write_call(lease.id) as db:
+        now = db.get(Lease, lease.id, with_for_update=True)
         if now and now.expires_at == lease.expires_at:
             steps.end_call(db, lease.id, ending, detail, seconds)

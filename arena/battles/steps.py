@@ -1,7 +1,7 @@
 """A battle's steps. Each follows from what is stored, so a reload changes nothing."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +11,7 @@ from arena.base.refusals import NotFound, OutOfTurn
 from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
 from arena.capacity import leases
 from arena.catalog.scenarios.scenario import Question
-from arena.store.database import WHO
+from arena.store.locks import Concern, lock
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call, ClipPart, Earning, Vote
 from arena.study import counting
@@ -26,12 +26,6 @@ NEVER_TRIED = "the caller was not heard in several tries"
 MAX_UNTRIED_CALLS = 6
 _UNTRIED = (Ending.NOT_HEARD, Ending.NOT_CONNECTED)
 SIDES: tuple[Side, ...] = ("a", "b")
-_LATEST = (
-    select(Battle).where(Battle.participant_id == WHO).order_by(col(Battle.number).desc()).limit(1)
-)
-_ATTEMPTS = (
-    select(Attempt, Call).join(Call).where(Attempt.battle_id == WHO).order_by(col(Attempt.number))
-)
 
 
 @dataclass(frozen=True)
@@ -42,7 +36,8 @@ class Step:
 
 
 def latest_battle(db: Session, participant_id: str) -> Battle | None:
-    return db.exec(_LATEST, params={"who": participant_id}).first()
+    theirs = select(Battle).where(Battle.participant_id == participant_id)
+    return db.exec(theirs.order_by(col(Battle.number).desc()).limit(1)).first()
 
 
 def own_battle(db: Session, participant_id: str, battle_id: str) -> Battle:
@@ -61,8 +56,12 @@ def last_attempt(db: Session, battle: Battle, side: Side) -> tuple[Attempt, Call
 
 
 def last_attempts(db: Session, battle: Battle) -> dict[str, tuple[Attempt, Call]]:
-    found = db.exec(_ATTEMPTS, params={"who": battle.id})
-    return {attempt.side: (attempt, call) for attempt, call in found}
+    return {attempt.side: (attempt, call) for attempt, call in _attempts(db, battle)}
+
+
+def _attempts(db: Session, battle: Battle) -> Sequence[tuple[Attempt, Call]]:
+    query = select(Attempt, Call).join(Call).where(Attempt.battle_id == battle.id)
+    return db.exec(query.order_by(col(Attempt.number))).all()
 
 
 def step_of(db: Session, battle: Battle) -> Step:
@@ -117,6 +116,7 @@ def begin_call(db: Session, battle: Battle, side: Side, capacity: int) -> Call:
 
 def withdraw_call(db: Session, call_id: str) -> None:
     """For a connection whose offer was never taken up. It costs no attempt."""
+    lock(db, Concern.DRAWS)  # A draw that is adding up what is reserved could miss this call.
     leases.release(db, call_id)
     if (call := db.get(Call, call_id)) and call.ending is None:
         for attempt in db.exec(select(Attempt).where(Attempt.call_id == call_id)):
@@ -146,7 +146,7 @@ def _stop_if_out_of_attempts(db: Session, last: Attempt, call: Call) -> None:
     A reload can cause it, and must not lead to another battle or back to the start of this one.
     """
     battle = db.get_one(Battle, last.battle_id)
-    attempts = db.exec(_ATTEMPTS, params={"who": battle.id}).all()
+    attempts = _attempts(db, battle)
     tried = [attempt.side for attempt, one in attempts if one.ending not in _UNTRIED]
     consequence = CONSEQUENCES[Ending(str(call.ending))]
     if len(attempts) - len(tried) >= MAX_UNTRIED_CALLS:

@@ -51,7 +51,7 @@ def has_enough(db: Session, study: StudyConfig) -> bool:
 def must_wait(db: Session, study: StudyConfig) -> bool:
     """Whether the target or the cap will be reached if all that is under way is completed."""
     cap = study.settings.spending_cap
-    if cap is not None and limits.spent(db) + reserved(db, study) >= cap:
+    if cap is not None and _committed(db, study) >= cap:
         return True
     if (target := _target_in_reach(db, study)) is None:
         return False
@@ -65,10 +65,19 @@ def _target_in_reach(db: Session, study: StudyConfig) -> int | None:
     return target if target and counting.count(db) >= target else None
 
 
+def _committed(db: Session, study: StudyConfig) -> float:
+    """What is reserved and what is spent.
+
+    A call is first to come, then uncharged, then charged. The three are read in that order, so a
+    call that moves on meanwhile may be counted twice, but is never missed.
+    """
+    return reserved(db, study) + limits.spent(db)
+
+
 def reserved(db: Session, study: StudyConfig) -> float:
     """What the calls that are not charged yet would cost if each ran to the time limit."""
     uncharged = select(Call.agent).where(~col(Call.processed), col(Call.cost).is_(None))
-    calls = Counter(db.exec(uncharged)) + _calls_to_come(db)
+    calls = _calls_to_come(db) + Counter(db.exec(uncharged))
     per_minute = _costs_per_minute(db, study)
     minutes = study.settings.time_limit_seconds / 60
     return sum(count * minutes * per_minute.get(agent, 0) for agent, count in calls.items())

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from arena.catalog.settings.agent_entry import AgentEntry
 from arena.catalog.study import StudyConfig
-from arena.store.database import WHO, quick_rows
 from arena.store.tables import Worker
 
 Role = Literal["web", "media", "agents"]
@@ -17,8 +16,6 @@ Status = Literal["preparing", "ready", "unavailable"]
 
 SILENT_WORKER_SECONDS = 15
 _BEST_FIRST = ("ready", "preparing", "unavailable")
-_KNOWN = select(Worker).where(Worker.role == WHO)
-_REPORTS = _KNOWN.with_only_columns(col(Worker.replica), col(Worker.status))
 
 
 class AgentStatus(BaseModel):
@@ -55,7 +52,7 @@ class AgentStatuses(BaseModel):
 
 def known_workers(db: Session, role: Role, replica: str | None = None) -> Sequence[Worker]:
     """However old their reports, which a stalled database holds up. `orphans` drops the dead."""
-    found = db.exec(_KNOWN, params={"who": role})
+    found = db.exec(select(Worker).where(Worker.role == role))
     return [worker for worker in found if replica in (None, worker.replica)]
 
 
@@ -66,17 +63,18 @@ def live_workers(db: Session, role: Role) -> Sequence[Worker]:
 
 
 def read_statuses(db: Session, replica: str | None = None) -> AgentStatuses:
-    """An agent is as well as it is in its best lane."""
-    reports = quick_rows(db, _REPORTS, "agents")
-    rosters = [
-        AgentStatuses.model_validate(status) for at, status in reports if replica in (None, at)
-    ]
-    merged = max(
-        rosters, key=lambda agent_statuses: agent_statuses.done_bytes, default=AgentStatuses()
-    )
-    for agent_statuses in rosters if len(rosters) > 1 else ():
-        for agent, found in agent_statuses.agents.items():
+    """Merges the reports of all worker groups. Each agent gets the best status that it has."""
+    stored = db.exec(select(Worker.replica, Worker.status).where(Worker.role == "agents"))
+    reports = [AgentStatuses.model_validate(one) for at, one in stored if replica in (None, at)]
+    merged = max(reports, key=lambda report: report.done_bytes, default=AgentStatuses())
+    for report in reports:
+        for agent, found in report.agents.items():
             known = merged.agents.setdefault(agent, found)
             if _BEST_FIRST.index(found.status) < _BEST_FIRST.index(known.status):
                 merged.agents[agent] = found
     return merged
+
+
+def worker_lock(worker: Worker) -> str:
+    """The subject of a write to this worker's row."""
+    return f"{worker.replica} {worker.role} {worker.lane}"

@@ -5,28 +5,29 @@ the calls go on. Only the end of its call frees it, which `orphans` sees to afte
 """
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, select, update
 
 from arena.base.refusals import ALL_LINES_BUSY, Busy
 from arena.capacity import queue
-from arena.store.database import quick_rows
+from arena.store.locks import Concern, lock
 from arena.store.tables import Lease, new_id
 
 LEASE_SECONDS = 10
 # A microphone check may still be closing when the next connection opens.
 _MAX_PER_PARTICIPANT = 2
-_HOLDERS = select(Lease.participant_id)
 
 
 def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
     """A participant's own lines count as free, since a new one ends them."""
-    holders = quick_rows(db, _HOLDERS).scalars()
+    holders = db.exec(select(Lease.participant_id))
     return capacity - sum(holder is None or holder != participant_id for holder in holders)
 
 
 def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
+    lock(db, Concern.LINES)
     theirs = select(Lease).where(Lease.participant_id == participant_id)
     own = db.exec(theirs).all() if participant_id else []
     if len(own) >= _MAX_PER_PARTICIPANT:
@@ -44,12 +45,15 @@ def take(db: Session, participant_id: str | None, capacity: int) -> Lease:
 
 
 def renew(db: Session, ids: Collection[str]) -> dict[str, bool]:
-    """For each lease that still exists, whether its participant has left."""
-    # One statement, since this runs twice a second beside the audio.
-    renewal = update(Lease).where(col(Lease.id).in_(ids))
-    renewal = renewal.values(expires_at=time.time() + LEASE_SECONDS)
-    rows = db.connection().execute(renewal.returning(col(Lease.id), col(Lease.leave_requested)))
-    return dict(rows.all())
+    """Renews the leases, and says for each that still exists whether its participant has left.
+
+    A lease that another write holds is skipped, so that one participant holds up no other's call.
+    """
+    ours = col(Lease.id).in_(ids)
+    free = select(Lease.id).where(ours).with_for_update(skip_locked=True)
+    renewal = update(Lease).where(col(Lease.id).in_(free))
+    db.connection().execute(renewal.values(expires_at=time.time() + LEASE_SECONDS))
+    return dict(db.exec(select(Lease.id, Lease.leave_requested).where(ours)).all())
 
 
 def request_leave(db: Session, participant_id: str) -> None:
@@ -62,9 +66,8 @@ def release(db: Session, lease_id: str) -> None:
         db.delete(lease)
 
 
-def not_renewed_for(db: Session, seconds: float) -> Sequence[Lease]:
-    is_silent = Lease.expires_at <= time.time() + LEASE_SECONDS - seconds
-    return db.exec(select(Lease).where(is_silent)).all()
+def not_renewed_for(seconds: float) -> ColumnElement[bool]:
+    return col(Lease.expires_at) <= time.time() + LEASE_SECONDS - seconds
 
 
 def any_live(db: Session) -> bool:

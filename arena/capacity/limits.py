@@ -8,6 +8,7 @@ from arena.base.refusals import ALL_LINES_BUSY, Busy
 from arena.capacity.agent_status import read_statuses
 from arena.catalog.settings.agent_entry import AgentEntry
 from arena.catalog.study import StudyConfig
+from arena.store.locks import Concern, lock
 from arena.store.settings import setting, store_setting
 from arena.store.tables import Call, Lease
 
@@ -18,6 +19,7 @@ def spent(db: Session) -> float:
 
 def charge(db: Session, call: Call, cost: float | None) -> None:
     if change := (cost or 0) - (call.cost or 0):
+        lock(db, Concern.SPENDING)
         store_setting(db, "spent", {"amount": spent(db) + change})
     call.cost = cost
 

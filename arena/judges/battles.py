@@ -57,7 +57,7 @@ class BattleJob:
 
     def keep(self, order: str, answer: Answer) -> None:
         played = self.battle.played(order)
-        with self.database.write() as db:
+        with self.database.write(self.battle.row.participant) as db:
             # An answer that arrives after an erasure must not bring the caller's words back.
             self.require_allowed(db)
             db.add(judgement(self.panel, played, answer))

@@ -5,6 +5,7 @@ from arena.people import pay
 from arena.people.ledger import ledger, lost_batches
 from arena.people.ledger.entries import KeptAt, Paid, known_names, remember
 from arena.store.database import Database
+from arena.store.locks import Concern
 from arena.study import audit
 
 
@@ -20,7 +21,7 @@ def new_batch(database: Database, author: str, format_: pay.Format) -> pay.Batch
         for entry in news:
             if isinstance(entry, KeptAt):
                 remember(db, entry)
-    with database.write() as db:
+    with database.write(Concern.PAY) as db:
         batch = pay.make_batch(db, author, format_)
     _save(database, batch.id)
     return batch
@@ -31,7 +32,7 @@ def hand_out(database: Database, author: str, batch_id: int) -> str:
     with database.read() as db:
         text = pay.batch_file(db, batch_id)
     _save(database, batch_id)
-    with database.write() as db:
+    with database.write(Concern.STAFF) as db:
         audit.note(db, author, "downloaded a pay batch", str(batch_id))
     return text
 

@@ -18,6 +18,7 @@ from arena.people.ledger import ledger
 from arena.store import outcomes
 from arena.store.database import Database
 from arena.store.kept_audio import has_expired
+from arena.store.locks import Concern
 from arena.store.tables import Annotation, Attempt, Battle, Call, Participant, ScreeningTry, Vote
 from arena.study import audit
 
@@ -36,7 +37,7 @@ def erase(
     """
     with contextlib.suppress(InputError):  # A fault in the YAML must not hold up an erasure.
         study = study or load_study(database.folder.parent)
-    with database.write() as db:
+    with database.write(participant_id, Concern.RECORDS) as db:
         code = earned_code(db, study, participants.find(db, participant_id))
         erase_rows(db, author, participant_id, code)
     try:
@@ -133,7 +134,7 @@ def expire_audio(database: Database, settings: ConsentSettings) -> int:
         calls = db.exec(due).all()
     _delete(database, calls, database.records.delete_audio, "events")
     if calls:
-        with database.write() as db:
+        with database.write(Concern.STAFF) as db:
             audit.note(db, audit.ARENA, "deleted expired audio", detail=f"{len(calls):,} calls")
     return len(calls)
 
@@ -146,7 +147,7 @@ def _delete(
         batch = calls[start : start + _BATCH]
         for call_id, _ in batch:
             remove(call_id)
-        with database.write() as db:
+        with database.write(Concern.RECORDS) as db:
             # A record that has reached the bucket meanwhile is left for the next round.
             now = select(Call.id, Call.stored, Call.kept).where(col(Call.id).in_(dict(batch)))
             left = {(call_id, stored) for call_id, stored, was in db.exec(now) if was != "nothing"}

@@ -74,7 +74,7 @@ class Examiner:
             if model and case.is_transcribed and not case.proposal and self._may_use("model", call):
                 proposal = await propose(model, self.keys, case)
                 self._annotate(call, "proposal", f"model:{model.model}", proposal, PROMPT_VERSION)
-        with self._database.write() as db:
+        with self._database.write_call(call_id) as db:
             db.get_one(Call, call_id).examined = True
 
     def _may_use(self, stage: str, call: Call) -> bool:
@@ -134,5 +134,5 @@ class Examiner:
     def _annotate(
         self, call: Call, kind: str, author: str, content: dict[str, Any], version: str = _VERSION
     ) -> None:
-        with self._database.write() as db:
+        with self._database.write_call(call.id) as db:
             annotate(db, call.id, author, version, **{kind: content})

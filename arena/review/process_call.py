@@ -41,7 +41,7 @@ def process(database: Database, study: StudyConfig, call_id: str) -> None:
     # A record that was missing may have come back with its replica.
     if scenario.kind == "agentic" and call.automatic_verdict in (None, "unverifiable"):
         verdict = verdict_of(record, call, scenario) if record else verdict
-        with database.write() as db:
+        with database.write_call(call_id) as db:
             if db.get_one(Call, call_id).automatic_verdict not in (verdict.verdict, *_GRADED):
                 content = verdict.model_dump(mode="json")
                 annotate(db, call_id, "arena", GRADER_VERSION, verdict=content)
@@ -51,7 +51,7 @@ def process(database: Database, study: StudyConfig, call_id: str) -> None:
         found, cost = _findings(record, scan) | {"usage": usage}, cost_of(*usage.values())
         if not database.records.is_shared:  # Or else that was done before the upload.
             compress(database.records.folder(call_id))
-    with database.write() as db:
+    with database.write_call(call_id) as db:
         now = db.get_one(Call, call_id)
         if not now.processed and (now.stored, now.ending) == (call.stored, call.ending):
             now.processed = True
@@ -63,7 +63,7 @@ def charge_early(database: Database, study: StudyConfig, call_id: str) -> None:
     """By the replica that has the record, so that the cap holds while the storage is down."""
     with contextlib.suppress(UnreadableRecord):
         record = read_record(database.records.folder(call_id))
-        with database.write() as db:
+        with database.write_call(call_id) as db:
             if not (call := db.get_one(Call, call_id)).processed:
                 usage = _usage(record, call, study, db.get_one(Snapshot, call.agent).name)
                 limits.charge(db, call, cost_of(*usage.values()))

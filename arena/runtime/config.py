@@ -16,10 +16,11 @@ from websockets.http11 import Request, Response
 
 from arena.base import logs
 from arena.base.problems import Outage
-from arena.capacity.agent_status import Role, known_workers
+from arena.capacity.agent_status import Role, known_workers, worker_lock
 from arena.catalog.settings.deployment import Deployment
 from arena.catalog.study import StudyConfig
 from arena.store.database import Database
+from arena.store.locks import Concern, lock
 from arena.store.tables import Worker
 
 _SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
@@ -44,10 +45,11 @@ class WorkerConfig(BaseModel):
 def post(
     launch: WorkerConfig, database: Database, role: Role, status: dict[str, Any], port: int = 0
 ) -> None:
-    with database.write() as db:
-        db.merge(
-            Worker(replica=launch.replica, role=role, lane=launch.lane, port=port, status=status)
-        )
+    worker = Worker(replica=launch.replica, role=role, lane=launch.lane, port=port, status=status)
+    with database.write(worker_lock(worker)) as db:
+        if status.get("draining"):
+            lock(db, Concern.LINES)  # Waits for calls that are beginning, so that they are counted.
+        db.merge(worker)
 
 
 async def keep_collecting() -> None:

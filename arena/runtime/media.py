@@ -103,7 +103,7 @@ class _Media:
 
     async def keep_leases(self) -> None:
         def renew(ids: list[str]) -> dict[str, bool]:
-            with self._database.write() as db:
+            with self._database.write(f"leases {self._launch.replica} {self._launch.lane}") as db:
                 return leases.renew(db, ids)
 
         while True:
@@ -154,7 +154,7 @@ class _Media:
 
     async def _hold(self, lease_id: str, transport: WebRtcTransport, link: Link) -> None:
         def store(outcome: Outcome) -> None:
-            with self._database.write() as db:
+            with self._database.write_call(lease_id) as db:
                 if isinstance(link, EchoLink):
                     figures = assess(conversation.statistics()).figures.model_dump()
                     checks.note_echo(db, lease_id, outcome.seconds, figures)

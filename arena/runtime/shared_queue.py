@@ -48,7 +48,7 @@ async def work(calls: CallJobs, database: Database) -> None:
 
 
 def _make_schema(database: Database) -> None:
-    with database.write() as db:
+    with database.write(SCHEMA) as db:
         driver: Any = db.connection().connection.driver_connection
         if not driver.execute("SELECT to_regnamespace(%s)", [SCHEMA]).fetchone()[0]:
             driver.execute(f"CREATE SCHEMA {SCHEMA}; SET LOCAL search_path = {SCHEMA}")

@@ -26,7 +26,7 @@ async def connect(
     arena: Context, lease_id: str, lane: int, sdp: str, is_echo: bool
 ) -> dict[str, str]:
     def withdraw() -> None:
-        with arena.database.write() as db:
+        with arena.database.write_call(lease_id) as db:
             steps.withdraw_call(db, lease_id)
 
     request = json.dumps({"lease": lease_id, "echo": is_echo, "sdp": sdp})

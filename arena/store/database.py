@@ -14,8 +14,9 @@ from arena.base.files import only_one
 from arena.base.problems import InputError, Outage, needing_extra
 from arena.catalog.settings.deployment import Deployment, read_deployment
 from arena.store import sqlite
+from arena.store.locks import Concern, lock
 from arena.store.records import Records
-from arena.store.tables import Call, Participant
+from arena.store.tables import Attempt, Battle, Call, Lease, Participant
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -51,7 +52,6 @@ class Database:
             self.engine, self._writer = postgres.open_engines(self.url, _BUSY_SECONDS)
         else:
             self.engine, self._writer = sqlite.open_engines(self.path, _BUSY_SECONDS)
-        # Threads wait here, in order, so that a busy process cannot crowd out the others.
         self._turn = threading.Lock()
 
     def __str__(self) -> str:
@@ -67,14 +67,41 @@ class Database:
             yield db
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """One writer at a time, so that what was checked still holds at the commit."""
+    def write(self, *names: str | Concern) -> Iterator[Session]:
+        """A transaction that holds the named locks, or else the whole study. See `locks`."""
+        session = Session(self._writer, expire_on_commit=False)
+        with self._taking_turns(), _noticing_outages(), session as db, db.begin():
+            self._begin_write(db.connection(), whole_study=not names)
+            if names:
+                db.info["locks"] = []
+            for name in names:
+                lock(db, name)
+            yield db
+
+    def write_call(self, call_id: str, *concerns: Concern) -> AbstractContextManager[Session]:
+        """A write about a call or a lease. It locks their participant, if they have one."""
+        caller = select(Battle.participant_id).join(Attempt).where(Attempt.call_id == call_id)
+        holder = select(Lease.participant_id).where(Lease.id == call_id)
+        with self.read() as db:
+            participant = db.exec(caller).first() or db.exec(holder).first()
+        return self.write(participant or call_id, *concerns)
+
+    def _begin_write(self, connection: Connection, whole_study: bool) -> None:
+        if self.url:
+            from arena.store import postgres
+
+            postgres.begin_write(connection, _BUSY_SECONDS, whole_study)
+
+    @contextmanager
+    def _taking_turns(self) -> Iterator[None]:
+        """Queues this process's threads for SQLite, so that they crowd out no other process."""
+        if self.url:
+            yield
+            return
         if not self._turn.acquire(timeout=_BUSY_SECONDS):
             raise Outage("The database is too busy to be written.")
         try:
-            db = Session(self._writer, expire_on_commit=False)
-            with _noticing_outages(), db, db.begin():
-                yield db
+            yield
         finally:
             self._turn.release()
 
@@ -117,13 +144,14 @@ class Database:
             self._sign.touch()
 
     def upgrade(self) -> None:
-        """Under the writers' lock and in one transaction, so replicas may start together."""
+        """Migrates in one write that has the whole study, so replicas may start together."""
         try:
             self.folder.mkdir(mode=0o700, exist_ok=True)
             with self.engine.connect() as connection:
                 if self.is_current(connection):
                     return
             with self._writer.begin() as connection:
+                self._begin_write(connection, whole_study=True)
                 if not self.is_current(connection):
                     _upgrade(connection)
         except exc.DBAPIError as error:

@@ -1,4 +1,4 @@
-"""PostgreSQL, held to SQLite's rules: one writer at a time, and a snapshot for each reader."""
+"""The database in PostgreSQL. Each reader sees one moment, and writers take `locks`."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from sqlalchemy.exc import ArgumentError
 from arena.base.problems import InputError
 from arena.store.json_text import to_json
 
-_WRITERS_LOCK = int.from_bytes(b"arena")
+_STUDY_LOCK = int.from_bytes(b"arena")
 # A replica that freezes or is cut off in the middle of a write must not stop the others for good.
 _IDLE_WRITER_SECONDS = 60
 # Without these, a database that vanishes would hold each thread for a quarter of an hour.
@@ -26,15 +26,6 @@ def parse_url(text: str) -> URL:
 
 def open_engines(url: URL, patience: int) -> tuple[Engine, Engine]:
     """For reading, and for writing."""
-
-    def begin(connection: Connection) -> None:
-        if connection.get_execution_options().get("writes"):
-            connection.exec_driver_sql(
-                f"SELECT set_config('lock_timeout', '{patience}s', true), set_config("
-                f"'idle_in_transaction_session_timeout', '{_IDLE_WRITER_SECONDS}s', true), "
-                f"pg_advisory_xact_lock({_WRITERS_LOCK})"
-            )
-
     engine = create_engine(
         url.set(drivername="postgresql+psycopg"),
         isolation_level="REPEATABLE READ",
@@ -46,9 +37,18 @@ def open_engines(url: URL, patience: int) -> tuple[Engine, Engine]:
         client_encoding="utf8",
     )
     event.listen(engine, "connect", _configure)
-    event.listen(engine, "begin", begin)
-    # A writer has to see what was committed while it waited for the lock.
-    return engine, engine.execution_options(writes=True, isolation_level="READ COMMITTED")
+    # A writer has to see what was committed while it waited for a lock.
+    return engine, engine.execution_options(isolation_level="READ COMMITTED")
+
+
+def begin_write(connection: Connection, patience: int, whole_study: bool) -> None:
+    """Writes share the study's lock, except one that needs the whole study to itself."""
+    take = "pg_advisory_xact_lock" if whole_study else "pg_advisory_xact_lock_shared"
+    connection.exec_driver_sql(
+        f"SELECT set_config('lock_timeout', '{patience}s', true), "
+        f"set_config('idle_in_transaction_session_timeout', '{_IDLE_WRITER_SECONDS}s', true), "
+        f"{take}({_STUDY_LOCK})"
+    )
 
 
 class _Text(StrDumperUnknown):

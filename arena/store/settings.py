@@ -4,17 +4,14 @@ from typing import Any
 
 from sqlmodel import Session, select
 
-from arena.store.database import WHO, quick_rows
 from arena.store.tables import Setting
-
-_CONTENT = select(Setting.content).where(Setting.name == WHO)
 
 
 def setting(db: Session, name: str) -> dict[str, Any]:
-    """Empty if there is none. Each is read once in a transaction."""
+    """Empty if there is none. Each is read once in a transaction, and again after a lock."""
     known: dict[str, dict[str, Any]] = db.info.setdefault("settings", {})
     if name not in known:
-        known[name] = quick_rows(db, _CONTENT, name).scalar() or {}
+        known[name] = db.exec(select(Setting.content).where(Setting.name == name)).first() or {}
     return known[name]
 
 

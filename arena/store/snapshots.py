@@ -1,6 +1,7 @@
 """Keeps scenarios and agents as they were used."""
 
-from sqlmodel import Session
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlmodel import Session, select
 
 from arena.catalog.scenarios.scenario import Scenario
 from arena.catalog.settings.agent_entry import AgentEntry
@@ -12,13 +13,20 @@ _MAX_KEPT = 1000
 _parsed: dict[str, Scenario] = {}
 
 
+def store_snapshot(db: Session, snapshot: Snapshot) -> None:
+    """Adds the snapshot unless it is there. Two writes may bring the same one at once."""
+    dialect = postgresql if db.get_bind().dialect.name == "postgresql" else sqlite
+    db.exec(dialect.insert(Snapshot).values(snapshot.model_dump()).on_conflict_do_nothing())
+
+
 def store_scenario(db: Session, scenario: Scenario) -> str:
-    if db.get(Snapshot, hash_ := scenario.hash) is None:
+    hash_ = scenario.hash
+    if db.exec(select(Snapshot.hash).where(Snapshot.hash == hash_)).first() is None:
         content, public = scenario.model_dump(mode="json"), is_public(scenario)
-        db.add(
-            Snapshot(hash=hash_, kind="scenario", name=scenario.id, content=content, public=public)
+        store_snapshot(
+            db,
+            Snapshot(hash=hash_, kind="scenario", name=scenario.id, content=content, public=public),
         )
-        db.flush()
     return hash_
 
 

@@ -8,6 +8,7 @@ from sqlmodel import col, select
 
 from arena.record.reader import UnreadableRecord
 from arena.store.database import Database
+from arena.store.locks import Concern
 from arena.store.tables import Call
 
 _LISTED = 500
@@ -39,7 +40,7 @@ def upload_record(database: Database, call_id: str) -> None:
             records.upload(call_id)
             with contextlib.suppress(UnreadableRecord):
                 seconds = seconds or records.read(call_id).seconds()
-        with database.write() as db:
+        with database.write_call(call_id, Concern.RECORDS) as db:
             call = db.get_one(Call, call_id)
             if seconds and not (call.measured or call.erased):
                 # Another replica may have ended and processed it without the record.

@@ -107,7 +107,7 @@ class Person:
     def call(self, side, ending=Ending.HUNG_UP, seconds=60):
         battle = self.state["battle"]["id"]
         self.post(f"battles/{battle}/calls/{side}", sdp="v=0", type="offer").raise_for_status()
-        with self.study.database.write() as db:
+        with self.study.database.write(self["id"]) as db:
             call = steps.last_attempt(db, db.get_one(Battle, battle), side)[1]
             if ending:
                 steps.end_call(db, call.id, ending, "", seconds)

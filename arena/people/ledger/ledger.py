@@ -26,6 +26,7 @@ from arena.people.ledger.entries import (
 )
 from arena.people.ledger.places import Place, own_place, place_at
 from arena.store.database import Database
+from arena.store.locks import Concern
 
 
 @dataclass
@@ -48,7 +49,7 @@ def save(database: Database, even_if_empty: bool = False) -> None:
         own = own_place(database, study)
         is_listed = own.location in (place.location for place in _in_use(_notes(db)))
     if not is_listed:
-        with database.write() as db:
+        with database.write(Concern.PAY) as db:
             remember(db, KeptAt(location=own.location))
     with database.read() as db:
         others = {place.location for place in remembered(db, KeptAt)} - {own.location}

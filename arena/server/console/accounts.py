@@ -11,6 +11,7 @@ from arena.server.access import Operator, holder_of
 from arena.server.console.paging import PageNumber, paged
 from arena.server.context import Arena
 from arena.server.pages import render
+from arena.store.locks import Concern
 from arena.study import audit
 
 api = APIRouter(prefix="/api")
@@ -33,7 +34,7 @@ class NewAccount(AccountName):
 def sign_in(arena: Arena, body: SignIn, request: Request, response: Response) -> dict[str, str]:
     if (staff := holder_of(arena, request, body.token)) is None:
         raise HTTPException(401, "No account has that token.")
-    with arena.database.write() as db:
+    with arena.database.write(Concern.STAFF) as db:
         cookie = accounts.sign_in(db, staff, body.token.strip())
     arena.set_cookie(request, response, "staff", cookie, accounts.LOGIN_SECONDS)
     return staff._asdict()
@@ -41,7 +42,7 @@ def sign_in(arena: Arena, body: SignIn, request: Request, response: Response) ->
 
 @api.post("/sign-out", include_in_schema=False)
 def sign_out(arena: Arena, request: Request, response: Response) -> dict[str, str]:
-    with arena.database.write() as db:
+    with arena.database.write(Concern.STAFF) as db:
         accounts.sign_out(db, arena.cookie(request, "staff"))
     arena.set_cookie(request, response, "staff", "", 0)
     return {}
@@ -58,14 +59,14 @@ def add_account(
     arena: Arena, staff: Operator, request: Request, body: NewAccount
 ) -> dict[str, str]:
     """The token is shown only this once."""
-    with arena.database.write() as db:
+    with arena.database.write(Concern.STAFF) as db:
         token = accounts.add(db, staff.name, body.name, body.role)
     return {"token": token, "link": f"{arena.url(request)}/operator#token={token}"}
 
 
 @api.post("/accounts/remove")
 def remove_account(arena: Arena, staff: Operator, body: AccountName) -> dict[str, str]:
-    with arena.database.write() as db:
+    with arena.database.write(Concern.STAFF) as db:
         accounts.remove(db, staff.name, body.name)
     return {}
 

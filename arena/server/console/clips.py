@@ -13,6 +13,7 @@ from arena.server.access import Operator
 from arena.server.audio import wav_response
 from arena.server.context import Arena, Context
 from arena.server.pages import render
+from arena.store.locks import Concern
 from arena.study import audit
 
 api = APIRouter(prefix="/api")
@@ -39,7 +40,7 @@ def attach_audio(
     """Takes WAV, FLAC, MP3 or Ogg. The agents then have to answer the item anew."""
     audio.attach(_item(arena, clip_id), file)
     arena.live.refresh()
-    with arena.database.write() as db:
+    with arena.database.write(Concern.STAFF) as db:
         audit.note(db, staff.name, "gave a clip its audio", clip_id)
     return {}
 

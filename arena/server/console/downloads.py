@@ -18,6 +18,7 @@ from arena.results import erasures
 from arena.server.access import Analyst
 from arena.server.context import Arena
 from arena.server.pages import leaderboard_refusal, render
+from arena.store.locks import Concern
 from arena.study import audit
 
 api = APIRouter(prefix="/api")
@@ -48,7 +49,7 @@ def download(
                 break
     finally:
         _one_at_a_time.release()
-    with arena.database.write() as db:
+    with arena.database.write(Concern.STAFF) as db:
         audit.note(db, staff.name, "downloaded", kind)
     return FileResponse(archive, filename=f"{kind}.zip", background=BackgroundTask(scratch.cleanup))
 

@@ -15,6 +15,7 @@ from arena.server.access import Operator
 from arena.server.console.paging import PageNumber, paged
 from arena.server.context import Arena, Context
 from arena.server.pages import render
+from arena.store.locks import Concern
 from arena.study import audit
 
 api = APIRouter(prefix="/api")
@@ -60,7 +61,7 @@ def participant_details(arena: Arena, _: Operator, participant_id: str) -> dict[
 
 @api.post("/participants/{participant_id}/decision")
 def decide(arena: Arena, staff: Operator, participant_id: str, body: Decision) -> dict[str, str]:
-    with arena.database.write() as db:
+    with arena.database.write(participant_id) as db:
         participants.decide(db, staff.name, participant_id, body.decision, body.reason)
     return {}
 
@@ -100,13 +101,13 @@ def invite_from_file(
 
 @api.post("/invitations/{invitation_id}/renew")
 def renew(arena: Arena, staff: Operator, request: Request, invitation_id: str) -> dict[str, str]:
-    with arena.database.write() as db:
+    with arena.database.write(Concern.ADMISSION) as db:
         return invitations.renew(db, staff.name, invitation_id, arena.url(request))._asdict()
 
 
 @api.post("/invitations/{invitation_id}/revoke")
 def revoke(arena: Arena, staff: Operator, invitation_id: str) -> dict[str, str]:
-    with arena.database.write() as db:
+    with arena.database.write(Concern.ADMISSION) as db:
         invitations.revoke(db, staff.name, invitation_id)
     return {}
 
@@ -142,7 +143,7 @@ def invitations_page(
 
 
 def _invite(arena: Context, author: str, names: list[str], url: str) -> dict[str, Any]:
-    with arena.database.write() as db:
+    with arena.database.write(Concern.ADMISSION) as db:
         made, skipped = invitations.invite(db, author, names, url)
     rows = [invitation._asdict() for invitation in made]
     return {"invitations": rows, "skipped": skipped, "csv": invitations.as_csv(made)}

@@ -50,7 +50,7 @@ def caller_audio(arena: Arena, _: Reviewer, request: Request, call_id: str) -> R
 
 @api.post("/reviews/{call_id}")
 def decide(arena: Arena, staff: Reviewer, call_id: str, body: Review) -> dict[str, str]:
-    with arena.database.write() as db:
+    with arena.database.write_call(call_id) as db:
         queue.decide(db, call_id, staff.name, body.decision, body.reason)
     return {}
 

@@ -32,7 +32,8 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
     with arena.database.read() as db:
         is_first = steps.latest_battle(db, participant) is None
     if not is_first:
-        with arena.database.write() as db:  # Apart, since a refusal must not take these back.
+        # A write of its own, since a refusal must not take these changes back.
+        with arena.database.write(participant) as db:
             void_if_stale(db, arena, participant)
             quality_signals.watch(db, arena.study.settings.watch, participant)
     read_library_if_needed(arena.study)
@@ -41,7 +42,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
         with arena.database.read() as db:
             ready = read_statuses(db).ready(arena.study)
         chances = arena.results.chances(ready) if len(ready) > 1 else None
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         progress.require(db, arena.study, participant, "battles")
         battle = steps.latest_battle(db, participant)
         if battle is None or battle.closed_at:
@@ -56,7 +57,7 @@ def next_battle(arena: Arena, participant: ParticipantId, later: BackgroundTasks
 def answer(
     arena: Arena, participant: ParticipantId, battle_id: str, side: steps.Side, body: Answer
 ) -> State:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         battle = steps.own_battle(db, participant, battle_id)
         progress.require(db, arena.study, participant, "battles")
         steps.answer(db, battle, side, body.completed, body.learned)
@@ -65,7 +66,7 @@ def answer(
 
 @router.post("/battles/{battle_id}/vote")
 def vote(arena: Arena, participant: ParticipantId, battle_id: str, body: Ballot) -> State:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         battle = steps.own_battle(db, participant, battle_id)
         if not battle.closed_at:  # The last vote may be sent again, if its answer was lost.
             progress.require(db, arena.study, participant, "battles")

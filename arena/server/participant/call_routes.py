@@ -22,6 +22,7 @@ from arena.server.access import MaybeStaff, Operator, ParticipantId, VisitorId
 from arena.server.context import Arena, Context
 from arena.server.worker_requests import announce, connect
 from arena.store.kept_audio import audio_until
+from arena.store.locks import Concern, lock
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
 from arena.study import audit
@@ -50,16 +51,19 @@ def place_in_queue(arena: Arena, participant: ParticipantId) -> dict[str, int]:
     """Asked before each connection, and again and again while the place is not 0."""
     with arena.database.read() as db:
         free = leases.free_lines(db, participant, arena.study.settings.capacity)
-        if place := queue.keep_place(db, participant, free, renew=False):
-            return {"place": place}
-    with arena.database.write() as db:
-        free = leases.free_lines(db, participant, arena.study.settings.capacity)
-        if place := queue.keep_place(db, participant, free, renew=True):
-            return {"place": place}
+        place, is_due = queue.waiting_place(db, participant, free)
+    if place:
+        if is_due:
+            with arena.database.write(participant) as db:
+                queue.renew(db, participant)
+        return {"place": place}
+    with arena.database.write(participant) as db:
         progress.require(db, arena.study, participant, *_MAY_CONNECT)
         battle = steps.latest_battle(db, participant)
         # Whoever is in the middle of a battle goes first, while they still remember call A.
         since = battle.created_at if battle and not battle.closed_at else time.time()
+        lock(db, Concern.LINES)
+        free = leases.free_lines(db, participant, arena.study.settings.capacity)
         return {"place": queue.join(db, participant, since, free)}
 
 
@@ -86,7 +90,7 @@ async def echo(arena: Arena, visitor: VisitorId, staff: MaybeStaff, offer: Offer
     _is_operator(visitor, staff)
 
     def take_lease() -> tuple[str, int]:
-        with arena.database.write() as db:
+        with arena.database.write(visitor or Concern.LINES) as db:
             if visitor:
                 progress.require(db, arena.study, visitor, *_MAY_CONNECT)
             battle = steps.latest_battle(db, visitor) if visitor else None
@@ -104,10 +108,10 @@ async def call(
 ) -> dict[str, str]:
     def begin() -> tuple[str, int]:
         # Two transactions, because refusing the call must not take back the voiding.
-        with arena.database.write() as db:
+        with arena.database.write(participant) as db:
             battle = steps.own_battle(db, participant, battle_id)
             steps.void_if_stale(db, battle, read_statuses(db).expected(arena.study))
-        with arena.database.write() as db:
+        with arena.database.write(participant) as db:
             battle = steps.own_battle(db, participant, battle_id)
             progress.require(db, study := arena.study, participant, "battles")
             call = steps.begin_call(db, battle, side, study.settings.capacity)
@@ -125,7 +129,7 @@ async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, 
 
     def begin() -> tuple[Call, int, Briefing]:
         read_library_if_needed(arena.study)
-        with arena.database.write() as db:
+        with arena.database.write(Concern.LINES) as db:
             chosen = (offer.purpose, offer.agent, offer.scenario, offer.variant)
             call = operator_calls.begin(db, arena.study, *chosen)
             if offer.purpose == "test":

@@ -18,7 +18,7 @@ router = APIRouter(prefix="/api/battles/{battle_id}/clip", include_in_schema=Fal
 def play(
     arena: Arena, participant: ParticipantId, request: Request, battle_id: str, part: Part
 ) -> Response:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         battle = steps.own_battle(db, participant, battle_id)
         progress.require(db, arena.study, participant, "battles")
         stored = clip_battles.begin_playing(db, battle, part)
@@ -31,6 +31,6 @@ def play(
 
 @router.post("/{part}")
 def finish(arena: Arena, participant: ParticipantId, battle_id: str, part: Part) -> State:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         clip_battles.finish_playing(db, steps.own_battle(db, participant, battle_id), part)
     return state_of(arena, participant)

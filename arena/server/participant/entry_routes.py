@@ -15,7 +15,9 @@ from arena.people.recruiting.admission import Entry
 from arena.people.screening import checks
 from arena.server.access import ParticipantId, VisitorId
 from arena.server.context import Arena, Context
-from arena.store.tables import Participant
+from arena.store.locks import Concern
+from arena.store.snapshots import store_snapshot
+from arena.store.tables import Participant, Snapshot
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
@@ -49,12 +51,17 @@ def enrol(
 ) -> State:
     """Not on loading the page, or a mail scanner that follows the link would use it up."""
     entry = entry or Entry()
-    with arena.database.write() as db:
-        if not (visitor and admission.is_for(db, entry, visitor)):
+    with arena.database.write(Concern.ADMISSION) as db:
+        if visitor and admission.is_for(db, entry, visitor):
+            token = None
+        else:
             visitor, token = admission.enter(db, arena.study, entry, visitor)
-            arena.set_cookie(request, response, "participant", token, _COOKIE_SECONDS)
+    if token:
+        # Until this write is stored too, no browser has the token.
+        with arena.database.write(visitor) as db:
             _leave_call(db, arena, visitor)
             checks.advance(db, arena.study, db.get_one(Participant, visitor))
+        arena.set_cookie(request, response, "participant", token, _COOKIE_SECONDS)
     return state_of(arena, visitor)
 
 
@@ -63,7 +70,7 @@ def enrol(
 def leave_call(arena: Arena, visitor: VisitorId, entry: Entry | None = None) -> State:
     """A page that closes or loads anew has left any call that it was in."""
     if visitor:
-        with arena.database.write() as db:
+        with arena.database.write(visitor) as db:
             if admission.is_for(db, entry := entry or Entry(), visitor):
                 admission.use_link(db, entry)
                 _leave_call(db, arena, visitor)
@@ -74,15 +81,18 @@ def leave_call(arena: Arena, visitor: VisitorId, entry: Entry | None = None) -> 
 
 @router.post("/consent")
 def agree(arena: Arena, participant: ParticipantId, body: Agreement) -> State:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         progress.require(db, arena.study, participant, "consent")
+        form = consent.form(arena.study)
+        text = Snapshot(hash=form["version"], kind="consent", name="consent", content=form)
+        store_snapshot(db, text)
         consent.give(db, arena.study, participant, body.version, body.may_publish)
     return state_of(arena, participant)
 
 
 @router.post("/decline")
 def decline(arena: Arena, participant: ParticipantId) -> State:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         progress.require(db, arena.study, participant, "consent").declined = True
     return state_of(arena, participant)
 

@@ -29,7 +29,7 @@ class Answers(BaseModel):
 
 @router.post("/microphone-checked")
 def confirm_microphone(arena: Arena, participant: ParticipantId) -> State:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         stages: tuple[progress.Stage, ...] = ("microphone", "screening", "battles")
         progress.require(db, arena.study, participant, *stages).microphone_checked = True
     return state_of(arena, participant)
@@ -57,7 +57,7 @@ def sound(
 
 @router.post("/screening/{try_id}/answers")
 def answer(arena: Arena, participant: ParticipantId, try_id: str, body: Answers) -> State:
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         person = _current(db, arena, participant, try_id)[0]
         checks.answer(db, arena.study, person, try_id, body.answers)
     return state_of(arena, participant)
@@ -99,7 +99,7 @@ def _conclude(
     check: str,
     score: Callable[[ScreeningTry], Outcome],
 ) -> State:
-    """Scores with no transaction open, since everyone waits for the write lock."""
+    """Scores with no transaction open, since on SQLite all other writes would wait."""
     with arena.database.read() as db:
         current = _current(db, arena, participant, try_id)[1]
     if current.check != check:
@@ -108,7 +108,7 @@ def _conclude(
         outcome = score(current)
     except ValueError as error:
         raise OutOfTurn(str(error)) from error
-    with arena.database.write() as db:
+    with arena.database.write(participant) as db:
         # Again, as another request may have concluded this try meanwhile.
         person, current = _current(db, arena, participant, try_id)
         checks.conclude(db, arena.study, person, current, outcome)
