@@ -8,7 +8,6 @@ from arena.base.frozen import content_hash
 from arena.base.refusals import OutOfTurn
 from arena.catalog.study import StudyConfig
 from arena.catalog.vendors import vendors
-from arena.store.database import WHO, quick_rows
 from arena.store.tables import Consent, Participant, Snapshot
 
 _LISTENING = (
@@ -20,8 +19,6 @@ _PUBLICATION = (
     "My recordings and transcripts may also be published, for others to use in research. "
     "People could recognise my voice. (Optional)"
 )
-_LATEST = select(Consent).where(Consent.participant_id == WHO).order_by(col(Consent.id).desc())
-_VERSION = _LATEST.with_only_columns(col(Consent.version))
 
 
 def form(study: StudyConfig) -> dict[str, Any]:
@@ -83,14 +80,16 @@ def _about_calls(study: StudyConfig, named: list[str]) -> list[str]:
 
 
 def latest(db: Session, participant_id: str) -> Consent | None:
-    return db.exec(_LATEST, params={"who": participant_id}).first()
+    theirs = select(Consent).where(Consent.participant_id == participant_id)
+    return db.exec(theirs.order_by(col(Consent.id).desc())).first()
 
 
 def is_needed(db: Session, study: StudyConfig, participant_id: str) -> bool:
     """Also once the words have changed, as when a vendor is added."""
     if not study.settings.consent.required:
         return False
-    return bool(quick_rows(db, _VERSION, participant_id).scalar() != form(study)["version"])
+    given = latest(db, participant_id)
+    return given is None or given.version != form(study)["version"]
 
 
 def give(
@@ -117,6 +116,4 @@ def may_hear(db: Session, participant_id: str, vendor: str | None) -> bool:
 
 
 def was_settled(db: Session, study: StudyConfig, participant_id: str) -> bool:
-    return not study.settings.consent.required or bool(
-        quick_rows(db, _VERSION, participant_id).scalar()
-    )
+    return not study.settings.consent.required or latest(db, participant_id) is not None

@@ -6,14 +6,12 @@ from sqlmodel import Session, select
 
 from arena.base.refusals import NotFound, OutOfTurn
 from arena.people.tokens import hashed, new_token
-from arena.store.database import WHO
 from arena.store.tables import Participant
 from arena.study import audit
 
 Decision = Literal["approve", "suspend", "exclude", "withhold_pay", "release_pay"]
 
 _STANDINGS = {"approve": "approved", "suspend": "suspended", "exclude": "excluded"}
-_BY_TOKEN = select(Participant.id).where(Participant.token_hash == WHO)
 
 
 def create(db: Session, **fields: Any) -> tuple[Participant, str]:
@@ -26,7 +24,7 @@ def create(db: Session, **fields: Any) -> tuple[Participant, str]:
 
 def recognise(db: Session, token: str) -> str | None:
     """Gives their id."""
-    return db.connection().scalar(_BY_TOKEN, {"who": hashed(token)})
+    return db.exec(select(Participant.id).where(Participant.token_hash == hashed(token))).first()
 
 
 def find(db: Session, participant_id: str) -> Participant:

@@ -7,14 +7,12 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import bindparam
 from sqlmodel import Session, col, func, select, update
 
 from arena.base.refusals import NotFound, OutOfTurn
 from arena.base.spreadsheet import csv_text
 from arena.catalog.settings.participation import PaySettings
 from arena.people.ledger.entries import Paid, open_gaps, remembered
-from arena.store.database import quick_rows
 from arena.store.tables import Earning, Participant, PayBatch, Recruit
 from arena.study import audit
 
@@ -23,12 +21,6 @@ Rate = Literal["screening", "per_call", "per_clip_battle"]
 RECONCILE_FIRST = (
     "This study was restored from a backup, and what it owes may have been paid since. Before a "
     "new batch, run `arena reconcile` with the files of all batches made since the backup."
-)
-_BY_PERSON = (col(Earning.participant_id), col(Earning.currency))
-_EARNED = (
-    select(*_BY_PERSON, func.sum(Earning.amount))
-    .where(Earning.is_due, _BY_PERSON[0].in_(bindparam("who", expanding=True)))
-    .group_by(*_BY_PERSON)
 )
 
 
@@ -73,7 +65,9 @@ def earn(db: Session, participant_id: str, earned_by: str, rates: PaySettings, r
 def earned(db: Session, ids: Collection[str]) -> dict[str, str]:
     """As text, for those who have earned anything."""
     sums: dict[str, list[str]] = {}
-    for who, currency, amount in quick_rows(db, _EARNED, list(ids)):
+    query = select(Earning.participant_id, Earning.currency, func.sum(Earning.amount))
+    query = query.where(Earning.is_due, col(Earning.participant_id).in_(ids))
+    for who, currency, amount in db.exec(query.group_by(Earning.participant_id, Earning.currency)):
         sums.setdefault(who, []).append(f"{_major(amount)} {currency}")
     return {who: " and ".join(parts) for who, parts in sums.items()}
 

@@ -10,7 +10,6 @@ from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import StudyConfig
 from arena.people import consent
 from arena.people.screening import checks
-from arena.store.database import WHO, quick_rows
 from arena.store.tables import Attempt, Battle, Call, Participant
 from arena.study import phases
 
@@ -35,9 +34,6 @@ _NOT_YET = {
     "screening": "Please finish the checks first.",
     "battles": "You are already past that step.",
 }
-_PROGRESS = select(
-    func.count(), func.count(col(Battle.closed_at)), func.count(col(Battle.void_reason))
-).where(Battle.participant_id == WHO)
 
 
 class Progress(NamedTuple):
@@ -47,7 +43,10 @@ class Progress(NamedTuple):
 
 
 def progress(db: Session, participant_id: str) -> Progress:
-    started, closed, void = quick_rows(db, _PROGRESS, participant_id).one()
+    counts = select(
+        func.count(), func.count(col(Battle.closed_at)), func.count(col(Battle.void_reason))
+    )
+    started, closed, void = db.exec(counts.where(Battle.participant_id == participant_id)).one()
     return Progress(started, closed, closed - void)
 
 

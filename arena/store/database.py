@@ -1,13 +1,12 @@
 """Opens a study's database, and brings it up to date."""
 
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, CursorResult, Executable, bindparam, event, exc, inspect
+from sqlalchemy import Connection, Executable, exc, inspect
 from sqlmodel import Session, select
 
 from arena.base.files import only_one
@@ -16,24 +15,13 @@ from arena.catalog.settings.deployment import Deployment, read_deployment
 from arena.store import sqlite
 from arena.store.locks import Concern, lock
 from arena.store.records import Records
-from arena.store.tables import Attempt, Battle, Call, Lease, Participant
+from arena.store.tables import Attempt, Battle, Call, Lease
 
 if TYPE_CHECKING:
     from alembic.config import Config
 
 _BUSY_SECONDS = 20
 _FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
-
-# For queries that most requests make. Those are built once, which takes longer than running them.
-WHO: Any = bindparam("who")
-NOW: Any = bindparam("now", callable_=lambda: time.time())
-
-
-@event.listens_for(Participant, "load")
-def _keep_loaded(row: object, context: Any) -> None:
-    """A session forgets a row that nobody holds, and would fetch this several times a request."""
-    if context:
-        context.session.info.setdefault("loaded", []).append(row)
 
 
 class Database:
@@ -188,14 +176,6 @@ def _noticing_outages() -> Iterator[None]:
 def _cause(error: exc.SQLAlchemyError) -> str:
     """Later lines may quote a row."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
-
-
-def quick_rows(
-    db: Session, query: Executable, who: object = None
-) -> "CursorResult[*tuple[Any, ...]]":
-    """For a query of plain columns, which the ORM would take twice as long over."""
-    db.flush()
-    return db.connection().execute(query, {"who": who})
 
 
 def plain_rows(db: Session, query: Executable) -> Sequence[Any]:

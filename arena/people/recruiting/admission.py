@@ -1,6 +1,7 @@
 """Who gets in, and as whom: by an invitation, from Prolific, or to an open study."""
 
 import re
+import time
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -11,7 +12,6 @@ from arena.battles import stopping
 from arena.catalog.study import StudyConfig
 from arena.people import participants, progress
 from arena.people.tokens import hashed, new_token
-from arena.store.database import NOW, quick_rows
 from arena.store.tables import Participant, Recruit
 from arena.study import phases
 
@@ -22,7 +22,6 @@ PROLIFIC_QUERY = (
 
 _PROLIFIC_ID = re.compile(r"[0-9A-Za-z]{1,64}")
 _BY_INVITATION = "This study is by invitation. Please use the link that you were given."
-_JOINED_LATELY = select(func.count()).where(Participant.created_at > NOW - 60)
 _Parameter = Annotated[str | None, Field(max_length=200)]
 
 
@@ -135,5 +134,6 @@ def _require_room(db: Session, study: StudyConfig) -> None:
     enrolled = select(func.count()).where(Participant.pilot == (status.phase == "pilot"))
     if most and db.exec(enrolled).one() >= most:
         raise NotAllowed("This study is full. Thank you for your interest.")
-    if quick_rows(db, _JOINED_LATELY).scalar_one() >= MAX_NEW_PER_MINUTE:
+    joined_lately = select(func.count()).where(Participant.created_at > time.time() - 60)
+    if db.exec(joined_lately).one() >= MAX_NEW_PER_MINUTE:
         raise Busy("Too many people are joining at once. Please try again in a minute.")
