@@ -1,4 +1,4 @@
-"""Gives a new connection to one of this replica's lanes: a media process with its agents."""
+"""Gives a new connection to one of this replica's groups: a media process with its agents."""
 
 import logging
 import shutil
@@ -46,20 +46,23 @@ def require_room(db: Session, database: Database, study: StudyConfig, replica: s
 
 
 def place(db: Session, lease_id: str, replica: str, agent: str | None = None) -> int:
-    """The least busy lane in which the agent is ready. An echo needs none."""
+    """The least busy worker_group in which the agent is ready. An echo needs none."""
     if is_draining(db, replica):
         raise Busy(RESTARTING)
     # At the start none is up, and the call waits for the first.
-    lanes = {worker.lane for worker in known_workers(db, "media", replica)} or {0}
+    groups = {worker.lane for worker in known_workers(db, "media", replica)} or {0}
     if agent:
-        lanes &= {
+        groups &= {
             worker.lane
             for worker in known_workers(db, "agents", replica)
             if AgentStatuses.model_validate(worker.status).of(agent).status == "ready"
         }
-    if not lanes:
+    if not groups:
         raise Busy(ALL_LINES_BUSY)
     load = Counter(db.exec(select(Lease.lane).where(Lease.replica == replica)))
     lease = db.get_one(Lease, lease_id)
-    lease.replica, lease.lane = replica, min(lanes, key=lambda lane: (load[lane], lane))
+    lease.replica, lease.lane = (
+        replica,
+        min(groups, key=lambda worker_group: (load[worker_group], worker_group)),
+    )
     return lease.lane

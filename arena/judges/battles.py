@@ -17,7 +17,7 @@ from arena.people import privacy
 from arena.people.consent import may_hear
 from arena.record.reader import UnreadableRecord
 from arena.store import kept_audio
-from arena.store.annotations import standing
+from arena.store.annotations import latest
 from arena.store.database import Database
 from arena.store.snapshots import scenario_of
 
@@ -82,7 +82,7 @@ class BattleJob:
             raise Skip(_NO_AUDIO) from error
         if self.battle.is_clip:
             with self.database.read() as db:
-                [spans] = standing(db, "clip", [self.battle.calls[side]]).values()
+                [spans] = latest(db, "clip", [self.battle.calls[side]]).values()
             start, end = spans["instruction"][0], max(spans["instruction"][1], spans["answer"][1])
             audio = audio[int(start * record.sample_rate) : int(end * record.sample_rate)]
         if not len(audio):

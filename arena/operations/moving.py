@@ -8,7 +8,7 @@ from arena.people.ledger import ledger
 from arena.store.database import Database
 from arena.store.transfer import copy_rows, count_rows
 from arena.store.upload_records import upload_all
-from arena.study.startup import opening
+from arena.study.startup import study_info
 
 
 class Moved(NamedTuple):
@@ -44,7 +44,7 @@ def _move_rows(target: Database) -> int:
         if not (counts := count_rows(new)):
             counts = copy_rows(old, new)
         # If they are equal already, an earlier run was cut off just after it had copied them.
-        if counts != count_rows(old) or opening(new) != opening(old):
+        if counts != count_rows(old) or study_info(new) != study_info(old):
             raise _is_taken(target)
     source.engine.dispose()
     source.forget_deleted()

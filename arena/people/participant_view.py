@@ -13,7 +13,7 @@ from arena.catalog.study import StudyConfig
 from arena.people import consent, pay, progress
 from arena.people.recruiting.admission import Entry, refusal
 from arena.people.screening import checks
-from arena.store.annotations import standing
+from arena.store.annotations import latest
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Battle, Participant, Snapshot, Vote
 from arena.study import phases
@@ -126,7 +126,7 @@ def _reveal(db: Session, battle: Battle, scenario: Scenario) -> dict[str, Any]:
         last = steps.last_attempt(db, battle, side)
         agent = db.get_one(Snapshot, steps.agent_of(battle, side))
         call_id = last[1].id if last else ""
-        verdict = standing(db, "verdict", [call_id]).get(call_id, no_verdict)
+        verdict = latest(db, "verdict", [call_id]).get(call_id, no_verdict)
         reveal[side] = {"agent": agent.name, "description": agent.content["description"]}
         reasons = [_in_plain_words(failure) for failure in verdict["failures"]]
         reveal[side] |= {"verdict": verdict["verdict"], "reasons": reasons}

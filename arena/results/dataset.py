@@ -21,7 +21,7 @@ from arena.results.rows import (
 )
 from arena.store.settings import setting
 from arena.store.tables import Snapshot
-from arena.study.startup import opening
+from arena.study.startup import study_info
 
 _WINNERS = {"a": "model_a", "b": "model_b", "both_good": "tie", "both_bad": "tie (bothbad)"}
 
@@ -129,7 +129,7 @@ class Dataset:
 
 
 def read_dataset(db: Session) -> Dataset:
-    names, opened, review = labels(db), opening(db), setting(db, "review")
+    names, opened, review = labels(db), study_info(db), setting(db, "review")
     snapshots = sorted(
         db.exec(select(Snapshot)), key=lambda snapshot: (snapshot.name, snapshot.hash)
     )

@@ -18,7 +18,7 @@ from arena.results.rows import (
     ClipBattleRow,
 )
 from arena.results.unfinished import with_blame
-from arena.store.annotations import standing
+from arena.store.annotations import latest
 from arena.store.outcomes import is_pending
 from arena.store.tables import Attempt, AuditEntry, Battle, Call, ClipPart, Snapshot, Vote
 from arena.study import counting
@@ -101,7 +101,7 @@ def call_rows(
     battles = battle_rows(db, None if ids is None else [row.battle_id for row in found])
     by_id, names = {battle.battle: battle for battle in battles}, labels(db)
     verdicts, leaks, flags, links = (
-        standing(db, kind, ids) for kind in ("verdict", "identity_leaks", "flags", "link")
+        latest(db, kind, ids) for kind in ("verdict", "identity_leaks", "flags", "link")
     )
     rows = []
     for call in found:

@@ -10,7 +10,7 @@ from arena.grading.deviation_flags import Line
 from arena.record.reader import Record
 from arena.record.timeline import timeline
 from arena.review.leak_scan import leak_scan
-from arena.store.annotations import standing
+from arena.store.annotations import latest
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Call
 
@@ -29,7 +29,7 @@ class Case:
 
 def case_of(db: Session, call: Call, record: Record) -> Case:
     def own(kind: str) -> dict[str, Any] | None:
-        return standing(db, kind, [call.id]).get(call.id)
+        return latest(db, kind, [call.id]).get(call.id)
 
     transcript, scan = own("caller_transcript"), leak_scan(db, call)
     # The agent's transcript of the caller is left out: its mishearing must never excuse it.

@@ -12,7 +12,7 @@ from arena.grading.verdict import GRADER_VERSION, Verdict
 from arena.record.reader import UnreadableRecord
 from arena.results.queries import labels
 from arena.review.process_call import verdict_of
-from arena.store.annotations import standing
+from arena.store.annotations import latest
 from arena.store.database import Database
 from arena.store.outcomes import annotate_calls
 from arena.store.snapshots import scenario_of
@@ -40,7 +40,7 @@ class Plan:
 def plan(database: Database, scenarios: Mapping[str, Scenario], only: str | None) -> Plan:
     result = Plan()
     with database.read() as db:
-        verdicts, names = standing(db, "verdict"), labels(db)
+        verdicts, names = latest(db, "verdict"), labels(db)
         calls = [
             c for c in db.exec(select(Call).order_by(col(Call.started_at))) if c.id in verdicts
         ]

@@ -13,9 +13,9 @@ from arena.runtime.supervisor import on_shutdown, read_config
 from arena.store.database import Database
 
 
-async def _run(module: str, launch: WorkerConfig) -> int:
+async def _run(module: str, config: WorkerConfig) -> int:
     worker = importlib.import_module(f"arena.runtime.{module}")
-    task = asyncio.create_task(worker.run(launch, Database(launch.study.folder, launch.deployment)))
+    task = asyncio.create_task(worker.run(config, Database(config.study.folder, config.deployment)))
     loop = asyncio.get_running_loop()
     on_shutdown(lambda: loop.call_soon_threadsafe(task.cancel))
     try:

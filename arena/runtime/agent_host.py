@@ -23,16 +23,16 @@ RETRY_SECONDS = 30.0
 _MAX_RETRY_SECONDS = 900
 
 
-async def run(launch: WorkerConfig, database: Database) -> None:
+async def run(config: WorkerConfig, database: Database) -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # A model takes every core it can get, and the media process must come first.
-    environment = read_environment(launch.study.folder)
-    host = _Host({e.hash: Seat(e.build(environment)) for e in launch.study.enabled_agents})
+    environment = read_environment(config.study.folder)
+    host = _Host({e.hash: Seat(e.build(environment)) for e in config.study.enabled_agents})
     async with asyncio.TaskGroup() as tasks:
         for seat in host.seats.values():
-            tasks.create_task(seat.keep(launch.study.tools, host.on_progress))
+            tasks.create_task(seat.keep(config.study.tools, host.on_progress))
         tasks.create_task(keep_collecting())
-        await listen(launch, database, "agents", host.serve, host.agent_statuses)
+        await listen(config, database, "agents", host.serve, host.agent_statuses)
 
 
 class Seat:

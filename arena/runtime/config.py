@@ -37,15 +37,17 @@ class WorkerConfig(BaseModel):
     read_at: float = math.inf
     deployment: Deployment = Deployment.model_validate({})
     replica: str = ""
-    lane: int = 0
+    worker_group: int = 0
     listener: int = -1
     runs_jobs: bool = True
 
 
-def post(
-    launch: WorkerConfig, database: Database, role: Role, status: dict[str, Any], port: int = 0
+def report_status(
+    config: WorkerConfig, database: Database, role: Role, status: dict[str, Any], port: int = 0
 ) -> None:
-    worker = Worker(replica=launch.replica, role=role, lane=launch.lane, port=port, status=status)
+    worker = Worker(
+        replica=config.replica, role=role, lane=config.worker_group, port=port, status=status
+    )
     with database.write(worker_lock(worker)) as db:
         if status.get("draining"):
             lock(db, Concern.LINES)  # Waits for calls that are beginning, so that they are counted.
@@ -60,7 +62,7 @@ async def keep_collecting() -> None:
 
 
 async def listen(
-    launch: WorkerConfig,
+    config: WorkerConfig,
     database: Database,
     role: Role,
     handler: Callable[[ServerConnection], Awaitable[None]],
@@ -70,7 +72,7 @@ async def listen(
 
     def admit(connection: ServerConnection, request: Request) -> Response | None:
         given = "".join(request.headers.get_all("Authorization")).encode(errors="replace")
-        if hmac.compare_digest(given, launch.secret.encode()):
+        if hmac.compare_digest(given, config.secret.encode()):
             return None
         return connection.respond(HTTPStatus.FORBIDDEN, "")
 
@@ -80,26 +82,28 @@ async def listen(
         while True:
             if (content := status()) != posted or time.time() > posted_at + HEARTBEAT_SECONDS:
                 try:
-                    await asyncio.to_thread(post, launch, database, role, content, port)
+                    await asyncio.to_thread(report_status, config, database, role, content, port)
                     posted, posted_at = content, time.time()
                 except Outage as error:
                     logs.note_outage(error)
             await asyncio.sleep(_LOOK_SECONDS)
 
 
-async def dial(launch: WorkerConfig, database: Database, role: Role, lane: int) -> ClientConnection:
+async def dial(
+    config: WorkerConfig, database: Database, role: Role, worker_group: int
+) -> ClientConnection:
     """Raises OSError or a WebSocketException if the worker is not there."""
 
     def find() -> int:
         with database.read() as db:
-            for worker in known_workers(db, role, launch.replica):
-                if worker.lane == lane:
+            for worker in known_workers(db, role, config.replica):
+                if worker.lane == worker_group:
                     return worker.port
         raise ConnectionRefusedError(f"the {role} process is not running")
 
     return await connect(
         f"ws://127.0.0.1:{await asyncio.to_thread(find)}",
-        additional_headers={"Authorization": launch.secret},
+        additional_headers={"Authorization": config.secret},
         proxy=None,
         open_timeout=5,
         close_timeout=1,

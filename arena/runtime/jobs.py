@@ -19,13 +19,13 @@ from arena.store.database import Database
 _AT_A_TIME = 20
 
 
-async def run(launch: WorkerConfig, database: Database) -> None:
+async def run(config: WorkerConfig, database: Database) -> None:
     if hasattr(os, "nice"):
         os.nice(15)  # Transcribing must slow no live call.
     await asyncio.gather(
         _repeat(orphans.Watch(database).look, orphans.LOOK_SECONDS),
-        _repeat(functools.partial(_upload_some, launch.study, database, set()), LOOK_SECONDS),
-        *([work(launch.study, database, beside_calls=True)] if launch.runs_jobs else []),
+        _repeat(functools.partial(_upload_some, config.study, database, set()), LOOK_SECONDS),
+        *([work(config.study, database, beside_calls=True)] if config.runs_jobs else []),
     )
 
 

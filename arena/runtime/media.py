@@ -44,14 +44,14 @@ _RENEW_SECONDS = 0.5
 _STORE_SECONDS = 2
 
 
-async def run(launch: WorkerConfig, database: Database) -> None:
-    ice.configure(launch.deployment, launch.on_loopback)
-    media = _Media(launch, database)
+async def run(config: WorkerConfig, database: Database) -> None:
+    ice.configure(config.deployment, config.on_loopback)
+    media = _Media(config, database)
     gc.freeze()  # A full collection would otherwise walk every library, and stall all calls.
     sys.setswitchinterval(0.001)  # The longest that a database thread keeps the audio waiting.
     try:
         await asyncio.gather(
-            listen(launch, database, "media", media.serve, media.status),
+            listen(config, database, "media", media.serve, media.status),
             media.keep_leases(),
             keep_collecting(),
         )
@@ -60,12 +60,12 @@ async def run(launch: WorkerConfig, database: Database) -> None:
 
 
 class _Media:
-    def __init__(self, launch: WorkerConfig, database: Database) -> None:
-        self._launch, self._database = launch, database
+    def __init__(self, config: WorkerConfig, database: Database) -> None:
+        self._config, self._database = config, database
         self._live: dict[str, Conversation] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._pacer = Pacer()
-        self._agents = RemoteAgents(lambda: dial(launch, database, "agents", launch.lane))
+        self._agents = RemoteAgents(lambda: dial(config, database, "agents", config.worker_group))
         self._endings: Counter[str] = Counter()
         self._frames = {"frames": 0, "late_frames": 0}
         self._is_stopping = False
@@ -78,7 +78,7 @@ class _Media:
 
     async def serve(self, socket: ServerConnection) -> None:
         request = json.loads(await socket.recv())
-        transport = WebRtcTransport(self._launch.deployment)
+        transport = WebRtcTransport(self._config.deployment)
         logs.call.set(None if request["echo"] else request["lease"])
         try:
             answer = await transport.answer(request["sdp"])
@@ -103,7 +103,9 @@ class _Media:
 
     async def keep_leases(self) -> None:
         def renew(ids: list[str]) -> dict[str, bool]:
-            with self._database.write(f"leases {self._launch.replica} {self._launch.lane}") as db:
+            with self._database.write(
+                f"leases {self._config.replica} {self._config.worker_group}"
+            ) as db:
                 return leases.renew(db, ids)
 
         while True:
@@ -144,7 +146,7 @@ class _Media:
         backend = Backend(scenario, call.variant)
         link = self._agents.call(call.agent, briefing, note_lag)
         beat = SharedTicker(self._pacer, transport.rhythm)
-        time_limit = self._launch.study.settings.time_limit_seconds
+        time_limit = self._config.study.settings.time_limit_seconds
         return Conversation(transport, link, backend, recorder, time_limit, ticker=beat), link
 
     def _look_up(self, call_id: str) -> tuple[Call, Scenario, dict[str, Any]]:

@@ -23,14 +23,18 @@ _DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1"}
 
 
 @contextlib.contextmanager
-def workers(launch: WorkerConfig, lanes: int) -> Iterator[None]:
-    """The first lane's web process is the server itself."""
+def workers(config: WorkerConfig, groups: int) -> Iterator[None]:
+    """The first worker_group's web process is the server itself."""
     wanted = [("arena.runtime", "jobs", 0)]
-    wanted += [("arena.runtime", name, n) for n in range(lanes) for name in ("media", "agent_host")]
-    wanted += [("arena.server", "web", n) for n in range(1, lanes)]
+    wanted += [
+        ("arena.runtime", name, n) for n in range(groups) for name in ("media", "agent_host")
+    ]
+    wanted += [("arena.server", "web", n) for n in range(1, groups)]
     stop = threading.Event()
     threads = [
-        threading.Thread(target=_keep, args=(*module, launch.model_copy(update={"lane": n}), stop))
+        threading.Thread(
+            target=_keep, args=(*module, config.model_copy(update={"worker_group": n}), stop)
+        )
         for *module, n in wanted
     ]
     for thread in threads:
@@ -47,9 +51,9 @@ def read_config(name: str) -> WorkerConfig:
     """What a process that was started here does first."""
     # Some service managers signal every process, but running calls need these to the end.
     signal.signal(signal.SIGTERM, lambda *_: None)
-    launch: WorkerConfig = pickle.load(sys.stdin.buffer)
-    logs.configure(name, read_environment(launch.study.folder))
-    return launch
+    config: WorkerConfig = pickle.load(sys.stdin.buffer)
+    logs.configure(name, read_environment(config.study.folder))
+    return config
 
 
 def on_shutdown(stop: Callable[[], object]) -> None:
@@ -64,29 +68,29 @@ def on_shutdown(stop: Callable[[], object]) -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _keep(package: str, name: str, launch: WorkerConfig, stop: threading.Event) -> None:
+def _keep(package: str, name: str, config: WorkerConfig, stop: threading.Event) -> None:
     pause = 0.5
     while not stop.is_set():
         began = time.monotonic()
-        status = _run_once(package, name, launch, stop)
+        status = _run_once(package, name, config, stop)
         if not stop.is_set():
             pause = 0.5 if time.monotonic() - began > 10 else min(2 * pause, _MAX_PAUSE_SECONDS)
             log.error("The %s process ended with status %s, and is restarted", name, status)
             stop.wait(pause)
 
 
-def _run_once(package: str, name: str, launch: WorkerConfig, stop: threading.Event) -> int:
+def _run_once(package: str, name: str, config: WorkerConfig, stop: threading.Event) -> int:
     child = subprocess.Popen(
         # -P keeps a folder called `arena` in the current one from being imported.
         [sys.executable, "-P", "-m", package, name],
         stdin=subprocess.PIPE,
         env=_DEFAULTS | dict(os.environ),
         start_new_session=True,  # Ctrl-C is for the server, which then stops its workers in order.
-        pass_fds=[launch.listener] if name == "web" else [],
+        pass_fds=[config.listener] if name == "web" else [],
     )
     assert child.stdin
     with contextlib.suppress(BrokenPipeError), child.stdin:
-        child.stdin.write(pickle.dumps(launch))
+        child.stdin.write(pickle.dumps(config))
         child.stdin.flush()
         while child.poll() is None and not stop.wait(0.2):
             pass

@@ -8,8 +8,8 @@ from arena.server.process.web import WebProcess
 from arena.store.database import Database
 
 if __name__ == "__main__":
-    launch = read_config("web")
-    web = WebProcess(launch, Database(launch.study.folder, launch.deployment))
+    config = read_config("web")
+    web = WebProcess(config, Database(config.study.folder, config.deployment))
     on_shutdown(web.stop)
-    web.run([socket.socket(fileno=launch.listener)])
+    web.run([socket.socket(fileno=config.listener)])
     os._exit(0)

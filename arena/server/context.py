@@ -15,12 +15,12 @@ from arena.server.throttle import Throttle
 from arena.server.timings import Timings
 from arena.store.database import Database
 from arena.study.reloading import ReloadingStudy
-from arena.study.startup import opening
+from arena.study.startup import study_info
 
 
 @dataclass(frozen=True)
 class Context:
-    launch: WorkerConfig
+    config: WorkerConfig
     database: Database
     operator_token: str
     live: ReloadingStudy
@@ -51,7 +51,7 @@ class Context:
     @functools.cached_property
     def _study_id(self) -> str:
         with self.database.read() as db:
-            return str(opening(db)["id"])
+            return str(study_info(db)["id"])
 
 
 def operator_token(database: Database) -> str:

@@ -38,7 +38,7 @@ async def health() -> dict[str, str]:
 @router.get("/readyz")
 def readiness(arena: Arena) -> JSONResponse:
     """This replica can take a call. If it cannot, the status is 503."""
-    replica = arena.launch.replica
+    replica = arena.config.replica
     try:
         with arena.database.read() as db:
             found = {

@@ -23,7 +23,7 @@ _MEDIA_SECONDS = leases.LEASE_SECONDS - 2
 
 
 async def connect(
-    arena: Context, lease_id: str, lane: int, sdp: str, is_echo: bool
+    arena: Context, lease_id: str, worker_group: int, sdp: str, is_echo: bool
 ) -> dict[str, str]:
     def withdraw() -> None:
         with arena.database.write_call(lease_id) as db:
@@ -31,7 +31,7 @@ async def connect(
 
     request = json.dumps({"lease": lease_id, "echo": is_echo, "sdp": sdp})
     try:
-        reply = await asyncio.wait_for(_ask_media(arena, lane, request), _MEDIA_SECONDS)
+        reply = await asyncio.wait_for(_ask_media(arena, worker_group, request), _MEDIA_SECONDS)
     except (OSError, WebSocketException) as error:
         await run_in_threadpool(withdraw)
         raise Busy("The line could not be opened. Please try again in a moment.") from error
@@ -41,10 +41,10 @@ async def connect(
     return {"sdp": reply["sdp"], "type": "answer"}
 
 
-async def _ask_media(arena: Context, lane: int, request: str) -> dict[str, str]:
+async def _ask_media(arena: Context, worker_group: int, request: str) -> dict[str, str]:
     while True:
         try:
-            socket = await dial(arena.launch, arena.database, "media", lane)
+            socket = await dial(arena.config, arena.database, "media", worker_group)
         except ConnectionRefusedError:
             await asyncio.sleep(0.2)
             continue
@@ -58,11 +58,16 @@ async def announce(arena: Context, agents: list[str], briefing: Briefing) -> Non
 
     def who_listens() -> list[tuple[int, str]]:
         with arena.database.read() as db:
-            hosts = known_workers(db, "agents", arena.launch.replica)
+            hosts = known_workers(db, "agents", arena.config.replica)
         rosters = {host.lane: AgentStatuses.model_validate(host.status) for host in hosts}
-        return [(lane, a) for lane in rosters for a in agents if rosters[lane].of(a).anticipates]
+        return [
+            (worker_group, a)
+            for worker_group in rosters
+            for a in agents
+            if rosters[worker_group].of(a).anticipates
+        ]
 
     with contextlib.suppress(OSError, Outage, WebSocketException):
-        for lane, agent in await run_in_threadpool(who_listens):
-            async with await dial(arena.launch, arena.database, "agents", lane) as socket:
+        for worker_group, agent in await run_in_threadpool(who_listens):
+            async with await dial(arena.config, arena.database, "agents", worker_group) as socket:
                 await socket.send(opening(agent, briefing, anticipate=True))

@@ -11,7 +11,7 @@ from arena.store.tables import Annotation
 CallIds = Collection[str] | None
 
 
-def standing(db: Session, kind: str, call_ids: CallIds = None) -> dict[str, dict[str, Any]]:
+def latest(db: Session, kind: str, call_ids: CallIds = None) -> dict[str, dict[str, Any]]:
     query = sa.select(col(Annotation.call_id), col(Annotation.content))
     return {row[0]: row[1] for row in db.connection().execute(_of(query, [kind], call_ids))}
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from sqlmodel import Session, col, select
 
 from arena.catalog.settings.review_policy import ReviewPolicy
-from arena.store.annotations import standing
+from arena.store.annotations import latest
 from arena.store.reviews import Reviews
 from arena.store.settings import setting, store_setting
 from arena.store.tables import Annotation, Call
@@ -50,8 +50,7 @@ def refresh(db: Session, call_ids: Collection[str] | None = None) -> None:
     db.flush()
     reviews = Reviews(db, call_ids)
     verdicts, leaks, links, measurements = (
-        standing(db, kind, call_ids)
-        for kind in ("verdict", "identity_leaks", "link", "measurements")
+        latest(db, kind, call_ids) for kind in ("verdict", "identity_leaks", "link", "measurements")
     )
     rows, calls = [], select(Call.id, Call.purpose)
     for call_id, purpose in db.exec(

@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from arena.catalog.settings.review_policy import ReviewPolicy
 from arena.grading.rulings import Ruling, in_sample, rule
-from arena.store.annotations import history, standing
+from arena.store.annotations import history, latest
 from arena.store.settings import setting
 from arena.values.spelling import fold
 
@@ -18,10 +18,10 @@ def reviewer_key(name: str) -> str:
 class Reviews:
     def __init__(self, db: Session, call_ids: Collection[str] | None = None) -> None:
         self._policy = ReviewPolicy.model_validate(setting(db, "review"))
-        self._proposals = standing(db, "proposal", call_ids)
+        self._proposals = latest(db, "proposal", call_ids)
         self.flags = {
             call: [flag["kind"] for flag in content["flags"]]
-            for call, content in standing(db, "flags", call_ids).items()
+            for call, content in latest(db, "flags", call_ids).items()
         }
         self.decisions: dict[str, dict[str, str]] = {}
         for review in history(db, ["review"], call_ids):

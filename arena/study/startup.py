@@ -20,8 +20,8 @@ def record_startup(db: Session, study: StudyConfig) -> None:
         store_agent(db, agent)
     # A seed that participants could know would tell them whom they are calling.
     seed = study.settings.seed
-    seed = opening(db).get("seed", secrets.randbits(48)) if seed is None else seed
-    study_id = opening(db).get("id") or secrets.token_hex(4)
+    seed = study_info(db).get("seed", secrets.randbits(48)) if seed is None else seed
+    study_id = study_info(db).get("id") or secrets.token_hex(4)
     agents = [agent.hash for agent in study.enabled_agents]
     opened = {"title": study.settings.title, "id": study_id, "seed": seed, "agents": agents}
     store_setting(db, "study", opened)
@@ -30,10 +30,10 @@ def record_startup(db: Session, study: StudyConfig) -> None:
     plan.note_differences(db, study)
 
 
-def opening(db: Session) -> dict[str, Any]:
+def study_info(db: Session) -> dict[str, Any]:
     return setting(db, "study")
 
 
 def seed_of_draws(db: Session) -> str:
     """The study's seed, with the secret that it got when it was last reopened."""
-    return f"{opening(db)['seed']}{setting(db, 'reopened').get('secret', '')}"
+    return f"{study_info(db)['seed']}{setting(db, 'reopened').get('secret', '')}"

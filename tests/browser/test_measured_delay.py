@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from arena.store.annotations import standing
+from arena.store.annotations import latest
 from tests.support.browser import SPEECH, Visitor
 from tests.support.server import TOKEN, make_study, scripted, serving, wait_for
 
@@ -20,8 +20,8 @@ def test_an_agents_known_delay_is_what_is_measured_and_marked(browser, tmp_path)
 
         def measured():
             with server.database.read() as db:
-                found = standing(db, "measurements")
-                return len(found) == 2 and (found, standing(db, "link"))
+                found = latest(db, "measurements")
+                return len(found) == 2 and (found, latest(db, "link"))
 
         measurements, links = wait_for(measured)
         for call in server.calls():

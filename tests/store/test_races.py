@@ -17,7 +17,7 @@ from arena.base.refusals import OutOfTurn
 from arena.battles import orphans, steps
 from arena.capacity import leases, limits, worker_groups
 from arena.people import payout, privacy
-from arena.runtime.config import WorkerConfig, post
+from arena.runtime.config import WorkerConfig, report_status
 from arena.store import tables as t
 from arena.store.database import Database
 from arena.store.locks import Concern, lock
@@ -120,7 +120,7 @@ def test_an_open_write_holds_up_no_other_participant_heartbeat_or_job(paid, race
         done, _ = other.battle()
         writes(study, done, lambda db: annotate(db, done, "arena", "1", words={"text": "hi"}))()
         writes(study, done, lambda db: limits.charge(db, db.get_one(t.Call, done), 1))()
-        post(config, database, "media", {})
+        report_status(config, database, "media", {})
         with database.write("leases") as db:
             assert leases.renew(db, [call]) == {call: False}
         return other.post("withdraw").json()["participant"]["stage"]
@@ -145,7 +145,7 @@ def test_a_replica_that_drains_counts_the_call_that_is_beginning(paid, race):
     config = WorkerConfig(study=study.study, secret="", on_loopback=True)
 
     def drain():
-        post(config, two.study.database, "web", {"draining": True})
+        report_status(config, two.study.database, "web", {"draining": True})
         with two.study.database.read() as db:
             return worker_groups.calls_on(db, "")
 

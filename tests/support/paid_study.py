@@ -43,7 +43,7 @@ class PaidStudy:
         self.folder = make_study(folder, **{"agents": AGENTS} | PAID | settings)
         self.restart()
 
-        async def answer_offer(arena, lane, request):
+        async def answer_offer(arena, worker_group, request):
             return {"sdp": "v=0"}
 
         monkeypatch.setattr("arena.server.worker_requests._ask_media", answer_offer)
@@ -57,8 +57,8 @@ class PaidStudy:
             db.merge(
                 Worker(replica="", role="agents", port=0, status=ready, seen_at=time.time() + 3600)
             )
-        launch = WorkerConfig(study=study, secret="", on_loopback=True)
-        parts = (launch, database, TOKEN, ReloadingStudy(study), ResultsCache(database), Throttle())
+        config = WorkerConfig(study=study, secret="", on_loopback=True)
+        parts = (config, database, TOKEN, ReloadingStudy(study), ResultsCache(database), Throttle())
         if hasattr(self, "app"):
             self.app.state.context = Context(*parts)
         else:

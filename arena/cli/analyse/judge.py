@@ -185,11 +185,11 @@ def battles(
 def board(folder: StudyFolder, out: Out, unblind: Unblind = False, as_json: AsJson = False) -> None:
     """Write each judge's own board, with its audit and the rating that it assists."""
     from arena.judges.board import study_boards
-    from arena.study.startup import opening
+    from arena.study.startup import study_info
 
     open_database(folder)
     with open_results(folder, unblind).read() as db:
-        boards, title = study_boards(db), opening(db).get("title", folder.name)
+        boards, title = study_boards(db), study_info(db).get("title", folder.name)
     if not boards:
         raise InputError.at(folder, None, "has no judged battle; run `arena judge battles` first")
     page = output.write_boards(title, boards, out)

@@ -3,7 +3,7 @@
 from sqlmodel import Session, col, select
 
 from arena.results.rows import MeasurementRow, ReviewRow, UsageRow
-from arena.store.annotations import history, standing
+from arena.store.annotations import history, latest
 from arena.store.tables import Annotation, Call
 
 _PROPOSED = {True: "deviation", False: "no_deviation", None: "unanswered"}
@@ -15,7 +15,7 @@ def measurement_rows(db: Session) -> list[MeasurementRow]:
 
 
 def usage_rows(db: Session) -> list[UsageRow]:
-    used = standing(db, "usage").items()
+    used = latest(db, "usage").items()
     return [UsageRow(call, *amount) for call, usage in used for amount in usage["amounts"].items()]
 
 

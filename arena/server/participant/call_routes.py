@@ -74,7 +74,7 @@ def ice_servers(arena: Arena, visitor: VisitorId, staff: MaybeStaff) -> dict[str
         with arena.database.read() as db:
             progress.require(db, arena.study, visitor, *_MAY_CONNECT)
     seconds = arena.study.settings.time_limit_seconds + _TURN_SPARE_SECONDS
-    return {"iceServers": turn.ice_servers(arena.launch.deployment, visitor or "operator", seconds)}
+    return {"iceServers": turn.ice_servers(arena.config.deployment, visitor or "operator", seconds)}
 
 
 def _is_operator(visitor: str | None, staff: Staff | None) -> bool:
@@ -97,7 +97,7 @@ async def echo(arena: Arena, visitor: VisitorId, staff: MaybeStaff, offer: Offer
             if battle and steps.step_of(db, battle).name == "in_call":
                 raise OutOfTurn("You are in a call.")
             lease = leases.take(db, visitor, arena.study.settings.capacity)
-            return lease.id, worker_groups.place(db, lease.id, arena.launch.replica)
+            return lease.id, worker_groups.place(db, lease.id, arena.config.replica)
 
     return await connect(arena, *await run_in_threadpool(take_lease), offer.sdp, is_echo=True)
 
@@ -137,11 +137,11 @@ async def own_call(arena: Arena, staff: Operator, offer: OwnOffer) -> dict[str, 
             briefing = brief(scenario_of(db, call.scenario), call.variant)
             return call, _place(db, arena, call), briefing
 
-    call, lane, briefing = await run_in_threadpool(begin)
+    call, worker_group, briefing = await run_in_threadpool(begin)
     await announce(arena, [call.agent], briefing)
-    return await connect(arena, call.id, lane, offer.sdp, is_echo=False) | {"call": call.id}
+    return await connect(arena, call.id, worker_group, offer.sdp, is_echo=False) | {"call": call.id}
 
 
 def _place(db: Session, arena: Context, call: Call) -> int:
-    worker_groups.require_room(db, arena.database, arena.study, arena.launch.replica)
-    return worker_groups.place(db, call.id, arena.launch.replica, call.agent)
+    worker_groups.require_room(db, arena.database, arena.study, arena.config.replica)
+    return worker_groups.place(db, call.id, arena.config.replica, call.agent)

@@ -28,9 +28,9 @@ log = logging.getLogger(__name__)
 
 
 def run(
-    study: StudyConfig, read_at: float, host: str, port: int, lanes: int, runs_jobs: bool
+    study: StudyConfig, read_at: float, host: str, port: int, groups: int, runs_jobs: bool
 ) -> None:
-    if lanes > 1 and os.name != "posix":
+    if groups > 1 and os.name != "posix":
         raise InputError.at("--workers", None, "must be 1 on Windows")
     database = Database(study.folder)
     if not runs_jobs:
@@ -46,7 +46,7 @@ def run(
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
         stack.enter_context(contextlib.suppress(KeyboardInterrupt))
-        launch = WorkerConfig(
+        config = WorkerConfig(
             study=study,
             read_at=read_at,
             deployment=database.deployment,
@@ -56,11 +56,11 @@ def run(
             listener=listener.fileno(),
             runs_jobs=runs_jobs,
         )
-        web = WebProcess(launch, database)
-        stack.enter_context(workers(launch, lanes))
+        web = WebProcess(config, database)
+        stack.enter_context(workers(config, groups))
         shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
         _greet(study, database, f"http://{shown}:{port}")
-        stack.enter_context(reporting_on_agents(launch, database))
+        stack.enter_context(reporting_on_agents(config, database))
         web.run([listener])
 
 

@@ -19,9 +19,9 @@ _LOOK_SECONDS = 1
 
 
 @contextlib.contextmanager
-def reporting_on_agents(launch: WorkerConfig, database: Database) -> Iterator[None]:
+def reporting_on_agents(config: WorkerConfig, database: Database) -> Iterator[None]:
     stop = threading.Event()
-    thread = threading.Thread(target=_report, args=(launch, database, stop))
+    thread = threading.Thread(target=_report, args=(config, database, stop))
     thread.start()
     try:
         yield
@@ -30,19 +30,19 @@ def reporting_on_agents(launch: WorkerConfig, database: Database) -> Iterator[No
         thread.join()
 
 
-def _report(launch: WorkerConfig, database: Database, stop: threading.Event) -> None:
-    is_json = launch.deployment.log_format == "json"
+def _report(config: WorkerConfig, database: Database, stop: threading.Event) -> None:
+    is_json = config.deployment.log_format == "json"
     console = Console(markup=False, highlight=False, soft_wrap=True, quiet=is_json)
     downloads = _Downloads(console)
     shown: dict[str, AgentStatus] = {}
     while not stop.wait(_LOOK_SECONDS):
         try:
             with database.read() as db:
-                agent_statuses = read_statuses(db, launch.replica)
+                agent_statuses = read_statuses(db, config.replica)
         except Outage:
             continue
         downloads.show(agent_statuses)
-        for agent in launch.study.enabled_agents:
+        for agent in config.study.enabled_agents:
             if (now := agent_statuses.of(agent.hash)) != shown.get(agent.name):
                 shown[agent.name] = now
                 console.print(line := f"{agent.name} is {now.status}. {now.detail}".strip())

@@ -16,7 +16,7 @@ from arena.base import logs
 from arena.base.problems import Outage
 from arena.capacity import replicas, worker_groups
 from arena.catalog.study import StudyConfig
-from arena.runtime.config import HEARTBEAT_SECONDS, WorkerConfig, post
+from arena.runtime.config import HEARTBEAT_SECONDS, WorkerConfig, report_status
 from arena.server.app import create_app
 from arena.server.context import Context, operator_token
 from arena.server.results_cache import ResultsCache
@@ -33,32 +33,32 @@ _LOOK_SECONDS = 0.2
 
 
 class WebProcess(uvicorn.Server):
-    def __init__(self, launch: WorkerConfig, database: Database) -> None:
-        self._launch, self._database = launch, database
-        self._live = ReloadingStudy(launch.study, self._note_edit, launch.read_at)
+    def __init__(self, config: WorkerConfig, database: Database) -> None:
+        self._config, self._database = config, database
+        self._live = ReloadingStudy(config.study, self._note_edit, config.read_at)
         parts = (operator_token(database), self._live, ResultsCache(database), Throttle())
-        self._context = Context(launch, database, *parts)
+        self._context = Context(config, database, *parts)
         self._drain_until: float | None = None
-        config = uvicorn.Config(
+        options = uvicorn.Config(
             create_app(self._context),
             log_config=None,
             access_log=False,
             ws="none",
-            forwarded_allow_ips=list(launch.deployment.proxies),
+            forwarded_allow_ips=list(config.deployment.proxies),
             # Longer than a proxy keeps an idle connection, or it could send into one that closes.
             timeout_keep_alive=130,
             timeout_graceful_shutdown=3,
         )
-        super().__init__(config)
+        super().__init__(options)
 
     def stop(self) -> None:
         self.should_exit = True
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        if self._launch.lane:
+        if self._config.worker_group:
             return  # The first process decides.
         if sig == signal.SIGTERM and self._drain_until is None:
-            longest = self._launch.study.settings.time_limit_seconds + _SPARE_SECONDS
+            longest = self._config.study.settings.time_limit_seconds + _SPARE_SECONDS
             self._drain_until = time.monotonic() + longest
         else:
             self.stop()
@@ -73,7 +73,7 @@ class WebProcess(uvicorn.Server):
         reporting.cancel()
 
     async def _report(self) -> None:
-        due, settings = 0.0, replicas.fingerprint(self._launch.study)
+        due, settings = 0.0, replicas.fingerprint(self._config.study)
         while True:
             if self._drain_until or time.monotonic() > due:
                 due = time.monotonic() + HEARTBEAT_SECONDS
@@ -90,10 +90,10 @@ class WebProcess(uvicorn.Server):
             await asyncio.sleep(_LOOK_SECONDS)
 
     def _post(self, status: dict[str, Any]) -> None:
-        post(self._launch, self._database, "web", status)
+        report_status(self._config, self._database, "web", status)
         if status["draining"]:  # Now that this is stored, no call can begin.
             with self._database.read() as db:
-                calls = worker_groups.calls_on(db, self._launch.replica)
+                calls = worker_groups.calls_on(db, self._config.replica)
             if calls:
                 message = "Stopping once the running calls have ended. Ctrl-C ends them now."
                 log.warning(message, extra={"recurs": True})
