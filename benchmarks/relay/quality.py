@@ -15,14 +15,13 @@ from scipy import signal
 
 from arena.agents.protocol import RELAY_RATE
 from arena.call.frames import FRAME_SAMPLES
-from arena.call.relay import opus, pyav_opus
+from arena.call.relay import opus
 
 _CODEC_DELAY = 60  # Samples.
 _PESQ_RATE = 16_000
 _PEAK = 16_000
 CODECS = {
     "the relay": opus.Encoder,
-    "the relay's fallback": lambda: pyav_opus.Encoder(opus.BITRATE, opus.COMPLEXITY),
     "the same at 64 kbit/s": lambda: opus.Encoder(64_000),
     "the same at 32 kbit/s": lambda: opus.Encoder(32_000),
 }

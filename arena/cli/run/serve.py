@@ -25,11 +25,13 @@ def serve(
     """Run a study, or the demo."""
     import time
 
+    from arena.call.relay import opus
     from arena.catalog.new_study import write_study
     from arena.catalog.study import load_study
     from arena.grading.proof import prove
     from arena.server.process.running import run
 
+    opus.library()  # Without it, every call would fail.
     if folder is None and not (DEMO / "study.yaml").exists():
         write_study(DEMO, demo=True)
     read_at = time.time()

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import sqlalchemy as sa
 
 from arena.base.problems import InputError, Outage
+from arena.call.relay import opus
 from arena.capacity import replicas, worker_groups
 from arena.capacity.agent_status import live_workers
 from arena.catalog.settings.environment import read_environment
@@ -32,6 +33,10 @@ def check(study: StudyConfig, database: Database) -> Iterator[Finding]:
     yield _disk(study, database)
     yield from _keys(study, database)
     yield from _models(study)
+    try:
+        opus.library()
+    except InputError:
+        yield Finding("opus", "failed", "libopus cannot be loaded.", opus.INSTALL_ADVICE)
 
 
 def _database(study: StudyConfig, database: Database) -> Iterator[Finding]:

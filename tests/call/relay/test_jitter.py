@@ -11,8 +11,6 @@ from arena.call.relay.opus import Encoder
 from tests.support.plugin.scripted_agents import tone
 from tests.support.virtual_call import steepest
 
-pytestmark = pytest.mark.usefixtures("either_codec")
-
 # A beep in frames 20 to 29 of each second, or a sound that never pauses.
 BEEPS = bytes(20 * FRAME_BYTES) + tone(440, 0.2) + bytes(20 * FRAME_BYTES)
 DRONE = tone(215, 1)
