@@ -14,7 +14,7 @@ from pathlib import Path
 import uvloop
 
 from arena.call.relay.ice import offer_loopback_too
-from benchmarks.relay import capacity, delay, memory, servers
+from benchmarks.relay import beside, capacity, delay, memory, servers
 
 PARTS = ("delay", "capacity", "long-call", "short-calls")
 RELAYS = ("arena", "pipecat", "aiortc")
@@ -31,7 +31,15 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--seconds", type=float, default=600, help="of the long call")
     parser.add_argument("--calls", type=int, default=500, help="short ones")
     parser.add_argument("--out", type=Path, help="a file for the results, as JSON")
-    return parser.parse_args()
+    parser.add_argument(
+        "--beside", type=Path, metavar="FOLDER", help="compare with another checkout instead"
+    )
+    options = parser.parse_args()
+    if options.beside and not (options.beside / "arena" / "__main__.py").is_file():
+        parser.error(f"--beside: {options.beside} is no checkout of the arena")
+    if options.beside and not set(options.parts) <= set(PARTS[:2]):
+        parser.error("--beside measures only the parts delay and capacity")
+    return options
 
 
 def _enter_namespace() -> None:
@@ -55,12 +63,26 @@ def _measure(relay: servers.Relay, part: str, options: argparse.Namespace):
 
 def main() -> None:
     options = _options()
-    if set(options.relays) != {"arena"}:
+    if set(options.relays) != {"arena"} and not options.beside:
         servers.install_pipecat(options.venv)
     _enter_namespace()
     offer_loopback_too()
     servers.leave_the_core()
     gc.disable()  # The generator keeps every packet, and a collection would make it late.
+    if options.beside:
+        _compare_checkouts(options)
+    else:
+        _compare_relays(options)
+
+
+def _compare_checkouts(options: argparse.Namespace) -> None:
+    results = beside.measure(options.beside.resolve(), options.parts, options.rounds, options.steps)
+    beside.show(results)
+    if options.out:
+        options.out.write_text(json.dumps(results, indent=1))
+
+
+def _compare_relays(options: argparse.Namespace) -> None:
     results: dict[str, dict] = {}
     for name in options.relays:
         with servers.arena() if name == "arena" else servers.baseline(name, options.venv) as relay:

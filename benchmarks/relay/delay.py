@@ -14,7 +14,10 @@ _WARM_SECONDS, _CLEAN_SECONDS, _LOSSY_SECONDS, _AFTER_SECONDS = 4, 7, 6, 4
 
 
 async def measure(relay: Relay, rounds: int) -> dict:
-    found = [await _round(relay) for _ in range(rounds)]
+    return summarise([await one_round(relay) for _ in range(rounds)])
+
+
+def summarise(found: list[dict]) -> dict:
     result = {}
     for span in ("clean", "during_loss", "after_loss"):
         delays = 1000 * np.concatenate([one[span] for one in found])
@@ -26,7 +29,7 @@ async def measure(relay: Relay, rounds: int) -> dict:
     return result
 
 
-async def _round(relay: Relay) -> dict:
+async def one_round(relay: Relay) -> dict:
     async with relay.client() as client:
         callers = [await Caller().dial(client, "/api/echo") for _ in range(CALLS)]
     await asyncio.sleep(_WARM_SECONDS)

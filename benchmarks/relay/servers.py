@@ -1,8 +1,8 @@
 """Starts the servers under test on one core, and reads what their processes use."""
 
 import contextlib
+import json
 import os
-import socket
 import subprocess
 import sys
 import tempfile
@@ -11,10 +11,20 @@ from pathlib import Path
 
 import httpx
 
-from tests.support.server import OPERATOR, make_study, serving
+from tests.support.server import OPERATOR, free_port, serving
 
 PIPECAT = "pipecat-ai[webrtc]==1.15.0"
 WHOLE_CALL = {"agent": "one", "scenario": "new_patient_dental", "purpose": "test"}
+THIS_CHECKOUT = Path(__file__).resolve().parents[2]
+_MAKE_STUDY = """
+import json, pathlib, sys
+import arena
+from tests.support.server import make_study
+
+checkout, study, agents = sys.argv[1:]
+assert pathlib.Path(arena.__file__).parents[1].samefile(checkout), f"Imported {arena.__file__}"
+make_study(pathlib.Path(study), json.loads(agents), capacity=200, time_limit_seconds=900)
+"""
 *_OTHER_CORES, _CORE = sorted(os.sched_getaffinity(0))
 
 
@@ -75,14 +85,19 @@ def baseline(name: str, venv: Path):
 
 
 @contextlib.contextmanager
-def arena():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+def arena(checkout: Path = THIS_CHECKOUT):
+    """The checkout writes its own study, and runs with this environment's packages."""
+    port = free_port()
     settings = {"dialect": "compatible", "base_url": f"http://127.0.0.1:{port}/v1", "model": "m"}
     agents = [{"name": n, "provider": "realtime", "settings": settings} for n in ("one", "two")]
+    variables = {"PYTHONPATH": str(checkout), "PYTHONDONTWRITEBYTECODE": "1"}
+    python = [sys.executable, "-P"]
     with tempfile.TemporaryDirectory() as folder:
-        study = make_study(Path(folder) / "study", agents, capacity=200, time_limit_seconds=900)
-        with serving(study) as server:
+        study = Path(folder) / "study"
+        making = [*python, "-c", _MAKE_STUDY, checkout, study, json.dumps(agents)]
+        subprocess.run(making, env=os.environ | variables, check=True)
+        command = [*python, "-m", "arena", "serve", study]
+        with serving(study, command=command, **variables) as server:
             carriers = {name: server.worker_pid(name) for name in ("media", "agent_host")}
             others = [server.process.pid, server.worker_pid("jobs")]
             yield Relay("arena", server.url, carriers, others, port)
