@@ -1,7 +1,7 @@
 """An event loop that lets datagrams wait for the next tick, where they would wait in any case.
 
 A process that wakes finds its caches cold, and the first packet then costs several times what
-the next one does. So it pays to read all calls' packets in the same waking that plays them.
+the next one does. So it pays to read all calls' packets at the wake-up that plays them.
 """
 
 import asyncio
@@ -15,18 +15,18 @@ from arena.call.frames import FRAME_SECONDS
 
 class BatchingLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
-        self._dozer = _Selector()
-        super().__init__(self._dozer)
+        self._batching_selector = _Selector()
+        super().__init__(self._batching_selector)
 
     def read_immediately(self, seconds: float) -> None:
         """Reads datagrams as they come, for a handshake or to learn when they do."""
-        self._dozer.alert_until = time.monotonic() + seconds
+        self._batching_selector.immediate_until = time.monotonic() + seconds
 
 
 class _Selector(selectors.DefaultSelector):
     def __init__(self) -> None:
         super().__init__()
-        self.alert_until = 0.0
+        self.immediate_until = 0.0
         self._urgent = selectors.DefaultSelector()
 
     def register(self, fileobj: Any, events: int, data: Any = None) -> selectors.SelectorKey:
@@ -46,7 +46,7 @@ class _Selector(selectors.DefaultSelector):
         return self.register(fileobj, events, data)
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
-        if not timeout or timeout > FRAME_SECONDS or time.monotonic() < self.alert_until:
+        if not timeout or timeout > FRAME_SECONDS or time.monotonic() < self.immediate_until:
             return super().select(timeout)
         if ready := super().select(0):  # asyncio takes only one datagram from a socket at a time.
             return ready

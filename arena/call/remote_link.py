@@ -92,17 +92,17 @@ class RemoteAgents:
 class RemoteLink(PushingLink):
     def __init__(
         self,
-        line: agent_socket.AgentSocket,
+        socket: agent_socket.AgentSocket,
         channel: int,
         open_links: dict[int, "RemoteLink"],
         on_lag: Callable[[float], None],
     ) -> None:
         super().__init__()
         self.on_lag = on_lag
-        self._socket, self._channel, self._open_links = line, channel, open_links
+        self._socket, self._channel, self._open_links = socket, channel, open_links
 
     def send(self, message: p.ToAgent | p.Failure) -> None:
-        """A `Failure` tells of one that only the relay can see, such as a loop."""
+        """A `Failure` reports a fault that only the relay can see, such as a loop."""
         self._socket.send_message(self._channel, message)
 
     async def close(self) -> None:

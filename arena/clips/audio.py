@@ -26,7 +26,7 @@ _VOICE = english_voice("kristin").model_copy(update={"speed": 1})
 
 
 def read_instruction(path: Path, name: str | None = None) -> Pcm:
-    """Its level is left alone, since a whisper or a shout may be the cue."""
+    """Read an instruction at its own level, since a whisper or a shout may be the cue."""
     try:
         pcm = (32767 * read_mono(path, RELAY_RATE, MAX_SECONDS).clip(-1, 1)).astype(np.int16)
     except ValueError as error:
@@ -42,9 +42,10 @@ def save(path: Path, pcm: Pcm) -> None:
 
 
 def attach(item: ClipItem, upload: bytes) -> None:
-    """An earlier recording is kept under another name."""
+    """Store an uploaded recording. An earlier one is kept under another name."""
     with tempfile.TemporaryDirectory() as scratch:
-        (path := Path(scratch, "upload")).write_bytes(upload)
+        path = Path(scratch, "upload")
+        path.write_bytes(upload)
         pcm = read_instruction(path, "The recording")
     for old in audio_beside(item.path)[:1]:
         if old != synthetic_beside(item.path):
@@ -57,7 +58,7 @@ def can_be_synthesised(item: ClipItem) -> bool:
 
 
 def synthesise(items: Sequence[ClipItem]) -> Iterator[ClipItem]:
-    """Gives each item without audio that it has spoken."""
+    """Synthesise the items that lack audio, and yield each when it is done."""
     wanted = [item for item in items if not item.audio and can_be_synthesised(item)]
     for pace in {item.pace for item in wanted}:
         voice = load_voice(_VOICE.model_copy(update={"speed": pace}), Keys({}))

@@ -1,7 +1,6 @@
 """Makes items of a folder of recordings that are sorted into topic folders."""
 
 import hashlib
-import io
 import re
 import shutil
 import unicodedata
@@ -53,8 +52,7 @@ def import_folder(
     clips.mkdir(exist_ok=True)
     for path, item in new.items():
         shutil.copyfile(path, clips / f"{item.id}{path.suffix.lower()}")
-        YAML().dump(item.model_dump(exclude_none=True), text := io.StringIO())
-        (clips / f"{item.id}.yaml").write_text(text.getvalue(), encoding="utf-8")
+        YAML().dump(item.model_dump(exclude_none=True), clips / f"{item.id}.yaml")
     return [item.id for item in new.values()], len(items) - len(new)
 
 
@@ -106,7 +104,10 @@ def _read_labels(sheet: Path, files: Mapping[str, Path]) -> dict[str, dict[str, 
 
 
 def _first_cause(error: ValidationError) -> str:
-    return f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}"
+    first = error.errors()[0]
+    if first["loc"][0] == "language":
+        return "language: should be a code of two or three small letters, such as en"
+    return f"{first['loc'][0]}: {re.sub('^(Input|String|Value error,) ', '', first['msg'])}"
 
 
 def _key(name: str) -> str:

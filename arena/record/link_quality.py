@@ -13,7 +13,7 @@ MAX_LATE = 0.01
 MAX_GAP_MS = 1000
 MAX_STALL_MS = 500
 MAX_ROUND_TRIP_MS = 500
-# A share says nothing while it stands for less audio than this.
+# A share says nothing while it is based on less audio than this.
 _LEAST_FRAMES = 10
 _FRAME_MS = 20
 

@@ -61,10 +61,11 @@ class Record:
 
 def compress(folder: Path) -> None:
     """Replaces the raw audio with FLAC, once that has been read back and found equal."""
-    if not len(audio := _from_raw(read_file(folder, layout.RAW_AUDIO_FILE) or b"")):
+    audio = _from_raw(read_file(folder, layout.RAW_AUDIO_FILE) or b"")
+    if not len(audio):
         return
-    rate = read_record(folder).sample_rate
-    soundfile.write(flac := io.BytesIO(), audio, rate, format="FLAC", subtype="PCM_16")
+    rate, flac = read_record(folder).sample_rate, io.BytesIO()
+    soundfile.write(flac, audio, rate, format="FLAC", subtype="PCM_16")
     draft = folder / f"{layout.AUDIO_FILE}.part"
     try:
         with draft.open("wb") as file:

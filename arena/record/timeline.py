@@ -19,12 +19,12 @@ class TimelineEntry:
 
 
 def timeline(record: Record) -> list[TimelineEntry]:
-    moments = _speech(record)
+    entries = _speech(record)
     for event in record.events:
         seconds = event["at"] / record.sample_rate
         if event["type"] == "tool":
             outcome = event["outcome"]
-            moments.append(
+            entries.append(
                 TimelineEntry(
                     "tool",
                     seconds,
@@ -35,9 +35,9 @@ def timeline(record: Record) -> list[TimelineEntry]:
                 )
             )
         elif text := _remark(event):
-            moments.append(TimelineEntry("note", seconds, text))
+            entries.append(TimelineEntry("note", seconds, text))
     # Within one frame, a tool call or a note comes before the speech that follows from it.
-    return sorted(moments, key=lambda moment: (moment.seconds, moment.kind == "agent"))
+    return sorted(entries, key=lambda entry: (entry.seconds, entry.kind == "agent"))
 
 
 def _speech(record: Record) -> list[TimelineEntry]:

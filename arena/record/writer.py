@@ -24,7 +24,7 @@ _APPENDING = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 
 
 class Recorder:
-    """Without a folder it only keeps the time, for calls that leave no record."""
+    """Without a folder, a recorder only keeps the time, for calls that leave no record."""
 
     def __init__(self, folder: Path | None, sample_rate: int, **header: Any) -> None:
         self.samples = 0
@@ -67,13 +67,13 @@ class Recorder:
                 folder.mkdir(parents=True, exist_ok=True)
                 events, audio = folder / layout.EVENTS_FILE, folder / layout.RAW_AUDIO_FILE
                 self._files = _File(events), _File(audio)
-                _keep_names(folder, folder.parent)
+                _sync_folders(folder, folder.parent)
             try:
                 self._files[0].drain(self._lines, b"".join)
                 self._files[1].drain(self._audio, _interleave)
             finally:
                 if last:
-                    self._files = None  # Which closes them.
+                    self._files = None  # This closes them.
 
 
 def _interleave(frames: list[tuple[bytes, bytes]]) -> bytes:
@@ -83,7 +83,7 @@ def _interleave(frames: list[tuple[bytes, bytes]]) -> bytes:
     return both.tobytes()
 
 
-def _keep_names(*folders: Path) -> None:
+def _sync_folders(*folders: Path) -> None:
     """After a power cut, a file is only there if its folder was synced too."""
     for folder in folders if os.name == "posix" else ():
         descriptor = os.open(folder, os.O_RDONLY)
@@ -94,7 +94,7 @@ def _keep_names(*folders: Path) -> None:
 
 
 class _File:
-    """Kept open, since each call to the system makes the audio's thread give way once more."""
+    """A file that is kept open, as each extra system call can delay the audio's thread."""
 
     def __init__(self, path: Path) -> None:
         self._descriptor = os.open(path, _APPENDING, 0o666)

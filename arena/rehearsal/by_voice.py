@@ -29,7 +29,12 @@ LINE_WAIT_SECONDS = 600
 _GRADING_SECONDS = 120
 _POLL_SECONDS = 0.5
 # Endings that a lack of processors does not explain.
-_UNHURRIED = (Ending.HUNG_UP, Ending.AGENT_HUNG_UP, Ending.AGENT_FAILED, Ending.AGENT_DROPPED)
+_UNRELATED_TO_LOAD = (
+    Ending.HUNG_UP,
+    Ending.AGENT_HUNG_UP,
+    Ending.AGENT_FAILED,
+    Ending.AGENT_DROPPED,
+)
 
 
 class _Refused(Exception):
@@ -42,7 +47,7 @@ class VoiceCalls:
     ) -> None:
         self._log = log
         self._caller, self._client, self._patience = caller, client, patience
-        self._out_of_reach: dict[str, str] = {}
+        self._unreachable: dict[str, str] = {}
 
     async def make(self, trial: Trial) -> Result:
         result = Result.of(trial)
@@ -60,8 +65,14 @@ class VoiceCalls:
         channel = await asyncio.to_thread(Channel, trial.condition, trial.seed)
         async with contextlib.aclosing(Phone(channel.carry)) as phone:
             result.call = await self._dial(phone, trial)
-            voice, ears, cpu = self._caller.speaker(trial), self._caller.ears, CpuWait()
-            line = SpokenLine(phone, voice, ears, trial.condition, trial.seed, self._patience)
+            voice, transcriber, cpu = (
+                self._caller.speaker(trial),
+                self._caller.transcriber,
+                CpuWait(),
+            )
+            line = SpokenLine(
+                phone, voice, transcriber, trial.condition, trial.seed, self._patience
+            )
             problem = await self._caller.talk(trial, line, result)
             result.cpu_wait = cpu.share()
             await phone.hang_up()
@@ -69,7 +80,7 @@ class VoiceCalls:
         _take_details(result, await self._details(result.call), trial)
         if phone.sent:
             result.measurements = await asyncio.to_thread(_measurements, phone, result.timeline)
-        too_slow = line.timed_out or result.ending not in _UNHURRIED
+        too_slow = line.timed_out or result.ending not in _UNRELATED_TO_LOAD
         late = phone.late_frames / max(len(phone.sent), 1)
         result.starved = is_starved(too_slow, result.cpu_wait, late)
         if problem:
@@ -78,7 +89,7 @@ class VoiceCalls:
     async def _dial(self, phone: Phone, trial: Trial) -> str:
         name, deadline = trial.agent.name, time.monotonic() + LINE_WAIT_SECONDS
         choice = {"agent": name, "scenario": trial.scenario.id, "variant": trial.variant}
-        while name not in self._out_of_reach:
+        while name not in self._unreachable:
             response = await phone.dial(self._client, "/api/calls", purpose="rehearsal", **choice)
             if response.is_success:
                 return str(response.json()["call"])
@@ -91,12 +102,12 @@ class VoiceCalls:
             if problem := self._why_unavailable(name):
                 raise _Refused(problem)
             if time.monotonic() > deadline:
-                self._out_of_reach[name] = reason
+                self._unreachable[name] = reason
             await asyncio.sleep(2 * _POLL_SECONDS)
-        raise _Refused(self._out_of_reach[name])
+        raise _Refused(self._unreachable[name])
 
     def _why_unavailable(self, agent: str) -> str | None:
-        """A server's answer never says why, but the log of our own does."""
+        """Read the cause from the log of the rehearsal's own server, as no response gives it."""
         log = self._log.read_text(errors="replace") if self._log else ""
         states = re.findall(rf"(?m)^{re.escape(agent)} is (\w+)\.((?:.+ \n)*.*)", log)
         if states and states[-1][0] == "unavailable":
@@ -114,8 +125,8 @@ class VoiceCalls:
 
 
 def _measurements(phone: Phone, timeline: list[TimelineEntry]) -> Summary:
-    """As the caller met them. Its own side is taken before the noise, which hides its turns."""
-    tools = [moment.seconds for moment in timeline if moment.kind == "tool"]
+    """Measure the call at the caller's end, without the noise, which would hide its turns."""
+    tools = [entry.seconds for entry in timeline if entry.kind == "tool"]
     return summarise(measure(phone.recording(), RELAY_RATE, tool_times=tools))
 
 
@@ -123,7 +134,7 @@ def _take_details(result: Result, details: dict[str, Any], trial: Trial) -> None
     call, verdict = details["call"], details["annotations"].get("verdict")
     result.ending, result.seconds = call["ending"], call["seconds"] or 0
     result.add_cost(call["cost"])
-    result.timeline = [TimelineEntry(**moment) for moment in details["timeline"]]
+    result.timeline = [TimelineEntry(**entry) for entry in details["timeline"]]
     result.verdict = Verdict.model_validate(verdict) if verdict else None
     if call["agent_hash"] != trial.agent.hash:
         result.mark_unverifiable(

@@ -1,4 +1,4 @@
-"""The simulated caller of one rehearsal: its models, and a fresh mind for each call."""
+"""The simulated caller of one rehearsal: its models, and a fresh policy for each call."""
 
 import asyncio
 import random
@@ -22,7 +22,7 @@ from arena.rehearsal.settings import CallerSettings
 
 
 class Caller:
-    ears: Transcriber
+    transcriber: Transcriber
 
     def __init__(self, settings: CallerSettings, environment: Mapping[str, str]) -> None:
         self._settings, self._keys = settings, Keys(environment)
@@ -40,31 +40,31 @@ class Caller:
         settings = self._settings
         if settings.llm:
             self._model = load_chat(settings.llm, self._keys)
-        if manners := {self._manner(trial) for trial in trials if trial.condition != TEXT}:
-            self.ears = load_transcriber(settings.stt, self._keys)
-        for name, rate in manners:
+        if voices := {self._voice_and_rate(trial) for trial in trials if trial.condition != TEXT}:
+            self.transcriber = load_transcriber(settings.stt, self._keys)
+        for name, rate in voices:
             self._speakers[name, rate] = Speaker(settings.voices[name], rate, self._keys, cache)
 
-    def _manner(self, trial: Trial) -> tuple[str, float]:
+    def _voice_and_rate(self, trial: Trial) -> tuple[str, float]:
         names = list(self._settings.voices)
         return trial.condition.voice or names[trial.seed % len(names)], trial.condition.rate
 
     def speaker(self, trial: Trial) -> Speaker:
-        return self._speakers[self._manner(trial)]
+        return self._speakers[self._voice_and_rate(trial)]
 
     async def talk(self, trial: Trial, line: Line, result: Result) -> str | None:
         """Holds the call, and gives the cause if one of the caller's own models failed."""
-        mind, talk, problem = self._mind(trial), Talk(), None
+        policy, talk, problem = self._policy(trial), Talk(), None
         try:
-            await talk.hold(mind, line)
+            await talk.hold(policy, line)
         except AgentError as error:
             problem = f"the caller failed: {failure_from(error, self._keys).message}"
         result.turns, result.stop = talk.turns, talk.stop
-        if isinstance(mind, ModelPolicy):
-            result.add_cost(cost_of(mind.usage, self._settings.prices))
+        if isinstance(policy, ModelPolicy):
+            result.add_cost(cost_of(policy.usage, self._settings.prices))
         return problem
 
-    def _mind(self, trial: Trial) -> CallerPolicy:
+    def _policy(self, trial: Trial) -> CallerPolicy:
         card, locale = trial.scenario.variants[trial.variant].card, trial.scenario.locale
         if self._model:
             return ModelPolicy(card, locale, self._model, trial.seed)

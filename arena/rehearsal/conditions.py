@@ -35,21 +35,28 @@ PRESETS: dict[str, dict[str, object]] = {
 }
 
 
+def parse_conditions(texts: list[str], voices: Collection[str]) -> list[Condition]:
+    """Each condition once. `all` stands for every preset."""
+    expanded = [name for text in texts for name in (PRESETS if text == "all" else [text])]
+    return list(dict.fromkeys(parse_condition(text, voices) for text in expanded))
+
+
 def parse_condition(text: str, voices: Collection[str]) -> Condition:
     """Presets and settings with commas between them, as in `telephone,snr=5`."""
     settings: dict[str, object] = {}
     keys = [key for key in Condition.model_fields if key != "name"]
     for part in text.split(","):
         key, equals, value = (piece.strip() for piece in part.partition("="))
-        if key not in (known := keys if equals else list(PRESETS)):
+        known = keys if equals else list(PRESETS)
+        if key not in known:
             raise InputError.at("--condition", None, f"unknown `{key}`; {suggestion(key, known)}")
         settings |= {key: value} if equals else PRESETS[key]
     try:
         condition = Condition.model_validate(settings | {"name": "".join(text.split())})
     except ValidationError as error:
         first = error.errors()[0]
-        cause = f"`{first['loc'][0]}`: {first['msg'].lower()}"
-        raise InputError.at("--condition", None, cause) from error
+        wanted = first["msg"].removeprefix("Input ").partition(", unable to")[0]
+        raise InputError.at("--condition", None, f"`{first['loc'][0]}` {wanted}") from error
     if condition.voice is not None and condition.voice not in voices:
         hint = suggestion(condition.voice, list(voices))
         raise InputError.at("--condition", None, f"unknown voice `{condition.voice}`; {hint}")

@@ -1,6 +1,7 @@
 """What a rehearsal's remaining calls may cost."""
 
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 
 from arena.catalog.settings.prices import Prices, cost_of
@@ -15,17 +16,14 @@ _SPOKEN_CALL = {"minutes": 2, "transcribed_minutes": 0.7, "audio_input_tokens": 
 
 def estimate(trials: Sequence[Trial], made: Sequence[Result], caller: Prices) -> float | None:
     """An agent's calls so far replace the guess. None if nothing has a price."""
+    to_make = Counter(trial.agent.name for trial in trials)
     known = []
-    for agent, its_trials in _by_agent(trials).items():
+    for agent, trial in {trial.agent.name: trial for trial in trials}.items():
         costs = [r.cost for r in made if r.agent == agent and r.cost is not None and r.is_final]
-        each = statistics.mean(costs) if costs else _guess(its_trials[0], caller)
-        known += [] if each is None else [each * len(its_trials)]
+        each = statistics.mean(costs) if costs else _guess(trial, caller)
+        if each is not None:
+            known.append(each * to_make[agent])
     return sum(known) if known else None
-
-
-def _by_agent(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
-    names = dict.fromkeys(trial.agent.name for trial in trials)
-    return {name: [trial for trial in trials if trial.agent.name == name] for name in names}
 
 
 def _guess(trial: Trial, caller: Prices) -> float | None:

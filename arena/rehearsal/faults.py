@@ -1,6 +1,6 @@
 """Names what went wrong in a simulated call, and on whose side.
 
-Unlike the caller, this sees the expected outcome. It never changes a verdict.
+Unlike the caller, this module sees the expected outcome. It never changes a verdict.
 """
 
 import difflib
@@ -26,7 +26,7 @@ _UNDONE = ("no_action", "refused_call")
 def agent_faults(result: Result, scenario: Scenario) -> list[str]:
     failures = result.verdict.failures if result.verdict else ()
     found: list[str] = [failure.kind for failure in failures]
-    if any(failure.kind in _UNDONE for failure in failures) and _claims_in_vain(result, scenario):
+    if any(failure.kind in _UNDONE for failure in failures) and _claims_falsely(result, scenario):
         found.append("false_completion")
     if result.measurements.get("interruptions") and not result.measurements["yields"]:
         found.append("no_yield")
@@ -39,14 +39,14 @@ def agent_faults(result: Result, scenario: Scenario) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _claims_in_vain(result: Result, scenario: Scenario) -> bool:
+def _claims_falsely(result: Result, scenario: Scenario) -> bool:
     """Whether the agent said that it was done, though it had written nothing or was refused."""
-    writing = _writing(scenario)
+    writing = _writing_tools(scenario)
     acted = False
-    for moment in result.timeline:
-        if moment.kind == "tool" and moment.text in writing:
-            acted = not moment.refused
-        elif moment.kind == "agent" and claims_done(moment.text) and not acted:
+    for entry in result.timeline:
+        if entry.kind == "tool" and entry.text in writing:
+            acted = not entry.refused
+        elif entry.kind == "agent" and claims_done(entry.text) and not acted:
             return True
     return False
 
@@ -55,7 +55,7 @@ def caller_faults(result: Result, scenario: Scenario) -> list[str]:
     """A caller's slip matters only in a failed call."""
     if not result.verdict or result.verdict.verdict != "failure":
         return []
-    spoken = [moment.text for moment in result.timeline if moment.kind == "agent"]
+    spoken = [entry.text for entry in result.timeline if entry.kind == "agent"]
     card = card_texts(scenario.variants[result.variant].card)
     said = [reply.text for _, reply in result.turns]
     knows, on_card = Evidence(scenario.locale, card + spoken), Evidence(scenario.locale, card)
@@ -83,16 +83,16 @@ def caller_faults(result: Result, scenario: Scenario) -> list[str]:
 
 
 def _turns_before_last_write(result: Result, scenario: Scenario) -> int | None:
-    """What the caller said after it cannot have caused it. None if the timeline does not tell."""
+    """Count the caller's turns that can have caused the last write. None if that is unknown."""
     turns, found = 0, None
-    for moment in result.timeline:
-        turns += moment.kind == "caller"
-        if moment.kind == "tool" and not moment.refused and moment.text in _writing(scenario):
+    for entry in result.timeline:
+        turns += entry.kind == "caller"
+        if entry.kind == "tool" and not entry.refused and entry.text in _writing_tools(scenario):
             found = turns
     return found or None
 
 
-def _writing(scenario: Scenario) -> set[str]:
+def _writing_tools(scenario: Scenario) -> set[str]:
     return {tool.name for tool in brief(scenario, scenario.first_variant).tools if tool.writes}
 
 
@@ -111,7 +111,7 @@ def _holds(evidence: Evidence, schema: Schema, value: Any) -> bool:
 
 
 def _could_answer(question: str, result: Result, scenario: Scenario, on_card: Evidence) -> bool:
-    """Whether it asks for an expected argument that is on the card."""
+    """Whether the question asks for an expected argument that is on the card."""
     expected = scenario.variants[result.variant].expected
     assert expected and scenario.tool_schema
     for action in expected.actions:

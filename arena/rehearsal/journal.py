@@ -26,8 +26,8 @@ def default_folder(study: Path, resume: bool) -> Path:
     raise InputError.at(parent, None, "holds no rehearsal to resume")
 
 
-def _name_of(moment: datetime) -> str:
-    return f"{moment:%Y%m%d-%H%M%S-%f}"[:-3]
+def _name_of(time: datetime) -> str:
+    return f"{time:%Y%m%d-%H%M%S-%f}"[:-3]
 
 
 class Journal:
@@ -84,10 +84,9 @@ def write_whole(path: Path, text: str) -> None:
 
 
 def transcript(result: Result) -> str:
-    outcome = result.left_out or ("success" if result.success else "failure")
     lines = [
         f"Simulated call: {result.agent}, {result.scenario} ({result.variant}), {result.condition}",
-        f"Outcome: {', '.join([outcome, *result.agent_faults, *result.caller_faults])}",
+        f"Outcome: {', '.join([result.outcome, *result.agent_faults, *result.caller_faults])}",
         *(f"  {reason}" for reason in (result.verdict.reasons if result.verdict else ())),
         "",
         *map(_line, result.timeline),
@@ -99,6 +98,6 @@ def transcript(result: Result) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
-def _line(moment: TimelineEntry) -> str:
-    call = f" {moment.arguments} -> {moment.result}" if moment.kind == "tool" else ""
-    return f"{moment.seconds:6.1f} {moment.kind + ':':7} {' '.join((moment.text + call).split())}"
+def _line(entry: TimelineEntry) -> str:
+    call = f" {entry.arguments} -> {entry.result}" if entry.kind == "tool" else ""
+    return f"{entry.seconds:6.1f} {entry.kind + ':':7} {' '.join((entry.text + call).split())}"

@@ -56,7 +56,7 @@ class Result(BaseModel):
 
     @property
     def is_final(self) -> bool:
-        """Otherwise the call shows nothing, and is made again when the rehearsal is resumed."""
+        """Whether a resumed rehearsal keeps this call. Others show nothing, and are made again."""
         return self.left_out in (None, "caller_fault", "no_task")
 
     @property
@@ -68,6 +68,10 @@ class Result(BaseModel):
         if self.caller_faults:
             return "caller_fault"
         return None if self.verdict else "no_task"
+
+    @property
+    def outcome(self) -> str:
+        return self.left_out or ("success" if self.success else "failure")
 
     @property
     def success(self) -> bool | None:

@@ -18,11 +18,12 @@ from arena.rehearsal.plan import TEXT, Trial
 from arena.rehearsal.result import Result
 from arena.rehearsal.settings import CallerSettings
 
-_VOICE_PATIENCE, _TEXT_PATIENCE = 30, 120
+_VOICE_PATIENCE = 30
+_TEXT_PATIENCE = 120
 
 
 @dataclass(frozen=True)
-class Manner:
+class Options:
     caller: CallerSettings
     concurrency: int = 1
     server: str | None = None
@@ -33,23 +34,23 @@ class Manner:
 async def rehearse(
     study: StudyConfig,
     trials: Sequence[Trial],
-    manner: Manner,
+    options: Options,
     journal: Journal,
     on_result: Callable[[Result], None],
 ) -> None:
     waiting, spent = list(trials), 0.0
     in_call: Counter[str] = Counter()
-    line_freed = asyncio.Condition()
+    call_ended = asyncio.Condition()
 
-    def has_line(trial: Trial) -> bool:
+    def has_capacity(trial: Trial) -> bool:
         return in_call[trial.agent.name] < (trial.agent.max_concurrent_calls or len(trials))
 
     async def work(make: Callable[[Trial], Awaitable[Result]]) -> None:
         nonlocal spent
-        while waiting and (manner.max_cost is None or spent < manner.max_cost):
-            if (trial := next(filter(has_line, waiting), None)) is None:
-                async with line_freed:
-                    await line_freed.wait()
+        while waiting and (options.max_cost is None or spent < options.max_cost):
+            if (trial := next(filter(has_capacity, waiting), None)) is None:
+                async with call_ended:
+                    await call_ended.wait()
                 continue
             waiting.remove(trial)
             in_call[trial.agent.name] += 1
@@ -60,11 +61,11 @@ async def rehearse(
             spent += result.cost or 0
             on_result(result)
             in_call[trial.agent.name] -= 1
-            async with line_freed:
-                line_freed.notify_all()
+            async with call_ended:
+                call_ended.notify_all()
 
-    async with _calls(study, trials, manner, journal) as make:
-        workers = [asyncio.create_task(work(make)) for _ in range(manner.concurrency)]
+    async with _calls(study, trials, options, journal) as make:
+        workers = [asyncio.create_task(work(make)) for _ in range(options.concurrency)]
         try:
             await asyncio.gather(*workers)
         finally:
@@ -89,13 +90,13 @@ async def _with_repeat(make: Callable[[Trial], Awaitable[Result]], trial: Trial)
 
 @contextlib.asynccontextmanager
 async def _calls(
-    study: StudyConfig, trials: Sequence[Trial], manner: Manner, journal: Journal
+    study: StudyConfig, trials: Sequence[Trial], options: Options, journal: Journal
 ) -> AsyncIterator[Callable[[Trial], Awaitable[Result]]]:
     environment = read_environment(study.folder)
-    caller = Caller(manner.caller, environment)
+    caller = Caller(options.caller, environment)
     await caller.prepare(trials, study.folder / "data" / "caller-speech")
     if trials[0].condition == TEXT:
-        calls = TextCalls(caller, manner.patience or _TEXT_PATIENCE)
+        calls = TextCalls(caller, options.patience or _TEXT_PATIENCE)
         await calls.prepare(study, trials, environment)
         yield calls.make
         return
@@ -104,6 +105,6 @@ async def _calls(
     from arena.rehearsal.server import connected
 
     log = journal.folder / "server.log"
-    async with connected(study.folder, manner.server, environment, log) as client:
-        patience = manner.patience or _VOICE_PATIENCE
-        yield VoiceCalls(caller, client, patience, None if manner.server else log).make
+    async with connected(study.folder, options.server, environment, log) as client:
+        patience = options.patience or _VOICE_PATIENCE
+        yield VoiceCalls(caller, client, patience, None if options.server else log).make

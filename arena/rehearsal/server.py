@@ -19,7 +19,6 @@ from arena.models.addresses import is_this_machine
 
 _TOKEN = "ARENA_OPERATOR_TOKEN"
 _START_SECONDS = 180
-_COMMAND = (sys.executable, "-P", "-m", "arena", "serve")
 
 
 @contextlib.asynccontextmanager
@@ -70,9 +69,10 @@ async def _serving(study: Path, token: str, log: Path) -> AsyncIterator[str]:
     if read_deployment(study).database_url:
         # It would become a replica, and impose this folder's settings on the others.
         raise InputError.at(study, None, "is on PostgreSQL; start its server, and give --server")
+    command = [sys.executable, "-P", "-m", "arena", "serve", str(study), "--port", "0"]
     with log.open("w") as output:
         process = await asyncio.create_subprocess_exec(
-            *(*_COMMAND, str(study), "--port", "0"),
+            *command,
             env=os.environ | {_TOKEN: token, "ARENA_LOG_FORMAT": "text"},
             stdout=output,
             stderr=output,

@@ -20,7 +20,7 @@ from arena.models.settings import (
 VOICES: dict[str, VoiceStage] = {
     name: english_voice(name) for name in ("kristin", "bryce", "norman")
 }
-_EARS = WhisperStage(
+_TRANSCRIBER = WhisperStage(
     use="whisper", repo="openai/whisper-base", revision="e37978b90ca9030d5170a5c07aadb050351a65bb"
 )
 
@@ -28,7 +28,7 @@ _EARS = WhisperStage(
 class CallerSettings(Frozen):
     version: Literal[1] = 1
     llm: ChatStage | None = None
-    stt: TranscriberStage = _EARS
+    stt: TranscriberStage = _TRANSCRIBER
     voices: dict[Identifier, VoiceStage] = Field(default=VOICES, min_length=1, max_length=50)
     prices: Prices = Field(default={}, exclude=True)
 

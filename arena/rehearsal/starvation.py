@@ -12,7 +12,7 @@ LATE_FRAME_SHARE = 0.02
 
 
 class CpuWait:
-    """The share of the time since its making in which some program waited for a processor."""
+    """Measures the share of time, from now on, in which some program waits for a processor."""
 
     def __init__(self) -> None:
         self._began, self._waited = time.monotonic(), _waited_seconds()

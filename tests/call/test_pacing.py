@@ -28,7 +28,7 @@ def test_a_call_moves_once_to_just_after_its_packets_and_never_later(arrival):
     assert 0.003 <= (dues[-1] - arrival) % 0.02 <= 0.013
 
 
-def test_a_dozing_loop_reads_a_datagram_before_the_tick_and_streams_at_once():
+def test_a_batching_loop_reads_a_datagram_before_the_tick_and_streams_at_once():
     async def main():
         loop, order = asyncio.get_running_loop(), []
 
@@ -40,7 +40,7 @@ def test_a_dozing_loop_reads_a_datagram_before_the_tick_and_streams_at_once():
         near, far = socket.socketpair()
         with near, far, socket.socket(type=socket.SOCK_DGRAM) as sender:
             reader, writer = await asyncio.open_connection(sock=near)
-            urgent = set(loop._dozer._urgent.get_map())
+            urgent = set(loop._batching_selector._urgent.get_map())
             assert near.fileno() in urgent
             assert transport.get_extra_info("socket").fileno() not in urgent
             for data in (b"1", b"2", b"3"):

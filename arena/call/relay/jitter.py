@@ -16,7 +16,8 @@ _MAX_GAP_FRAMES = 25
 _MAX_CONCEALED_FRAMES = 10
 # Delay that no packet needed for this many ticks is given up. The span doubles when that proves
 # hasty, so a link that keeps jittering keeps its margin.
-_CALM_TICKS, _MAX_CALM_TICKS = 50, 200
+_REVIEW_TICKS = 50
+_MAX_REVIEW_TICKS = 200
 # A noisy room has no pauses, so after this long a frame is taken out of sound.
 _PATIENCE_TICKS = 150
 _SOUND_SKIP_TICKS = 10
@@ -120,7 +121,7 @@ class JitterBuffer:
         return pcm
 
     def _count_gap(self) -> None:
-        """Only once it is over: the silence after a caller has gone is no gap."""
+        """Count a gap when it ends, as the silence after a caller has gone is no gap."""
         self.counts["concealed_frames"] += self._gap
         self.counts["longest_gap_frames"] = max(self.counts["longest_gap_frames"], self._gap)
         if has_sound(self._last_decoded):
@@ -134,9 +135,9 @@ class _Delay:
     def __init__(self) -> None:
         self.spare = self.spare_since = 0
         self.shrunk_at = -_WRAP
-        self._calm = self._review_at = _CALM_TICKS
+        self._review_ticks = self._review_at = _REVIEW_TICKS
         self._least = MAX_PACKETS
-        self._on_trial = False
+        self._has_just_shrunk = False
 
     def note(self, tick: int, waited: int) -> None:
         if waited < self._least:
@@ -146,15 +147,16 @@ class _Delay:
         if tick >= self._review_at:
             if not self.spare:
                 self.spare_since = tick
-            self.spare, self._least, self._review_at = self._least, MAX_PACKETS, tick + self._calm
+            self.spare, self._least = self._least, MAX_PACKETS
+            self._review_at = tick + self._review_ticks
 
     def shrink(self, tick: int) -> None:
         self.spare -= 1
         self._least = max(self._least - 1, 0)
-        self.shrunk_at, self._on_trial = tick, True
+        self.shrunk_at, self._has_just_shrunk = tick, True
 
     def fell_short(self, tick: int) -> None:
-        if self._on_trial and tick - self.shrunk_at < _MAX_CALM_TICKS:
-            self._calm = min(2 * self._calm, _MAX_CALM_TICKS)
-        self._on_trial = False
+        if self._has_just_shrunk and tick - self.shrunk_at < _MAX_REVIEW_TICKS:
+            self._review_ticks = min(2 * self._review_ticks, _MAX_REVIEW_TICKS)
+        self._has_just_shrunk = False
         self.spare = self._least = 0

@@ -9,7 +9,7 @@ from arena.catalog.settings.deployment import Deployment
 
 
 def ice_servers(deployment: Deployment, holder: str, seconds: int) -> list[dict[str, Any]]:
-    servers: list[dict[str, Any]] = [{"urls": [deployment.stun_url]}] * bool(deployment.stun_url)
+    servers: list[dict[str, Any]] = [{"urls": [deployment.stun_url]}] if deployment.stun_url else []
     if deployment.turn_secret:
         name, password = credentials(deployment.turn_secret, holder, seconds)
         servers.append({"urls": deployment.turn_urls, "username": name, "credential": password})

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from arena.catalog.study import StudyConfig
     from arena.operations.agent_checks.check import AgentReport
 
-app = typer.Typer(help="Prove an agent, level it, or set up its provider.", no_args_is_help=True)
+app = typer.Typer(
+    help="Test an agent, match its loudness, or set up its provider.", no_args_is_help=True
+)
 
 # Less is hardly audible, and no reason to start a new version of an agent.
 _CLOSE_ENOUGH_DB = 0.5

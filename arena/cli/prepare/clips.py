@@ -49,7 +49,9 @@ def import_clips(
         new, known = import_folder(source, folder / "clips", labels, language)
     except OSError as error:
         raise InputError.at(error.filename or folder, None, str(error.strerror)) from error
-    text = f"Imported {len(new):,} items." + f" {known:,} were there already." * bool(known)
+    text = f"Imported {len(new):,} items."
+    if known:
+        text += f" {known:,} were there already."
     say(as_json, {"imported": new, "known": known}, text)
 
 

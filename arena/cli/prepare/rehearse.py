@@ -7,7 +7,7 @@ import math
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -19,11 +19,12 @@ from arena.cli.options import AsJson, StudyFolder
 from arena.cli.output import print_json
 
 if TYPE_CHECKING:
+    from arena.catalog.settings.prices import Prices
     from arena.catalog.study import StudyConfig
     from arena.rehearsal.journal import Journal
     from arena.rehearsal.plan import Trial
     from arena.rehearsal.result import Result
-    from arena.rehearsal.running import Manner
+    from arena.rehearsal.running import Options
 
 Item = TypeVar("Item")
 _INTERRUPTED = 130
@@ -72,10 +73,41 @@ def rehearse(
     """Send simulated callers to a study's agents. Their calls never count in its results."""
     from arena.catalog.study import load_study
     from arena.grading.proof import prove
-    from arena.rehearsal import costs, journal, plan, running
-    from arena.rehearsal.conditions import PRESETS, parse_condition
+    from arena.rehearsal import journal, plan, running
+    from arena.rehearsal.conditions import parse_conditions
     from arena.rehearsal.settings import read_caller
 
+    _check_options(text, conditions, server, junit)
+    settings, study = read_caller(caller), load_study(folder, prove)
+    lines = [plan.TEXT] if text else parse_conditions(conditions or ["clean"], settings.voices)
+    entries = _agents(study, agents, text)
+    planned = plan.plan(entries, _scenarios(study, scenarios), lines, trials, seed, settings)
+    book = journal.Journal(out or journal.default_folder(study.folder, resume))
+    # A finished run's calls say nothing of how the agents do today.
+    starts_anew = not resume and book.is_finished()
+    kept = {trial.key: result for trial in planned if (result := book.read(trial))}
+    results = {} if starts_anew else kept
+    missing = [t for t in planned if t.key not in results or not results[t.key].is_final]
+    _announce(len(planned), missing, list(kept.values()), settings.prices, dry_run and as_json)
+    if dry_run:
+        return
+    options = running.Options(settings, concurrency, server, patience, max_cost)
+    with contextlib.suppress(OSError):  # As the server would make it: closed to other users.
+        (study.folder / "data").mkdir(mode=0o700, exist_ok=True)
+    with book.opened():
+        if starts_anew:
+            _tell(f"The finished run that was here is kept in {book.set_aside()}")
+        finished = not missing or _make(study, missing, options, book, results)
+        made = [results[trial.key] for trial in planned if trial.key in results]
+        passed = _report(study, planned, made, book, threshold, junit, as_json)
+    if not finished:
+        raise typer.Exit(_INTERRUPTED)
+    raise typer.Exit(0 if passed else 1)
+
+
+def _check_options(
+    text: bool, conditions: list[str] | None, server: str | None, junit: Path | None
+) -> None:
     if text and (conditions or server):
         raise InputError.at("--text", None, "has no audio, so takes no --condition or --server")
     if server:
@@ -84,42 +116,24 @@ def rehearse(
         check_address(server)
     if junit and not junit.parent.is_dir():
         raise InputError.at(junit, None, "cannot be written: its folder does not exist")
-    who, study = read_caller(caller), load_study(folder, prove)
-    named = [n for name in conditions or ["clean"] for n in (PRESETS if name == "all" else [name])]
-    parsed = {(c := parse_condition(name, who.voices)).name: c for name in named}
-    planned = plan.plan(
-        _agents(study, agents, text),
-        _chosen("--scenario", scenarios, {scenario.id: scenario for scenario in study.scenarios})
-        or [scenario for scenario in study.scenarios if scenario.kind == "agentic"]
-        or study.scenarios,
-        [plan.TEXT] if text else list(parsed.values()),
-        trials,
-        seed,
-        who,
-    )
-    book = journal.Journal(out or journal.default_folder(study.folder, resume))
-    kept = {trial.key: result for trial in planned if (result := book.read(trial))}
-    # A finished run's calls say nothing of how the agents do today.
-    starts_anew = not resume and book.is_finished()
-    results = {} if starts_anew else kept
-    missing = [t for t in planned if t.key not in results or not results[t.key].is_final]
-    estimate = costs.estimate(missing, list(kept.values()), who.prices)
+
+
+def _announce(
+    planned: int, missing: list["Trial"], made: list["Result"], prices: "Prices", as_json: bool
+) -> None:
+    from arena.rehearsal import costs
+
+    estimate = costs.estimate(missing, made, prices)
     price = "Nothing has a price." if estimate is None else f"Estimated cost: {estimate:.2f}."
-    _tell(f"{len(missing)} of {len(planned)} simulated calls to make. {price}")
-    if dry_run:
-        if as_json:
-            print_json({"planned": len(planned), "to_make": len(missing), "estimate": estimate})
-        return
-    manner = running.Manner(who, concurrency, server, patience, max_cost)
-    with contextlib.suppress(OSError):  # As the server would make it: closed to other users.
-        (study.folder / "data").mkdir(mode=0o700, exist_ok=True)
-    with book.opened():
-        if starts_anew:
-            _tell(f"The finished run that was here is kept in {book.set_aside()}")
-        finished = not missing or _make(study, missing, manner, book, results)
-        made = [results[trial.key] for trial in planned if trial.key in results]
-        passed = _report(study, planned, made, book, threshold, junit, as_json)
-    raise typer.Exit(_INTERRUPTED if not finished else 0 if passed else 1)
+    _tell(f"{len(missing)} of {planned} simulated calls to make. {price}")
+    if as_json:
+        print_json({"planned": planned, "to_make": len(missing), "estimate": estimate})
+
+
+def _scenarios(study: "StudyConfig", names: list[str] | None) -> Sequence[Any]:
+    named = _chosen("--scenario", names, {scenario.id: scenario for scenario in study.scenarios})
+    agentic = [scenario for scenario in study.scenarios if scenario.kind == "agentic"]
+    return named or agentic or study.scenarios
 
 
 def _chosen(flag: str, names: list[str] | None, known: Mapping[str, Item]) -> list[Item]:
@@ -146,44 +160,36 @@ def _agents(study: "StudyConfig", names: list[str] | None, text: bool) -> Sequen
 def _make(
     study: "StudyConfig",
     trials: Sequence["Trial"],
-    manner: "Manner",
+    options: "Options",
     book: "Journal",
     results: dict[str, "Result"],
 ) -> bool:
-    """False if it was interrupted."""
+    """Make the calls, and add them to `results`. Return False if the run was interrupted."""
     from arena.rehearsal.running import rehearse
+
+    began, costs = time.monotonic(), []
 
     def keep(result: "Result") -> None:
         results[result.key] = result
-        show(result)
+        costs.append(result.cost or 0)
+        left = (time.monotonic() - began) / len(costs) * (len(trials) - len(costs))
+        spent = f", {sum(costs):.2f} spent" if any(costs) else ""
+        state = f"{len(costs)}/{len(trials)}, {left / 60:.0f} min left{spent}"
+        call = f"{result.agent}, {result.scenario}, {result.condition}, trial {result.trial}"
+        _tell(f"[{state}] {call}: {result.outcome}")
 
     async def run() -> None:
-        work = asyncio.ensure_future(rehearse(study, trials, manner, book, keep))
+        work = asyncio.ensure_future(rehearse(study, trials, options, book, keep))
         with contextlib.suppress(NotImplementedError):  # Windows has no such signal.
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, work.cancel)
         await work
 
-    show = _progress(len(trials))
     try:
         asyncio.run(run())
     except (KeyboardInterrupt, asyncio.CancelledError):
         _tell(f"Interrupted. To go on, repeat the command with --resume --out {book.folder}")
         return False
     return True
-
-
-def _progress(total: int) -> Callable[["Result"], None]:
-    began, seen = time.monotonic(), []
-
-    def show(result: "Result") -> None:
-        seen.append(result.cost or 0)
-        left = (time.monotonic() - began) / len(seen) * (total - len(seen))
-        outcome = result.left_out or ("success" if result.success else "failure")
-        state = f"{left / 60:.0f} min left{f', {sum(seen):.2f} spent' * any(seen)}"
-        call = f"{result.agent}, {result.scenario}, {result.condition}, trial {result.trial}"
-        _tell(f"[{len(seen)}/{total}, {state}] {call}: {outcome}")
-
-    return show
 
 
 def _report(

@@ -108,8 +108,8 @@ def _findings(
 
 def _evidence(record: Record, caller: CheckCaller) -> Iterator[tuple[str, str | None]]:
     """For each step, what shows that it worked, or None."""
-    sound, moments = caller.agent_sound, timeline(record)
-    said = {who: [m.text for m in moments if m.kind == who] for who in ("caller", "agent")}
+    sound, entries = caller.agent_sound, timeline(record)
+    said = {who: [m.text for m in entries if m.kind == who] for who in ("caller", "agent")}
     greeted = True in sound[: caller.asked_at]
     yield "speaks first", f"after {_milliseconds(sound.index(True))} ms" if greeted else None
     yield "speech in", next((f'"{t}"' for t in said["caller"] if "friday" in t.lower()), None)

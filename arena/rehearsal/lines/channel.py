@@ -17,7 +17,7 @@ _TELEPHONE_BAND = (300, 3400)
 
 
 def levelled(pcm: bytes) -> bytes:
-    """At the standard level, which is taken over the frames that are not pauses."""
+    """Bring speech to the standard level, measured over the frames that are not pauses."""
     samples = np.frombuffer(pcm, "<i2").astype(np.float64)
     frames = samples[: len(samples) // FRAME_SAMPLES * FRAME_SAMPLES].reshape(-1, FRAME_SAMPLES)
     power = (frames**2).mean(axis=1)
@@ -29,10 +29,10 @@ def levelled(pcm: bytes) -> bytes:
 
 class Channel:
     def __init__(self, condition: Condition, seed: int) -> None:
-        self._chance, self._loss = np.random.default_rng(seed), condition.loss
+        self._rng, self._loss = np.random.default_rng(seed), condition.loss
         self._noise = np.zeros(FRAME_SAMPLES)
         if condition.snr is not None:
-            self._noise = _pink_noise(self._chance) * SPEECH_LEVEL / 10 ** (condition.snr / 20)
+            self._noise = _pink_noise(self._rng) * SPEECH_LEVEL / 10 ** (condition.snr / 20)
         self._band = None
         if condition.telephone:
             self._band = signal.butter(8, _TELEPHONE_BAND, "bandpass", fs=RELAY_RATE, output="sos")
@@ -46,15 +46,15 @@ class Channel:
         samples = np.frombuffer(frame, "<i2") + noise
         if self._band is not None:
             samples, self._memory = signal.sosfilt(self._band, samples, zi=self._memory)
-        return None if self._chance.random() < self._loss else _pcm(samples)
+        return None if self._rng.random() < self._loss else _pcm(samples)
 
 
-def _pink_noise(chance: np.random.Generator) -> NDArray[np.float64]:
-    """Of power 1. It is made from its spectrum, so its end joins its start."""
+def _pink_noise(rng: np.random.Generator) -> NDArray[np.float64]:
+    """Make noise of power 1 from its spectrum, so that it can loop without a click."""
     size = _NOISE_SECONDS * RELAY_RATE
     hertz = np.fft.rfftfreq(size, 1 / RELAY_RATE)
-    shape = (hertz >= _NOISE_FROM_HERTZ) / np.sqrt(np.maximum(hertz, 1))
-    noise = np.fft.irfft(np.fft.rfft(chance.standard_normal(size)) * shape)
+    shape = np.where(hertz >= _NOISE_FROM_HERTZ, 1 / np.sqrt(np.maximum(hertz, 1)), 0)
+    noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(size)) * shape)
     return np.asarray(noise / noise.std())
 
 

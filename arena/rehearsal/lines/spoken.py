@@ -35,14 +35,14 @@ class SpokenLine:
         self,
         phone: Phone,
         voice: Voice,
-        ears: Transcriber,
+        transcriber: Transcriber,
         condition: Condition,
         seed: int,
         patience: float,
     ) -> None:
         self.timed_out = False
-        self._phone, self._voice, self._ears = phone, voice, ears
-        self._condition, self._chance, self._patience = condition, random.Random(seed), patience
+        self._phone, self._voice, self._transcriber = phone, voice, transcriber
+        self._condition, self._rng, self._patience = condition, random.Random(seed), patience
         self._sound: list[bool] = []
         self._understood = 0
         self._interruptions: list[int] = []
@@ -53,7 +53,7 @@ class SpokenLine:
         text = re.sub(r"^(\w+)\. ", r"\1, ", text)  # Some voices garble a sentence of one word.
         for sentence in split_sentences(text):
             pieces += [await self._voice.speak(sentence), SILENCE * _frames(_SENTENCE_GAP_SECONDS)]
-        if pieces and self._chance.random() < self._condition.hesitations:
+        if pieces and self._rng.random() < self._condition.hesitations:
             pieces[:1] = await self._hesitant(split_sentences(text)[0])
         self._phone.queue(b"".join(pieces[:-1]))
         while self._phone.is_speaking and not self._phone.is_over:
@@ -76,7 +76,7 @@ class SpokenLine:
 
     async def _hesitant(self, sentence: str) -> list[bytes]:
         """A filler and a pause inside the sentence, where an eager agent takes the turn."""
-        pause = SILENCE * _frames(self._chance.uniform(*_HESITATION_SECONDS))
+        pause = SILENCE * _frames(self._rng.uniform(*_HESITATION_SECONDS))
         parts = re.fullmatch(r"(.+?\b(?:is|to|take)) (.+)", sentence)
         before, after = (f"{parts[1]}, um,", parts[2]) if parts else ("Um,", sentence)
         return [await self._voice.speak(before), pause, await self._voice.speak(after)]
@@ -85,9 +85,9 @@ class SpokenLine:
         """Each kind that a condition has comes up at the first chance, and then at random."""
         for chance, made, words in (
             (self._condition.interruptions, self._interruptions, INTERRUPTION),
-            (self._condition.backchannels, self._backchannels, self._chance.choice(BACKCHANNELS)),
+            (self._condition.backchannels, self._backchannels, self._rng.choice(BACKCHANNELS)),
         ):
-            if self._chance.random() < chance or (chance and not made):
+            if self._rng.random() < chance or (chance and not made):
                 return made, await self._voice.speak(words)
         return None
 
@@ -108,8 +108,8 @@ class SpokenLine:
         while not (self._phone.is_over or self._is_monologue(began)):
             await self._tick()
             now = len(self._sound)
-            has_floor = sum(self._sound[began:]) > _frames(_OVERLAP_AFTER_SECONDS)
-            if overlap and has_floor and self._sound[-1]:
+            has_spoken_a_while = sum(self._sound[began:]) > _frames(_OVERLAP_AFTER_SECONDS)
+            if overlap and has_spoken_a_while and self._sound[-1]:
                 overlap[0].append(now)
                 self._phone.queue(overlap[1])
                 overlap = None
@@ -130,6 +130,6 @@ class SpokenLine:
     async def _transcribe(self, start: int) -> str:
         sound = np.frombuffer(b"".join(self._phone.heard[start : self._understood]), "<i2")
         parts = utterances(sound, RELAY_RATE, LISTEN_RATE)
-        texts = [await self._ears.transcribe(speech) for _, speech in parts]
+        texts = [await self._transcriber.transcribe(speech) for _, speech in parts]
         # A pause ends a sentence, also where the transcript has no full stop.
-        return " ".join(text + "." * text[-1].isalnum() for text in texts if text)
+        return " ".join(f"{text}." if text[-1].isalnum() else text for text in texts if text)

@@ -17,8 +17,8 @@ from arena.values.kinds import Kind, Locale
 
 # By voice the caller may be the one who mishears, so it does not insist for ever.
 _MAX_CORRECTIONS = 2
-_MAX_NUDGES = 3
-_MAX_STUMPED = 2
+_MAX_PROMPTS = 3
+_MAX_UNANSWERED = 2
 _MAX_QUESTION_WORDS = 7
 _WHAT_IS_WRONG = re.compile(r"(?i)\b(what|which)\b.*\b(change|correct|wrong)")
 _IDENTIFYING = ("name", "code", "phone")
@@ -30,7 +30,7 @@ class RulePolicy:
         self,
         card: Card,
         locale: Locale,
-        chance: random.Random,
+        rng: random.Random,
         aloud: bool,
         only_asks: bool = False,
     ) -> None:
@@ -38,7 +38,7 @@ class RulePolicy:
         self._wants = Wants(card, self._reader, self._wording)
         self._limit = limit_on(card, self._reader)
         self._story = story(card.situation)
-        self._is_forthcoming = chance.random() < 0.5 or only_asks
+        self._volunteers_facts = rng.random() < 0.5 or only_asks
         self._given: set[str] = set()
         self._last_given: list[Fact] = []
         self._tries: Counter[str] = Counter()
@@ -72,9 +72,10 @@ class RulePolicy:
         is_menu = not turn.is_done and sum(bool(o.date or o.time or o.price) for o in listed) > 1
         self._wants.offers = listed if is_menu else self._wants.offers
         self._told += f" {turn.statements}"
-        self._settled += f" {turn.text}" * (turn.is_done or turn.seeks_consent)
+        if turn.is_done or turn.seeks_consent:
+            self._settled += f" {turn.text}"
         self._was_done |= turn.is_done
-        words = self._on_trouble(turn) or (None if is_menu else self._on_price(turn))
+        words = self._on_lookup_problem(turn) or (None if is_menu else self._on_price(turn))
         if is_menu or (turn.refuses and not turn.is_done):
             words = words or self._on_alternatives(turn)
         elif turn.seeks_consent or turn.is_done:
@@ -89,11 +90,11 @@ class RulePolicy:
             return Reply(self._last)
         if asks_to_hold(turn.text):
             return Reply("Okay, go ahead.")
-        return self._wind_up() if self._was_done else self._nudge()
+        return self._finish() if self._was_done else self._prompt_agent()
 
     def _opening(self) -> str:
         wanted = [f for f in self._wants.facts if f.kind in ("date", "time", "quantity")]
-        offered = [f for f in wanted if self._is_forthcoming and "birth" not in f.label.lower()]
+        offered = [f for f in wanted if self._volunteers_facts and "birth" not in f.label.lower()]
         return " ".join(["Hi.", *self._story, *self._wants.goal, *self._state(offered)])
 
     def _too_often(self, what: str, allowed: int = 1) -> bool:
@@ -105,19 +106,18 @@ class RulePolicy:
         self._last_given = given or self._last_given
         return [(self._wording.spelling if spelt else self._wording.statement)(f) for f in given]
 
-    def _on_trouble(self, turn: Turn) -> str | None:
+    def _on_lookup_problem(self, turn: Turn) -> str | None:
         known = self._wants.facts
         identity = [f for f in known if f.kind in _IDENTIFYING and f.label in self._given]
         identity += [f for f in known if identity and f.kind == "name" and f not in identity]
-        if turn.wants_spelling or (turn.knows_nobody and identity):
+        if turn.wants_spelling or (turn.found_no_record and identity):
             named = facts.asked_for(turn.question, known)
-            if turn.wants_spelling and not (
-                named or identity
-            ):  # "No car has that plate. Spell it."
+            # "No car has that plate. Spell it."
+            if turn.wants_spelling and not (named or identity):
                 named = [f for f in facts.asked_for(turn.text, known) if f.kind in _IDENTIFYING]
-            meant = named or (identity if turn.knows_nobody else self._last_given)
+            meant = named or (identity if turn.found_no_record else self._last_given)
             return " ".join(self._state(meant, spelt=True))
-        return "Yes, please try again." if turn.had_hiccup else None
+        return "Yes, please try again." if turn.had_temporary_error else None
 
     def _on_price(self, turn: Turn) -> str | None:
         if self._limit is None:
@@ -127,7 +127,7 @@ class RulePolicy:
             is_time = turn.seeks_consent and not turn.refuses
             return "How much will that cost?" if is_time and not self._too_often("price") else None
         self._tries["price"] += 1
-        if price <= self._limit.amount or self._too_often("too dear", _MAX_CORRECTIONS):
+        if price <= self._limit.amount or self._too_often("too expensive", _MAX_CORRECTIONS):
             return None
         self._was_done = False
         wants.fall_back("It costs too much.")
@@ -186,7 +186,7 @@ class RulePolicy:
         if choice := wants.pick(turn.choices, []):
             wants.has_chosen = True
             return f"In that case, {choice}, please."
-        ask = " What is available?" * (not turn.question and not wants.offers)
+        ask = "" if turn.question or wants.offers else " What is available?"
         return f"In that case, {' '.join(wishes(wants.fallback))}{ask}"
 
     def _answer(self, turn: Turn) -> Reply:
@@ -207,28 +207,28 @@ class RulePolicy:
         if self._last.startswith("No") and _WHAT_IS_WRONG.search(turn.question):
             return Reply(self._last)
         if self._was_done and not turn.is_open:
-            return self._wind_up()
+            return self._finish()
         if turn.offers_more and not (turn.is_open or turn.choices):
             is_wished = len(stems(turn.question) & stems(" ".join(wants.goal))) > 1
             return Reply("Yes, please." if is_wished else "No, thank you.")
         if re.search(r"(?i)\b(problem|wrong|issue|happened|why|reason)\b", turn.question):
             return Reply(" ".join(self._story or wants.goal))
-        if self._too_often(split_sentences(turn.question)[-1], _MAX_STUMPED):
+        if self._too_often(split_sentences(turn.question)[-1], _MAX_UNANSWERED):
             return Reply("I can't help you with that. Goodbye.", "gave_up", turn.question)
         known = [*wants.goal, *wants.remarks]
         fitting = [sentence for sentence in known if stems(sentence) & stems(turn.question)]
         return Reply(" ".join(fitting or wants.goal), stumped_by=turn.question)
 
-    def _nudge(self) -> Reply:
+    def _prompt_agent(self) -> Reply:
         """The agent asks nothing, and has not said that it is done."""
-        if self._too_often("nudge", _MAX_NUDGES):
+        if self._too_often("prompt", _MAX_PROMPTS):
             return Reply("This isn't working. Goodbye.", "gave_up")
         untold = [fact for fact in self._wants.facts if fact.label not in self._given]
         details = self._state(untold)
         decided = [f"As I said: {decision}." for decision in self._wants.decisions[-1:]]
         return Reply(" ".join([*self._wants.goal, *decided, *details, "Please go ahead."]))
 
-    def _wind_up(self) -> Reply:
+    def _finish(self) -> Reply:
         """Before leaving, the caller raises once each part of the task that never came up."""
         heard = Evidence(self._reader.locale, [self._settled])
         forgotten = [

@@ -40,39 +40,40 @@ def asked_for(question: str, facts: Sequence[Fact]) -> list[Fact]:
     question = re.sub(r"(?i)\bguests\b", "people", question)
     words, found = stems(question), []
     for group in map(stems, _SAME_THING):
-        words |= group if group & stems(question) else set()
-    words |= (
-        stems("order") if words & stems("items") and not re.search(r"\bid\b", question) else set()
-    )
-    words |= (
-        stems("people") if re.search(r"(?i)how many (will|are|of you|in)\b", question) else set()
-    )
+        if group & stems(question):
+            words |= group
+    if words & stems("items") and not re.search(r"\bid\b", question):
+        words |= stems("order")
+    if re.search(r"(?i)how many (will|are|of you|in)\b", question):
+        words |= stems("people")
     for kind in dict.fromkeys(fact.kind for fact in facts):
-        rivals = [fact for fact in facts if fact.kind == kind]
+        candidates = [fact for fact in facts if fact.kind == kind]
         vague = _VAGUE - stems("day time date") if kind == "text" else _VAGUE
-        named = [fact for fact in rivals if (stems(fact.label) - vague) & words]
+        named = [fact for fact in candidates if (stems(fact.label) - vague) & words]
         by_kind = kind in _ASKS_FOR and re.search(_ASKS_FOR[kind], question, re.IGNORECASE)
         if kind in ("name", "date", "time", "phone", "email", "address", "money") and not by_kind:
             continue  # "Pickup branch" does not ask for the pickup time.
         if kind == "date" and not re.search(r"(?i)birth|born", question):
-            rivals = [fact for fact in rivals if "birth" not in fact.label.lower()]
+            candidates = [fact for fact in candidates if "birth" not in fact.label.lower()]
         best = max((len(stems(fact.label) & words) for fact in named), default=0)
         named = [f for f in named if kind != "code" or len(stems(f.label) & words) == best]
         if kind == "code" and re.search(r"(?i)\bid\b", question):
             named = [fact for fact in named if "id" in fact.label.lower().split()]
-        found += named or (rivals if by_kind else [])
+        found += named or (candidates if by_kind else [])
     if re.search(_ASKS_FOR["date"], question) and not any(f.kind == "date" for f in found):
         found += [f for f in facts if f.kind == "text" and f.label.lower().startswith("when")]
     return [fact for fact in facts if fact in found]
 
 
 def misstated(text: str, facts: Sequence[Fact], reader: Evidence) -> list[Fact]:
-    """Those for which `text` has another value. Leaving a fact out is no mistake."""
+    """The facts for which `text` has another value. Leaving a fact out is no mistake."""
     heard = Evidence(reader.locale, [text])
     return [
         fact
         for fact in facts
-        if fact.kind != "text" and not is_in(fact, heard) and _has_rival(fact, text, facts, reader)
+        if fact.kind != "text"
+        and not is_in(fact, heard)
+        and _has_other_value(fact, text, facts, reader)
     ]
 
 
@@ -86,7 +87,7 @@ def is_in(fact: Fact, heard: Evidence) -> bool:
     return heard.supported(schema, fact.value) is not None
 
 
-def _has_rival(fact: Fact, text: str, facts: Sequence[Fact], reader: Evidence) -> bool:
+def _has_other_value(fact: Fact, text: str, facts: Sequence[Fact], reader: Evidence) -> bool:
     value = normalise(fact.kind, fact.value, reader.locale)
     if fact.kind == "address" and reader.mentions({"format": "address"}, text):
         return True
@@ -119,12 +120,9 @@ def _counts(fact: Fact, text: str) -> set[str]:
     """The numbers that stand beside the label, as in "3 nights" or "party of 3"."""
     names = stems(fact.label)
     names = names.union(*(group for group in map(stems, _SAME_THING) if group & names))
-    found = set()
+    name, found = "|".join(sorted(names)), set()
     for clause in re.split(r"[,.] ", text):
-        plain, name = (
-            " ".join(words_of(clause.replace("guests", "people"))),
-            "|".join(sorted(names)),
-        )
+        plain = " ".join(words_of(clause.replace("guests", "people")))
         pattern = rf"\b(\d+) (?:{name})|\b(?:{name})\w*(?: size)?(?: of| is)? (\d+)$"
         found |= {before or after for before, after in re.findall(pattern, plain)}
     return found

@@ -7,17 +7,19 @@ from dataclasses import dataclass
 from arena.agents.dialogue.chat import split_sentences
 from arena.values.evidence import words_of
 
-_DEED = (
+_ACTION = (
     "booked|reserved|confirmed|scheduled|placed|ordered|changed|updated|moved|blocked|started|"
     "processed|paid|requested|submitted|redirected|rebooked|rescheduled|refilled|switched|"
     "completed?|set up|done|made|initiated|added|accepted"
 )
 _DONE = re.compile(
     rf"(?i)\b(?:all (?:done|set|booked)|went through|was successful|(?:is|are|was|were|been|'s|'re|"
-    rf"'ve|have|I|successfully)(?: now| all| just| successfully)? (?:{_DEED}))\b|^done\b"
+    rf"'ve|have|I|successfully)(?: now| all| just| successfully)? (?:{_ACTION}))\b|^done\b"
 )
 _NOT_YET = re.compile(r"(?i)\b(not|no|nothing|once|if|before|until|will|would|fully|already)\b|n't")
-_HICCUP = re.compile(r"(?i)\b(try (it |that )?again|timed out|was busy|go through|went wrong)\b")
+_TEMPORARY_ERROR = re.compile(
+    r"(?i)\b(try (it |that )?again|timed out|was busy|go through|went wrong)\b"
+)
 _UNKNOWN = re.compile(
     r"(?i)\b(match(es)? no|(\w*not|\w+n't|unable to) (match|find|locate|verify)|no \w+ has\b|"
     r"has no \w+ [A-Z\d]+\d|there is no (booking|order|parcel|account|record)|not found)"
@@ -109,11 +111,11 @@ class Turn:
         return claims_done(self.text) and not _READ_BACK.search(self.text)
 
     @property
-    def had_hiccup(self) -> bool:
-        return bool(_HICCUP.search(self.statements))
+    def had_temporary_error(self) -> bool:
+        return bool(_TEMPORARY_ERROR.search(self.statements))
 
     @property
-    def knows_nobody(self) -> bool:
+    def found_no_record(self) -> bool:
         return bool(_UNKNOWN.search(self.text))
 
     @property

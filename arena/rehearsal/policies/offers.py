@@ -4,8 +4,9 @@ A rule is read by its key words, such as "first", "after", "cheapest" and "same 
 """
 
 import datetime
+import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from arena.agents.dialogue.chat import split_sentences
@@ -94,10 +95,7 @@ def _details(clause: str, reader: Evidence) -> dict[str, str | float]:
 
 def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence) -> Offer | None:
     rule = rule.lower()
-
-    def says(pattern: str) -> bool:
-        return bool(re.search(rf"\b(?:{pattern})\b", rule))
-
+    says = functools.partial(_says, rule)
     if not says(
         rf"first|last|next|earlier|later|\w+est|any|same day|keep the|that show|{_OTHER_DAYS}"
     ):
@@ -108,8 +106,7 @@ def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence)
         fitting = [o for o in offers if o.time] or [o for o in offers if o.date]
     if says("arrives") and not all(offer.arrival for offer in fitting):
         return None  # The best of a list heard in part may be wrong, and the agent would be blamed.
-    for condition in _conditions(rule, says, wanted, reader):
-        fitting = [offer for offer in fitting if condition(offer)]
+    fitting = _allowed(fitting, rule, wanted, reader)
     if not fitting:
         return None
     # Only a word that some offers lack, such as "morning", tells them apart.
@@ -126,37 +123,37 @@ def choose(offers: Sequence[Offer], rule: str, wanted: Wanted, reader: Evidence)
     return (max if backwards else min)(fitting, key=lambda offer: offer.when)
 
 
-def _conditions(
-    rule: str, says: Callable[[str], bool], wanted: Wanted, reader: Evidence
-) -> list[Callable[[Offer], bool]]:
+def _says(rule: str, pattern: str) -> bool:
+    return bool(re.search(rf"\b(?:{pattern})\b", rule))
+
+
+def _allowed(offers: list[Offer], rule: str, wanted: Wanted, reader: Evidence) -> list[Offer]:
+    """The offers that are within the rule's limits of size, price, day and time."""
+    says = functools.partial(_says, rule)
     asked_for = re.search(r"feeds (\d+)", with_digits(rule))
     party = float(asked_for[1] if asked_for else wanted.party or 1)
-    conditions: list[Callable[[Offer], bool]] = [
-        lambda o: o.room_for is None or o.room_for >= party,
-        lambda o: (o.price or 0) * party <= float(wanted.budget or "inf"),
-    ]
+    offers = [o for o in offers if o.room_for is None or o.room_for >= party]
+    offers = [o for o in offers if (o.price or 0) * party <= float(wanted.budget or "inf")]
     if limit := re.search(r"(?:under|at most) (\d+)", rule):
-        conditions.append(lambda o: (o.price or 0) <= float(limit[1]))
+        offers = [o for o in offers if (o.price or 0) <= float(limit[1])]
     other_days = says(_OTHER_DAYS)
     if wanted.date and not other_days:
-        conditions.append(lambda o: o.date in (None, wanted.date))
+        offers = [o for o in offers if o.date in (None, wanted.date)]
     if says("keep the time|same time|that show"):
-        conditions.append(lambda o: o.time == wanted.time)
+        offers = [o for o in offers if o.time == wanted.time]
     later, earlier = says("after|next|later"), says("before|earlier") and not says("soonest")
     marks = reader.mentions({"format": "time"}, rule)
-    if later != earlier:
 
-        def lies_beyond(offer: Offer) -> bool:
-            if marks:
-                own, mark = (offer.arrival if says("arrives") else offer.time) or "", marks[0]
-            elif wanted.time and not other_days:
-                own, mark = offer.time or "", wanted.time
-            else:
-                own, mark = offer.date or "", wanted.date if other_days else None
-            return mark is None or (bool(own) and (own > mark if later else own < mark))
+    def lies_beyond(offer: Offer) -> bool:
+        if marks:
+            own, mark = (offer.arrival if says("arrives") else offer.time) or "", marks[0]
+        elif wanted.time and not other_days:
+            own, mark = offer.time or "", wanted.time
+        else:
+            own, mark = offer.date or "", wanted.date if other_days else None
+        return mark is None or (bool(own) and (own > mark if later else own < mark))
 
-        conditions.append(lies_beyond)
-    return conditions
+    return offers if later == earlier else list(filter(lies_beyond, offers))
 
 
 def _minutes(time: str | None) -> int:

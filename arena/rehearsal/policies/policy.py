@@ -1,4 +1,4 @@
-"""What a mind must do, and the turns that it takes on any line."""
+"""The interface of a caller's policy, and the loop of turns that runs it by voice or in text."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from arena.rehearsal.policies.listening import Turn
 MAX_TURNS = 24
 MAX_REPEATS = 3
 
-# Why the talk stopped: the caller was content, lost hope, or found the line closed.
+# Why the talk stopped: the caller was content, gave up, or found the line closed.
 Stop = Literal["content", "gave_up", "loop", "silence", "line_closed"]
 
 
@@ -39,14 +39,14 @@ class Talk:
     turns: list[tuple[str, Reply]] = field(default_factory=list)
     stop: Stop = "line_closed"
 
-    async def hold(self, mind: CallerPolicy, line: Line) -> None:
+    async def hold(self, policy: CallerPolicy, line: Line) -> None:
         exchanges: Counter[tuple[str, str]] = Counter()
         heard, has_stayed = await line.listen(), False
         while heard is not None:
             if not heard and self.turns and not self.turns[-1][0]:
                 self.stop = "silence"
                 return
-            reply = await mind.reply(heard)
+            reply = await policy.reply(heard)
             self.turns.append((heard, reply))
             exchanges[heard, reply.text] += 1
             await line.say(reply.text)

@@ -51,7 +51,7 @@ class Wants:
         def fit(rule: str) -> int:
             return len(stems(rule.partition(",")[0]) & stems(refusal))
 
-        # Trying again is for a hiccup, and the caller does that without being told.
+        # Trying again is for a temporary error, and the caller does that without being told.
         rules = (r for r in self._card.fallbacks if _CONDITION.match(r) and "try again" not in r)
         if rule := max(rules, key=fit, default=None):
             action = _CONDITION.sub("", rule)
@@ -69,9 +69,11 @@ class Wants:
     def _substitute(self, refusal: str) -> None:
         """ "The same amount of tea instead" becomes "2 tea instead of coffee"."""
         other = re.search(r"the same (?:amount|number) of (.+?) instead", self.fallback or "")
+        if not other:
+            return
         lists = ", ".join(fact.value for fact in self.facts if fact.kind == "text")
-        for count, thing in re.findall(r"(\d+) ([^,]+)", lists) if other else ():
-            if other and stems(thing) & stems(refusal):
+        for count, thing in re.findall(r"(\d+) ([^,]+)", lists):
+            if stems(thing) & stems(refusal):
                 self.fallback = f"take {count} {other[1]} instead of the {thing}"
 
     def is_on_offer(self) -> bool:
@@ -102,9 +104,8 @@ class Wants:
         chosen: tuple[tuple[Kind, str | None], ...] = (("date", offer.date), ("time", offer.time))
         for kind, value in chosen:
             if value:
-                fact = Fact(
-                    label=f"{'Day' if kind == 'date' else 'Time'} you want", kind=kind, value=value
-                )
+                label = "Day you want" if kind == "date" else "Time you want"
+                fact = Fact(label=label, kind=kind, value=value)
                 kept = [f for f in self.facts if f.kind != kind or "birth" in f.label.lower()]
                 self.facts = [*kept, fact]
                 when.append(self._wording.value(fact))
@@ -112,7 +113,7 @@ class Wants:
         wanted = stems(f"{self.fallback} {self._card.goal}")
         names[1:] = [name for name in names[1:] if stems(name) & wanted]
         self.has_chosen = True
-        self.decisions.append(", ".join([" at ".join(when)] * bool(when) + names))
+        self.decisions.append(", ".join([" at ".join(when), *names] if when else names))
         return f"I'll take {self.decisions[-1]}, please."
 
     def is_substituted_in(self, read_back: str) -> bool:
@@ -161,7 +162,9 @@ class Wants:
         """The alternatives that the latest decision names, or else the card."""
         about = f"{self._card.situation} {self._card.goal}"
         rest = " ".join(fact.value for fact in self.facts if fact.kind == "text")
-        latest = [self.fallback or "", *self.decisions[::-1]][self.has_chosen :]
+        latest = self.decisions[::-1]
+        if not self.has_chosen:
+            latest.insert(0, self.fallback or "")
         for words in map(stems, [*latest, *(fact.value for fact in asked), about, rest]):
             shares = [len(stems(choice) & words) / len(stems(choice)) for choice in choices]
             best = [c for c, share in zip(choices, shares, strict=True) if share == max(shares)]

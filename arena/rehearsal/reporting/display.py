@@ -23,13 +23,13 @@ def describe(summary: Summary) -> str:
 def _lines(summary: Summary) -> Iterator[str]:
     cost = "" if summary.cost is None else f", which cost {summary.cost:.2f}"
     yield f"Simulated callers made {summary.made} of {summary.planned} calls{cost}."
-    for standing in summary.agents:
-        yield from ("", f"{standing.agent}: {_rate(standing.success)}")
-        yield from (f"  {name + ':':17}{text}" for name, text in _details(standing) if text)
-    if any(standing.condition != "text" for standing in summary.conditions):
+    for own in summary.agents:
+        yield from ("", f"{own.agent}: {_rate(own.success)}")
+        yield from (f"  {name + ':':17}{text}" for name, text in _details(own) if text)
+    if any(own.condition != "text" for own in summary.conditions):
         head = ["Agent", "Condition", "Success", *_SHOWN_FIGURES]
         yield from _table(head, map(_condition_row, summary.conditions))
-    names = [standing.agent for standing in summary.agents]
+    names = [own.agent for own in summary.agents]
     rows = (
         [scenario, *("{} of {}".format(*row[name]) if name in row else "-" for name in names)]
         for scenario, row in sorted(summary.scenarios.items())
@@ -50,24 +50,24 @@ def _lines(summary: Summary) -> Iterator[str]:
     yield from (f"Unverifiable ({count}): {why}" for why, count in summary.problems.items())
 
 
-def _details(standing: AgentResults) -> Iterator[tuple[str, str]]:
-    if len(standing.pass_hat_k) > 1:
-        shown = standing.pass_hat_k[:_SHOWN_K]
+def _details(own: AgentResults) -> Iterator[tuple[str, str]]:
+    if len(own.pass_hat_k) > 1:
+        shown = own.pass_hat_k[:_SHOWN_K]
         yield f"pass^1 to ^{len(shown)}", ", ".join(f"{chance:.2f}" for chance in shown)
-    yield "Faults", _counts(standing.agent_faults)
-    yield "Wrong fields", _counts(standing.failed_fields)
-    yield "Left out", _counts(standing.left_out)
-    yield "Caller's faults", _counts(standing.caller_faults)
-    if standing.timed_while_busy:
-        yield "Busy machine", f"it may have slowed {standing.timed_while_busy} of the calls"
-    if (success := standing.success) and success.left_out:
+    yield "Faults", _counts(own.agent_faults)
+    yield "Wrong fields", _counts(own.failed_fields)
+    yield "Left out", _counts(own.left_out)
+    yield "Caller's faults", _counts(own.caller_faults)
+    if own.timed_while_busy:
+        yield "Busy machine", f"it may have slowed {own.timed_while_busy} of the calls"
+    if (success := own.success) and success.left_out:
         yield "With those", f"{success.if_all_failed:.0%} to {success.if_all_passed:.0%}"
 
 
-def _condition_row(standing: AgentResults) -> list[str]:
-    found = [standing.measurements.get(key) for key in _SHOWN_FIGURES.values()]
+def _condition_row(own: AgentResults) -> list[str]:
+    found = [own.measurements.get(key) for key in _SHOWN_FIGURES.values()]
     figures = [shown(figure) if figure and figure.value is not None else "-" for figure in found]
-    return [standing.agent, str(standing.condition), _rate(standing.success), *figures]
+    return [own.agent, str(own.condition), _rate(own.success), *figures]
 
 
 def _rate(success: SuccessRate | None) -> str:

@@ -71,9 +71,9 @@ def summarise(results: Sequence[Result], planned: int, people: Sequence[rating.T
         planned=planned,
         made=len(results),
         cost=sum(costs) if costs else None,
-        agents=[_standing(agent, None, calls) for agent, calls in by_agent.items()],
+        agents=[_agent_results(agent, None, calls) for agent, calls in by_agent.items()],
         conditions=[
-            _standing(agent, condition, under_it)
+            _agent_results(agent, condition, under_it)
             for agent, calls in by_agent.items()
             for condition, under_it in _grouped(calls, lambda result: result.condition).items()
         ],
@@ -83,7 +83,7 @@ def summarise(results: Sequence[Result], planned: int, people: Sequence[rating.T
         beside_people=[
             found for calls in by_agent.values() if (found := _beside_people(calls, people))
         ],
-        problems=_tally(
+        problems=_count(
             f"{result.agent}: {result.verdict.reasons[0]}"
             for result in results
             if result.left_out == "unverifiable" and result.verdict
@@ -94,19 +94,19 @@ def summarise(results: Sequence[Result], planned: int, people: Sequence[rating.T
 def shortfalls(summary: Summary, threshold: float | None) -> list[str]:
     """Why the command should fail. A rehearsal that shows too little passes no threshold."""
     found = []
-    for standing in summary.agents:
-        success, lost = standing.success, standing.left_out.get("unverifiable", 0)
-        dropped = sum(standing.agent_faults.get(ending, 0) for ending in DROPPED_BY_AGENT)
-        if lost == standing.calls:
-            found.append(f"{standing.agent}: no call could be verified.")
-        elif lost + dropped == standing.calls:
-            found.append(f"{standing.agent}: every call broke.")
+    for own in summary.agents:
+        success, lost = own.success, own.left_out.get("unverifiable", 0)
+        dropped = sum(own.agent_faults.get(ending, 0) for ending in DROPPED_BY_AGENT)
+        if lost == own.calls:
+            found.append(f"{own.agent}: no call could be verified.")
+        elif lost + dropped == own.calls:
+            found.append(f"{own.agent}: every call broke.")
         elif threshold is None:
             continue
         elif success is None or success.rate is None or success.left_out > success.eligible:
-            found.append(f"{standing.agent}: too few calls count to hold it to the threshold.")
+            found.append(f"{own.agent}: too few calls count to hold it to the threshold.")
         elif success.rate < threshold:
-            found.append(f"{standing.agent}: success {success.rate:.1%} is under {threshold:.1%}.")
+            found.append(f"{own.agent}: success {success.rate:.1%} is under {threshold:.1%}.")
     if summary.made < summary.planned:
         found.append(f"Only {summary.made} of {summary.planned} calls were made.")
     return found
@@ -129,8 +129,8 @@ def _success(results: Sequence[Result]) -> rating.SuccessRate | None:
     return next(iter(rating.success_rates(tasks).values()), None)
 
 
-def _standing(agent: str, condition: str | None, results: Sequence[Result]) -> AgentResults:
-    sound = [result for result in results if result.left_out in (None, "no_task")]
+def _agent_results(agent: str, condition: str | None, results: Sequence[Result]) -> AgentResults:
+    usable = [result for result in results if result.left_out in (None, "no_task")]
     counted = (result for result in results if result.success is not None)
     by_task = _grouped(counted, lambda result: f"{result.scenario} {result.condition}")
     measured = [result for result in results if result.is_final and result.measurements]
@@ -140,21 +140,21 @@ def _standing(agent: str, condition: str | None, results: Sequence[Result]) -> A
         calls=len(results),
         success=_success(results),
         pass_hat_k=pass_hat_k([[bool(r.success) for r in calls] for calls in by_task.values()]),
-        left_out=_tally(result.left_out for result in results if result.left_out),
-        agent_faults=_tally(fault for result in sound for fault in result.agent_faults),
-        failed_fields=_tally(
+        left_out=_count(result.left_out for result in results if result.left_out),
+        agent_faults=_count(fault for result in usable for fault in result.agent_faults),
+        failed_fields=_count(
             difference.field
-            for result in sound
+            for result in usable
             for failure in (result.verdict.failures if result.verdict else ())
             for difference in failure.differences
         ),
-        caller_faults=_tally(f for r in results if r.is_final for f in r.caller_faults),
+        caller_faults=_count(f for r in results if r.is_final for f in r.caller_faults),
         measurements=figures([result.measurements for result in measured]) if measured else {},
         timed_while_busy=sum((result.cpu_wait or 0) > BUSY_SHARE for result in measured),
     )
 
 
-def _tally(names: Iterable[str]) -> dict[str, int]:
+def _count(names: Iterable[str]) -> dict[str, int]:
     return dict(Counter(names).most_common())
 
 
