@@ -14,3 +14,4 @@ Unblind = Annotated[
     bool, typer.Option("--unblind", help="Look although rankings are hidden. The report says so.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask.")]

@@ -1,6 +1,5 @@
 """Writes a study as one ZIP file: its own files, its rows as SQLite, and its records."""
 
-import contextlib
 import json
 import os
 import tempfile
@@ -11,11 +10,10 @@ from typing import Any
 
 from sqlmodel import col, select, update
 
-from arena.base.problems import Outage
 from arena.catalog.settings.deployment import Deployment
 from arena.people import privacy
 from arena.people.ledger import ledger
-from arena.people.ledger.entries import erasures
+from arena.results import erasures
 from arena.store.database import Database
 from arena.store.tables import Call
 from arena.store.transfer import copy_rows
@@ -24,38 +22,32 @@ FORMAT, VERSION = "arena-backup", 1
 MANIFEST, ROWS, RECORDS = "manifest.json", "data/arena.sqlite", "data/records"
 STUDY_FOLDERS = ("scenarios", "tool_schemas", "clips", "schemas")
 
-# Another replica takes about a second to hand over a call that has just ended.
+# Another replica takes about a second to upload a call that has just ended.
 _UPLOAD_SECONDS = 3
-_TRIES = 5
 
 
 def back_up(database: Database, out: Path) -> dict[str, Any]:
     """Starts again if someone is erased meanwhile, since nothing can be taken out of a ZIP file."""
-    with contextlib.suppress(Outage):  # A restore finds out that the ledger failed.
-        ledger.save(database, even_if_empty=True)  # So that the rows say where it is.
-    for _ in range(_TRIES):
+    ledger.try_to_save(database, even_if_empty=True)  # So that the rows say where the ledger is.
+    for is_current in erasures.tries(database):
         with tempfile.TemporaryDirectory(prefix=".arena-backup-", dir=out.parent) as scratch:
             draft = Path(scratch, "draft.zip")
-            manifest, erased = _write(database, draft)
-            with database.write() as db:  # No erasure can come between the look and the renaming.
-                if len(erasures(db)) == erased:
+            manifest = _write(database, draft)
+            with database.write():  # No erasure can come between the check and the renaming.
+                if is_current():
                     draft.rename(out)
-                    return manifest
-    raise Outage(f"Someone was erased during each of {_TRIES} tries at a backup. Try again later.")
+                    break
+    return manifest
 
 
-def _write(database: Database, draft: Path) -> tuple[dict[str, Any], int]:
-    """Gives the manifest, and how many were erased when the rows were read.
-
-    The rows are of one moment, and the records are read after it, so none of them is short.
-    """
+def _write(database: Database, draft: Path) -> dict[str, Any]:
+    """Returns the manifest. Records are read after the rows, so that none ends before its row."""
     folder, made_at = database.folder.parent, time.time()
     copy = Database(draft.parent, Deployment.model_validate({}))
     copy.migrate()
     with database.read() as source, copy.write() as target:
         rows = copy_rows(source, target)
         target.exec(update(Call).where(col(Call.stored)).values(stored=False))
-        erased = len(erasures(target))
         calls = privacy.calls_to_keep(target, privacy.retention(folder))
         ended = set(target.exec(select(Call.id).where(col(Call.seconds) > 0)))
     copy.engine.dispose()
@@ -68,7 +60,7 @@ def _write(database: Database, draft: Path) -> tuple[dict[str, Any], int]:
             zip_.write(copy.path, ROWS, compresslevel=1)
             absent = [call for call in calls if not _add_record(zip_, database, call, calls[call])]
             if ended.intersection(absent):
-                time.sleep(_UPLOAD_SECONDS * database.records.is_shared)
+                time.sleep(_UPLOAD_SECONDS if database.records.is_shared else 0)
                 absent = [c for c in absent if not _add_record(zip_, database, c, calls[c])]
             missing = [call for call in absent if call in ended]
             manifest = {"format": FORMAT, "version": VERSION, "made_at": made_at}
@@ -76,11 +68,11 @@ def _write(database: Database, draft: Path) -> tuple[dict[str, Any], int]:
             zip_.writestr(MANIFEST, json.dumps(manifest, indent=2))
         file.flush()
         os.fsync(file.fileno())
-    return manifest, erased
+    return manifest
 
 
 def _study_files(folder: Path) -> list[Path]:
-    """Not `.env`, which holds keys."""
+    """The study's own files, except `.env`, which holds keys."""
     found = [*folder.glob("*.yaml"), *folder.glob("*.yml"), folder / ".gitignore"]
     found += (path for name in STUDY_FOLDERS for path in (folder / name).rglob("*"))
     return sorted(path for path in found if path.is_file())

@@ -1,20 +1,19 @@
-"""Reads back the payment files that `pay.batch_file` wrote."""
+"""Reads back the payment files that `pay.batch_file` wrote, also once a spreadsheet saved them."""
 
-import csv
-import io
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.base.problems import InputError
-from arena.base.textfile import read_text
 from arena.people.ledger.entries import Line
 from arena.people.ledger.lost_batches import prolific_payee
+from arena.tabular import formats, grid
+from arena.tabular.cells import cell_text, key
+from arena.tabular.named import NamedTable
+from arena.tabular.shape import Place, TableError, too_many_rows
 
-_MAX_BYTES = 20 * 10**6
-_COLUMNS = ("batch", "participant", "amount", "currency")
-_AMOUNT = re.compile(r"\d{1,7}([.,]\d{1,2})?")
+_PLAIN = NamedTable("payment", ("batch", "participant", "amount", "currency"), (), 1_000_000)
 _ADVICE = "give the file as the arena wrote it"
 
 
@@ -28,48 +27,56 @@ class BatchFile(NamedTuple):
 
 
 def read_batch_file(path: Path) -> BatchFile:
-    rows = _rows(path)
-    header = [cell.lower() for cell in rows[0][1]]
-    if not set(_COLUMNS) <= set(header):
-        lines = []
-        for line, row_cells in rows:
-            cells = [cell for cell in row_cells if cell]
-            if cells[0].lower() in ("total", "sum"):
-                continue
-            if len(cells) != 2 or not re.fullmatch(r"[0-9A-Za-z]+", cells[0]):
-                raise InputError.at(path, line, f"is no `id,amount` line of a batch; {_ADVICE}")
-            lines.append(Line(prolific_payee(cells[0]), "", _hundredths(path, line, cells[1])))
-        return BatchFile(path, "prolific", lines)
+    try:
+        sheets = grid.sheets(formats.table_bytes(path), str(path), _PLAIN.max_rows)
+        if any(len(sheet) == _PLAIN.max_rows for sheet in sheets.values()):
+            raise too_many_rows(None, _PLAIN)
+        rows = [(row[0], _texts(*row)) for sheet in sheets.values() for row in sheet]
+        rows = [(place, cells) for place, cells in rows if not _is_total(cells)]
+        if not rows:
+            raise TableError(None, f"is empty; {_ADVICE}")
+        for index, (_, cells) in enumerate(rows):
+            if _PLAIN.count_known(cells) == len(_PLAIN.required):
+                return _plain_batch(path, rows[index:])
+        return BatchFile(path, "prolific", [_prolific_line(*row) for row in rows])
+    except TableError as error:
+        raise error.in_file(path) from error
+
+
+def _plain_batch(path: Path, rows: list[tuple[Place, list[str]]]) -> BatchFile:
+    """The first row is the header."""
     lines, batches = [], set()
-    for line, cells in rows[1:]:
-        row = dict(zip(header, cells, strict=False))
-        number, payee, amount, currency = (row.get(name, "") for name in _COLUMNS)
+    for place, cells in rows[1:]:
+        row = dict(zip(map(key, rows[0][1]), cells, strict=False))
+        number, payee, amount, currency = (row.get(name, "") for name in _PLAIN.required)
         if not re.fullmatch(r"[1-9]\d{0,7} [0-9a-f]{20} [A-Z]{3}", f"{number} {payee} {currency}"):
-            cause = f"lacks a batch's number, a pseudonym or a currency; {_ADVICE}"
-            raise InputError.at(path, line, cause)
-        lines.append(Line(payee, "", _hundredths(path, line, amount)))
+            raise TableError(place, f"lacks a batch's number, a pseudonym or a currency; {_ADVICE}")
+        lines.append(Line(payee, "", _hundredths(place, amount)))
         batches.add((int(number), currency))
     if len(batches) != 1:
-        raise InputError.at(path, None, f"should hold exactly one batch; {_ADVICE}")
+        raise TableError(None, f"should hold exactly one batch; {_ADVICE}")
     return BatchFile(path, "csv", lines, *batches.pop())
 
 
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    """With their line numbers. A spreadsheet may have saved the file with another delimiter."""
-    text = read_text(path, _MAX_BYTES)
-    first = text.lstrip().partition("\n")[0]
-    delimiter = next((mark for mark in ";\t" if mark in first), ",")
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def _prolific_line(place: Place, cells: list[str]) -> Line:
+    cells = [cell for cell in cells if cell]
+    if len(cells) != 2 or not re.fullmatch(r"[0-9A-Za-z]+", cells[0]):
+        raise TableError(place, f"is no `id,amount` line of a batch; {_ADVICE}")
+    return Line(prolific_payee(cells[0]), "", _hundredths(place, cells[1]))
+
+
+def _texts(place: Place, cells: Sequence[object]) -> list[str]:
     try:
-        rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise InputError.at(path, reader.line_num, f"is not valid CSV ({error})") from error
-    if not (rows := [(line, cells) for line, cells in rows if any(cells)]):
-        raise InputError.at(path, None, f"is empty; {_ADVICE}")
-    return rows
+        return [cell_text(cell, "each cell") for cell in cells]
+    except ValueError as error:
+        raise TableError(place, str(error)) from error
 
 
-def _hundredths(path: Path, line: int, text: str) -> int:
-    if not _AMOUNT.fullmatch(text):
-        raise InputError.at(path, line, f"has no amount such as 12.50, but {text[:40]!r}")
+def _is_total(cells: list[str]) -> bool:
+    return key(next(filter(None, cells), "")) in ("total", "sum")
+
+
+def _hundredths(place: Place, text: str) -> int:
+    if not re.fullmatch(r"\d{1,7}([.,]\d{1,2})?", text):
+        raise TableError(place, f"has no amount such as 12.50, but {text[:40]!r}")
     return int(100 * Decimal(text.replace(",", ".")))

@@ -13,29 +13,23 @@ from arena.operations.batch_files import BatchFile, read_batch_file
 from arena.people import participants, privacy
 from arena.people.ledger import ledger, lost_batches
 from arena.people.ledger.entries import (
-    Entry,
     Erased,
     Gap,
     KeptAt,
     Paid,
     Reconciled,
-    known_names,
     open_gaps,
     remember,
     remembered,
     study_id,
 )
 from arena.people.ledger.places import InFolder, Place
+from arena.people.ledger.replay import Replayed, replay
 from arena.store.database import Database
-from arena.store.tables import AuditEntry, Participant
+from arena.store.tables import AuditEntry
 from arena.study import audit
 
 _RESTORED = "restored a backup"
-
-
-class Applied(NamedTuple):
-    batches: list[int]
-    erased: list[str]
 
 
 class Evidence(NamedTuple):
@@ -44,16 +38,17 @@ class Evidence(NamedTuple):
     erased: Sequence[str]
 
 
-def after_restore(database: Database, db: Session, author: str, made_at: float) -> Applied:
-    """`db` holds the backup's rows, which are not yet in `database`."""
+def after_restore(database: Database, db: Session, author: str, made_at: float) -> Replayed:
+    """Applies the ledger to the backup's rows in `db`, and notes any doubt that it is whole."""
     made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(made_at))
     audit.note(db, author, _RESTORED, detail=f"made on {made}")
     reading = ledger.read(database, db)
     doubts = reading.doubts
     if not remembered(db, KeptAt):  # So an earlier restore of it may have left no trace here.
         doubts = [*doubts, "The backup is from a release that kept no ledger."]
-    applied = _apply(db, author, reading.news)
-    if not (doubts or any(isinstance(new, Paid | Erased | Reconciled) for new in reading.news)):
+    applied = replay(db, author, reading.new_entries)
+    is_newer = any(isinstance(new, Paid | Erased | Reconciled) for new in reading.new_entries)
+    if not (doubts or is_newer):
         doubts = ["No ledger with anything newer than the backup was found."]
     if doubts and study_id(db):
         remember(db, Gap(backup_made_at=made_at, cause=" ".join(doubts)))
@@ -73,37 +68,21 @@ def gather(database: Database, paths: Sequence[Path], erased: Sequence[str]) -> 
         return Evidence(ledger.read(database, db, places), files, erased)
 
 
-def reconcile(db: Session, author: str, evidence: Evidence, study: StudyConfig) -> Applied:
-    """Takes the operator's word that the evidence is complete, and lets batches be made again."""
-    applied = _apply(db, author, evidence.reading.news)
+def reconcile(db: Session, author: str, evidence: Evidence, study: StudyConfig) -> Replayed:
+    """Applies the evidence, which the operator says is complete, and allows batches again."""
+    applied = replay(db, author, evidence.reading.new_entries)
     currency = study.settings.pay.currency
     batches = applied.batches + _put_back_files(db, author, evidence.files, currency)
-    named = [
-        Erased(
-            participant=who, earned_code=privacy.earned_code(db, study, participants.find(db, who))
-        )
-        for who in evidence.erased
-    ]
-    erased = applied.erased + _apply(db, author, named).erased
+    named = []
+    for who in evidence.erased:
+        code = privacy.earned_code(db, study, participants.find(db, who))
+        named.append(Erased(participant=who, earned_code=code))
+    erased = applied.erased + replay(db, author, named).erased
     settled = (*open_gaps(db), *evidence.reading.lost)
     remember(db, Reconciled(settles=[entry.name for entry in settled]))
     detail = f"batches put back: {len(batches):,}; erasures: {len(erased):,}"
     audit.note(db, author, "reconciled the pay", detail=detail)
-    return Applied(sorted(batches), erased)
-
-
-def _apply(db: Session, author: str, entries: Sequence[Entry]) -> Applied:
-    known, erased = known_names(db), []
-    news = {entry.name: entry for entry in entries if entry.name not in known}.values()
-    people = set(db.exec(select(Participant.id)))
-    for entry in news:
-        if isinstance(entry, Erased) and entry.participant in people:
-            privacy.erase_rows(db, author, entry.participant, entry.earned_code, "after a restore")
-            erased.append(entry.participant)
-        elif not isinstance(entry, Paid):
-            remember(db, entry)
-    batches = lost_batches.put_back(db, author, [one for one in news if isinstance(one, Paid)])
-    return Applied(batches, erased)
+    return Replayed(sorted(batches), erased)
 
 
 def _put_back_files(db: Session, author: str, files: list[BatchFile], currency: str) -> list[int]:
@@ -150,7 +129,7 @@ def _put_back_files(db: Session, author: str, files: list[BatchFile], currency: 
 
 
 def _could_be_later(db: Session, file: BatchFile, people: dict[str, str], moment: float) -> bool:
-    """A later batch would have paid each of its people all that the backup owes them."""
+    """Whether the file covers all that the backup owes its people, as a later batch would."""
     owed = {}
     for line in file.lines:
         earnings = lost_batches.unpaid_before(db, people.get(line.payee, ""), moment)

@@ -1,12 +1,16 @@
 """Makes a study from a backup. It never replaces a study's data or files."""
 
 import json
+import re
 import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
+
+from sqlmodel import select
 
 from arena.base.problems import InputError
 from arena.catalog.settings.deployment import Deployment
@@ -14,16 +18,23 @@ from arena.operations import moving, reconcile
 from arena.operations.backup import FORMAT, MANIFEST, RECORDS, ROWS, VERSION
 from arena.people import pay, privacy
 from arena.store.database import Database
+from arena.store.records import Records
+from arena.store.tables import Call
+from arena.study import audit
 
 _MAX_MANIFEST_BYTES = 20 * 10**6
 _LATEST_TIME = 10**11
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
-def restore(backup: Path, folder: Path, author: str) -> dict[str, Any]:
-    """Into PostgreSQL and the bucket, if the folder's variables name them.
+def restore(
+    backup: Path, folder: Path, author: str, confirm: Callable[[int], object]
+) -> dict[str, Any]:
+    """Restores into the folder, or into PostgreSQL and a bucket if its variables name them.
 
-    Gives the manifest, with what the ledger changed.
+    Records there of calls that the backup lacks are deleted: nothing says whose they are, so no
+    erasure could reach them. Another study may still use a bucket, so `confirm` first gets their
+    number, and may raise. Returns the manifest, with what was changed.
     """
     try:
         archive = zipfile.ZipFile(backup)
@@ -37,9 +48,12 @@ def restore(backup: Path, folder: Path, author: str) -> dict[str, Any]:
             database = _prepare(folder, sum(entry.file_size for entry in archive.infolist()))
             with database.alone(), tempfile.TemporaryDirectory(dir=database.folder) as scratch:
                 archive.extractall(scratch)
-                _check_rows(Path(scratch), backup)
+                unpacked = Database(Path(scratch), Deployment.model_validate({}))
+                later = _stored_calls(database.records) - _calls_in(unpacked, backup)
+                if later and database.records.is_shared:
+                    confirm(len(later))
                 _put_files_in_place(Path(scratch), folder)
-                changes = _bring_up_to_date(Path(scratch), database, author, manifest["made_at"])
+                changes = _bring_up_to_date(unpacked, database, author, manifest["made_at"], later)
                 _put_data_in_place(Path(scratch), folder)
     except _DAMAGE as error:
         raise InputError.at(backup, None, f"is damaged: {error}") from error
@@ -47,7 +61,7 @@ def restore(backup: Path, folder: Path, author: str) -> dict[str, Any]:
         raise InputError.at(folder, None, f"cannot be written: {error.strerror}") from error
     if old_file := moving.move(database).old_file:
         old_file.unlink()
-    # The folder or the bucket may hold copies of its own.
+    # The files are gone already. These two note that in the rows.
     privacy.remove_erased_records(database)
     privacy.expire_audio(database, privacy.retention(folder))
     return manifest | changes
@@ -86,33 +100,51 @@ def _prepare(folder: Path, size: int) -> Database:
     return database
 
 
-def _check_rows(scratch: Path, backup: Path) -> None:
-    found = Database(scratch, Deployment.model_validate({}))
+def _calls_in(unpacked: Database, backup: Path) -> set[str]:
     try:
-        found.upgrade()
+        unpacked.upgrade()
+        with unpacked.read() as db:
+            return set(db.exec(select(Call.id)))
     except InputError as error:
         raise InputError.at(backup, None, f"its database {error.problems[0].message}") from error
     finally:
-        found.engine.dispose()
-    found.forget_deleted()
+        unpacked.engine.dispose()
+
+
+def _stored_calls(records: Records) -> set[str]:
+    """The ids of the calls that have files in the folder or in the bucket."""
+    names = [f"{path.parent.name}/{path.name}" for path in records.root.glob("*/*")]
+    if records.is_shared:
+        names += records.bucket.names("")
+    return {name.partition("/")[0] for name in names if re.match(r"[0-9a-f]{20}/", name)}
 
 
 def _bring_up_to_date(
-    scratch: Path, database: Database, author: str, made_at: float
+    unpacked: Database, database: Database, author: str, made_at: float, later: set[str]
 ) -> dict[str, Any]:
-    """Before any data is in place, so that no crash leaves a study that pays or serves too much."""
-    found = Database(scratch, Deployment.model_validate({}))
-    with found.write() as db:
+    """Applies the ledger, and deletes what may not be kept, in the backup and at its destination.
+
+    No row is in place yet, so a crash cannot leave a study that pays or serves too much.
+    """
+    with unpacked.write() as db:
         changes = reconcile.after_restore(database, db, author, made_at)._asdict()
-        changes["unreconciled"] = pay.unreconciled(db)
-        calls = privacy.calls_to_keep(db, privacy.retention(database.folder.parent))
-    for call_id in found.records.held_here():
-        if call_id not in calls:
-            found.records.delete(call_id)
-        elif not calls[call_id]:
-            found.records.delete_audio(call_id)
-    found.engine.dispose()
-    found.forget_deleted()
+        changes |= {"unreconciled": pay.unreconciled(db), "deleted_records": sorted(later)}
+        if later:
+            audit.note(
+                db, author, "deleted records that the backup lacks", detail=f"{len(later):,} calls"
+            )
+        known = set(db.exec(select(Call.id)))
+        keeps_audio = privacy.calls_to_keep(db, privacy.retention(database.folder.parent))
+    for call_id in later:
+        database.records.delete(call_id)
+    for records in (unpacked.records, database.records):
+        for call_id in _stored_calls(records) & known:
+            if call_id not in keeps_audio:
+                records.delete(call_id)
+            elif not keeps_audio[call_id]:
+                records.delete_audio(call_id)
+    unpacked.engine.dispose()
+    unpacked.forget_deleted()
     return changes
 
 
@@ -120,7 +152,8 @@ def _put_files_in_place(scratch: Path, folder: Path) -> None:
     if not (folder / "study.yaml").exists():
         files = (path for path in scratch.rglob("*") if path.is_file())
         for path in sorted(files, key=lambda path: path.name == "study.yaml"):
-            place = folder / (name := path.relative_to(scratch))
+            name = path.relative_to(scratch)
+            place = folder / name
             if name.parts[0] not in ("data", "ledger", MANIFEST, ".env") and not place.exists():
                 place.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, place)

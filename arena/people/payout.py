@@ -2,25 +2,21 @@
 
 from arena.base.problems import Outage
 from arena.people import pay
-from arena.people.ledger import ledger, lost_batches
-from arena.people.ledger.entries import KeptAt, Paid, known_names, remember
+from arena.people.ledger import ledger
+from arena.people.ledger.entries import Decided, Entry, KeptAt, Paid
+from arena.people.ledger.replay import replay
 from arena.store.database import Database
 from arena.store.locks import Concern
 from arena.study import audit
 
 
 def new_batch(database: Database, author: str, format_: pay.Format) -> pay.Batch:
-    """First takes in what another copy of the study has paid."""
+    """Makes a batch, after taking in what other copies of the study have paid or withheld."""
     ledger.save(database, even_if_empty=True)  # No batch is made while the ledger fails.
     with database.read() as db:
-        news = ledger.read(database, db).news
+        entries = ledger.read(database, db).new_entries
     with database.write() as db:
-        known = known_names(db)
-        news = [entry for entry in news if entry.name not in known]
-        lost_batches.put_back(db, author, [entry for entry in news if isinstance(entry, Paid)])
-        for entry in news:
-            if isinstance(entry, KeptAt):
-                remember(db, entry)
+        replay(db, author, filter(_is_about_pay, entries))
     with database.write(Concern.PAY) as db:
         batch = pay.make_batch(db, author, format_)
     _save(database, batch.id)
@@ -28,13 +24,19 @@ def new_batch(database: Database, author: str, format_: pay.Format) -> pay.Batch
 
 
 def hand_out(database: Database, author: str, batch_id: int) -> str:
-    """Nobody can pay from a batch that the ledger lacks, wherever a crash came."""
+    """Returns a batch's file, but only once the ledger has the batch."""
     with database.read() as db:
         text = pay.batch_file(db, batch_id)
     _save(database, batch_id)
     with database.write(Concern.STAFF) as db:
         audit.note(db, author, "downloaded a pay batch", str(batch_id))
     return text
+
+
+def _is_about_pay(entry: Entry) -> bool:
+    if isinstance(entry, Decided):
+        return entry.action != "removed an account"
+    return isinstance(entry, Paid | KeptAt)
 
 
 def _save(database: Database, batch_id: int) -> None:

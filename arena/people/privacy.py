@@ -1,7 +1,6 @@
 """Erases a participant's data, and lets audio expire."""
 
 import contextlib
-import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -22,18 +21,15 @@ from arena.store.locks import Concern
 from arena.store.tables import Annotation, Attempt, Battle, Call, Participant, ScreeningTry, Vote
 from arena.study import audit
 
-log = logging.getLogger(__name__)
-
 _BATCH = 200
 
 
 def erase(
     database: Database, author: str, participant_id: str, study: StudyConfig | None = None
 ) -> bool:
-    """What stays is that battles and calls took place, their cost, the consent and the pay.
+    """Erases their data. Returns False if some is left for `remove_erased_records` to delete.
 
-    A completion code that they have earned stays too. Without `study`, the folder's is read.
-    False if some bytes are still on the disk, for `remove_erased_records` to take later.
+    The consent, the pay, an earned completion code, and the fact and cost of each call are kept.
     """
     with contextlib.suppress(InputError):  # A fault in the YAML must not hold up an erasure.
         study = study or load_study(database.folder.parent)
@@ -47,7 +43,7 @@ def erase(
 
 
 def earned_code(db: Session, study: StudyConfig | None, participant: Participant) -> str | None:
-    """Ask before an erasure, which removes what it follows from.
+    """The completion code that they have earned. Ask before erasing the data it depends on.
 
     Without the study's rules, a doubt goes in the participant's favour.
     """
@@ -88,16 +84,11 @@ def erase_rows(
 
 
 def remove_erased_records(database: Database) -> bool:
-    """Whether nothing is left. A call that still runs would write again, so it has to wait.
+    """Deletes the records of erased calls, and returns whether nothing is left.
 
-    It also writes the erasures to the ledger, and so makes up for a crash just after one.
+    A running call's record waits until the call ends. Erasures are written to the ledger here.
     """
-    is_in_ledger = True
-    try:
-        ledger.save(database)
-    except Outage as error:
-        log.error("%s A restore would not repeat the latest erasures.", error)
-        is_in_ledger = False
+    is_in_ledger = ledger.try_to_save(database)
     with database.read() as db:
         calls = db.exec(select(Call).where(Call.erased, Call.kept != "nothing")).all()
     orphans.end_orphaned_calls(database, [call.id for call in calls])
@@ -114,7 +105,7 @@ def remove_erased_records(database: Database) -> bool:
 
 
 def retention(folder: Path) -> ConsentSettings:
-    """If the settings cannot be read, only the time that was promised with each call holds."""
+    """How long audio is kept. With unreadable settings, only each call's own limit applies."""
     try:
         return load_settings(folder).consent
     except InputError:
@@ -142,7 +133,7 @@ def expire_audio(database: Database, settings: ConsentSettings) -> int:
 def _delete(
     database: Database, calls: Sequence[tuple[str, bool]], remove: Callable[[str], None], kept: str
 ) -> None:
-    """In batches, since a transaction for each call would keep all other writers waiting."""
+    """Deletes files, and notes it in batches so that other writers are not kept waiting."""
     for start in range(0, len(calls), _BATCH):
         batch = calls[start : start + _BATCH]
         for call_id, _ in batch:

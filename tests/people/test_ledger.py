@@ -6,11 +6,13 @@ import time
 import zipfile
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from arena.base.problems import Outage
 from arena.battles import steps
 from arena.call.endings import Ending
+from arena.operations.batch_files import read_batch_file
 from arena.people import pay, privacy
 from arena.people.ledger import ledger
 from arena.store.database import Database
@@ -141,6 +143,69 @@ def test_a_second_restore_knows_what_the_first_has_paid_and_so_does_the_original
     assert "second is gone" in restore(arena, "fourth")["unreconciled"]["cause"]
 
 
+@pytest.mark.parametrize("route", ["console", "command"])
+def test_withheld_pay_and_removed_accounts_outlast_a_restore(study, arena, route):
+    held, freed = (person["id"] for person in study.people)
+
+    def decide(who, decision):
+        if route == "console":
+            body = {"decision": decision, "reason": "a secret reason"}
+            study.operator.post(f"/api/participants/{who}/decision", json=body).raise_for_status()
+        else:
+            arena("participants", decision.replace("_", "-"), "study", who, "--reason", "a secret")
+
+    for name in ("Ann", "Bo"):
+        arena("accounts", "add", "study", name, "--role", "operator")
+    decide(freed, "withhold_pay")
+    back_up(arena, "study", "later.zip")
+    if route == "console":
+        study.operator.post("/api/accounts/remove", json={"name": "Ann"})
+    else:
+        arena("accounts", "remove", "study", "Ann")
+    restore(arena, "trial", "later.zip")
+    assert [row["name"] for row in arena("accounts", "list", "trial", "--json")[1]["rows"]] == [
+        "Bo"
+    ]
+    decide(freed, "release_pay"), decide(held, "release_pay"), decide(held, "withhold_pay")
+    lose_data(study)
+    restore(arena, "study", "later.zip")
+    assert b"a secret" not in stored(Path("study/ledger"))
+    arena("reconcile", "study", "--yes")
+    assert new_batch(arena, "study", "1.csv") == [f"{2:024x},0.70"]
+
+
+def test_a_restore_into_the_old_folder_deletes_the_later_records_and_says_so(study, arena):
+    later = study.people[0].battle()[0]
+    record(study, later, "pangolin", process=False)
+    (notes := Path("study/data/records/notes.txt")).write_text("mine")
+    study.database.engine.dispose()
+    study.database.path.unlink()
+    assert restore(arena, "study")["deleted_records"] == [later]
+    left = stored(Path("study"))
+    assert (b"pangolin" in left, b"quetzal" in left, notes.exists()) == (False, True, True)
+    log = arena("study", "log", "study", "--json")[1]["rows"]
+    assert "deleted records that the backup lacks" in [row["action"] for row in log]
+
+
+@pytest.mark.services
+def test_a_restore_asks_before_it_deletes_later_records_in_a_bucket(
+    study, arena, storage, monkeypatch, tmp_path
+):
+    later = study.people[0].battle()[0]
+    record(study, later, "pangolin", process=False)
+    variables = storage.bucket()
+    for folder in (study.folder, tmp_path / "new"):
+        set_variables(folder, variables)
+    assert arena("move", "study")[0] == 0
+    before = set(storage.keys(variables))
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    status, _, error = arena("restore", "b.zip", "new")
+    assert (status, "1 call" in error, set(storage.keys(variables))) == (1, True, before)
+    assert arena("restore", "b.zip", "new", "--yes", "--json")[1]["deleted_records"] == [later]
+    gone = before - set(storage.keys(variables))
+    assert gone == {key for key in before if later in key} and len(gone) == 2
+
+
 def test_a_trial_restore_does_not_stop_the_original(study, arena):
     assert restore(arena, "trial")["unreconciled"]
     shutil.rmtree("trial")
@@ -251,6 +316,15 @@ def test_batch_files_as_people_keep_them(study, arena):
     assert arena("reconcile", "new", "paid.csv", "--yes")[0] == 0
     assert standing(arena, "new") == (["0.20"], {1: "1.20"})
     assert new_batch(arena, "new", "2.csv") == [f"{2:024x},0.20"]
+
+
+def test_a_batch_file_that_was_saved_as_a_workbook(tmp_path):
+    book, payee = openpyxl.Workbook(), "ab" * 10
+    header = ["batch", "participant", "amount", "currency"]
+    for cells in (["Paid in May"], header, [3, payee, 0.7, "GBP"], ["Total", None, 0.7]):
+        book.active.append(cells)
+    book.save(path := tmp_path / "paid.xlsx")
+    assert read_batch_file(path) == (path, "csv", [(payee, "", 70)], 3, "GBP")
 
 
 def test_no_file_leaves_before_the_ledger_has_its_batch(study, arena, monkeypatch):

@@ -1,23 +1,17 @@
 """`arena accounts`."""
 
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import typer
 
-from arena.cli.database import author, public_url, writing
+from arena.cli.database import author, database_of, public_url, writing
 from arena.cli.options import AsJson, StudyFolder
 from arena.cli.output import listing, say
 
 app = typer.Typer(help="Give people access to the console.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
-
-
-class Role(StrEnum):
-    OPERATOR = "operator"
-    REVIEWER = "reviewer"
-    ANALYST = "analyst"
+Role = Literal["operator", "reviewer", "analyst"]
 
 
 @app.command()
@@ -28,9 +22,8 @@ def add(
     from arena.people import accounts
 
     url = public_url(folder)
-    chosen: Any = role.value
     with writing(folder) as db:
-        token = accounts.add(db, author(), name, chosen)
+        token = accounts.add(db, author(), name, role)
     link = f"{url}/operator#token={token}"
     say(as_json, {"token": token, "link": link}, link)
 
@@ -49,7 +42,10 @@ def list_accounts(folder: StudyFolder, as_json: AsJson = False) -> None:
 def remove(folder: StudyFolder, name: Name, as_json: AsJson = False) -> None:
     """End an account's access at once. What it did stays in the log."""
     from arena.people import accounts
+    from arena.people.ledger import ledger
 
-    with writing(folder) as db:
-        accounts.remove(db, author(), name)
+    with database_of(folder) as database:
+        with database.write() as db:
+            accounts.remove(db, author(), name)
+        ledger.try_to_save(database)
     say(as_json, {"name": name}, "Removed.")

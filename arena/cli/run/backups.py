@@ -9,7 +9,7 @@ import typer
 from arena.base.files import writing_to
 from arena.base.problems import InputError
 from arena.cli.database import author, open_database
-from arena.cli.options import AsJson, StudyFolder
+from arena.cli.options import AsJson, StudyFolder, Yes
 from arena.cli.output import plural, say
 
 
@@ -36,13 +36,25 @@ def backup(
 def restore(
     file: Annotated[Path, typer.Argument(metavar="BACKUP", help="Made by `arena backup`.")],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="New, or a study without data.")],
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Make a study from a backup."""
     from arena.operations.restore import restore as restore_study
 
-    found = restore_study(file, folder, author())
+    def confirm(count: int) -> None:
+        question = (
+            f"The bucket has the records of {plural(count, 'call')} that the backup lacks. If a "
+            "running study uses this bucket, answer no and restore into another. Delete them?"
+        )
+        if not yes:
+            typer.confirm(question, abort=True, err=True)
+
+    found = restore_study(file, folder, author(), confirm)
     lines = [f"Restored {_contents(found)}."]
+    if deleted := found["deleted_records"]:
+        calls = plural(len(deleted), "call")
+        lines.append(f"Deleted the records of {calls} that the backup lacks.")
     if found["batches"]:
         numbers = ", ".join(map(str, found["batches"]))
         lines.append(f"By the ledger, these later batches count as paid: {numbers}.")

@@ -8,7 +8,7 @@ import typer
 
 from arena.base.problems import InputError
 from arena.cli.database import author, database_of, public_url, writing
-from arena.cli.options import AsJson, StudyFolder
+from arena.cli.options import AsJson, StudyFolder, Yes
 from arena.cli.output import listing, plural, say, write_new
 
 app = typer.Typer(help="Invite, list, exclude and erase participants.", no_args_is_help=True)
@@ -90,9 +90,12 @@ def _decision(name: Any) -> Callable[..., None]:
         as_json: AsJson = False,
     ) -> None:
         from arena.people import participants
+        from arena.people.ledger import ledger
 
-        with writing(folder) as db:
-            participants.decide(db, author(), participant, name, reason)
+        with database_of(folder) as database:
+            with database.write() as db:
+                participants.decide(db, author(), participant, name, reason)
+            ledger.try_to_save(database)
         say(as_json, {"participant": participant, "decision": name}, "Done.")
 
     return command
@@ -106,7 +109,7 @@ for _name, _help in _DECISIONS.items():
 def erase(
     folder: StudyFolder,
     participant: Who,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete their recordings, transcripts, answers and votes, for good."""

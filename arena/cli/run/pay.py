@@ -1,8 +1,7 @@
 """`arena pay`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,10 +11,7 @@ from arena.cli.database import author, database_of
 from arena.cli.options import AsJson, StudyFolder
 from arena.cli.output import listing, say, write_new
 
-
-class Format(StrEnum):
-    PROLIFIC = "prolific"
-    CSV = "csv"
+Format = Literal["prolific", "csv"]
 
 
 def pay(
@@ -36,14 +32,14 @@ def pay(
 
     if (new and again) or bool(new or again) != bool(out):
         raise InputError.at(folder, None, "give --out FILE together with either --new or --again")
-    chosen: Any = new and new.value
     with database_of(folder) as database:
         orphans.end_orphaned_calls(database)  # A call that a crash left open is paid too.
         batch = again
         if out:
             write_new(out, "")  # A file that cannot be written must not cost a batch.
             try:
-                batch = again or payout.new_batch(database, author(), chosen).id
+                batch = payout.new_batch(database, author(), new).id if new else again
+                assert batch
                 text = payout.hand_out(database, author(), batch)
                 with writing_to(out):
                     out.write_text(text, encoding="utf-8", newline="")

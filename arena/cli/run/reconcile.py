@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli.database import author, database_of
-from arena.cli.options import AsJson, StudyFolder
+from arena.cli.options import AsJson, StudyFolder, Yes
 from arena.cli.output import listing, plural, say
 
 if TYPE_CHECKING:
     from sqlmodel import Session
 
-    from arena.operations.reconcile import Applied
+    from arena.people.ledger.replay import Replayed
 
 
 def reconcile(
@@ -28,7 +28,7 @@ def reconcile(
         list[str] | None,
         typer.Option(metavar="PARTICIPANT", help="Someone erased since. May be repeated."),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Say what was paid since a restored backup, so that batches can be made again."""
@@ -46,7 +46,9 @@ def reconcile(
                 trial = _outcome(db, reconciling.reconcile(db, author(), evidence, study))
                 db.rollback()
             typer.echo(_described(trial), err=True)
-            question = "\nWhat is owed will be paid. Is that all that was paid and erased?"
+            question = (
+                "\nWhat is owed will be paid. Is that all that was paid, withheld and erased?"
+            )
             typer.confirm(question, abort=True, err=True)
         with database.write() as db:
             outcome = _outcome(db, reconciling.reconcile(db, author(), evidence, study))
@@ -56,7 +58,7 @@ def reconcile(
     say(as_json, outcome, f"{_described(outcome)}\n\n{done}" if yes else done)
 
 
-def _outcome(db: "Session", applied: "Applied") -> dict[str, Any]:
+def _outcome(db: "Session", applied: "Replayed") -> dict[str, Any]:
     from arena.people import pay
 
     now = pay.summary(db)

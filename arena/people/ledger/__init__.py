@@ -1,1 +1,1 @@
-"""Keeps pay batches and erasures outside the database, so that no restore undoes them."""
+"""Keeps batches, erasures and decisions outside the database, so no restore undoes them."""

@@ -1,22 +1,23 @@
-"""What a ledger says, and which of that a study's database knows.
+"""The kinds of entry in a ledger, and which entries a study's database knows.
 
-An entry never changes, and names people only by pseudonym or hash. The database knows its own
-batches and erasures from its tables, and keeps every other entry as a setting.
+An entry never changes, and names participants only by pseudonym or hash. The database knows
+batches, erasures and decisions from its tables, and keeps every other entry as a setting.
 """
 
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator
-from typing import Annotated, Literal, NamedTuple, TypeVar
+from typing import Annotated, Literal, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, Field, TypeAdapter
 from sqlmodel import Session, col, select
 
 from arena.store.settings import setting, store_setting
-from arena.store.tables import Earning, Participant, PayBatch, Setting, new_id
+from arena.store.tables import AuditEntry, Earning, Participant, PayBatch, Setting, new_id
 
 _SETTING = "ledger/"
 _Id = Annotated[str, Field(pattern=r"^\w+$")]
+_Action = Literal["withheld pay", "released pay", "removed an account"]
 
 
 class Line(NamedTuple):
@@ -36,7 +37,7 @@ class Paid(BaseModel):
     lines: list[Line]
     # For a batch that is known only from its file: the times between which it was made.
     made_between: tuple[float, float] | None = None
-    # The entry by which this database had the batch already.
+    # The name under which this database knew the same batch already.
     same_as: str | None = None
 
     @property
@@ -52,6 +53,20 @@ class Erased(BaseModel):
     @property
     def name(self) -> str:
         return f"erased-{self.participant}"
+
+
+class Decided(BaseModel):
+    """A line of the audit log without its reason, which is free text."""
+
+    kind: Literal["decision"] = "decision"
+    author: str
+    action: _Action
+    subject: str
+    created_at: float
+
+    @property
+    def name(self) -> str:
+        return f"decision-{self.created_at * 1e6:.0f}"
 
 
 class _Note(BaseModel):
@@ -79,13 +94,13 @@ class Gap(_Note):
 
 
 class Reconciled(_Note):
-    """The operator's word that the gaps and the lost places of these names hide nothing."""
+    """The operator has confirmed that nothing is missing despite these gaps and lost places."""
 
     kind: Literal["reconciled"] = "reconciled"
     settles: list[str]
 
 
-Entry = Paid | Erased | KeptAt | Gap | Reconciled
+Entry = Paid | Erased | Decided | KeptAt | Gap | Reconciled
 ENTRY: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="kind")])
 _Kind = TypeVar("_Kind", bound=Entry)
 
@@ -122,7 +137,7 @@ def known_names(db: Session) -> set[str]:
     stored = db.exec(select(Setting.name).where(col(Setting.name).startswith(_SETTING)))
     names = {name.removeprefix(_SETTING) for name in stored}
     names |= set(map(_batch_name, db.exec(select(PayBatch.created_at))))
-    return names | {entry.name for entry in erasures(db)}
+    return names | {entry.name for entry in (*erasures(db), *_decisions(db))}
 
 
 def known_entries(db: Session, names: Collection[str]) -> Iterator[Entry]:
@@ -131,7 +146,7 @@ def known_entries(db: Session, names: Collection[str]) -> Iterator[Entry]:
         if stored := db.get(Setting, _SETTING + name):
             left.remove(name)
             yield ENTRY.validate_python(stored.content)
-    yield from (entry for entry in erasures(db) if entry.name in left)
+    yield from (entry for entry in (*erasures(db), *_decisions(db)) if entry.name in left)
     columns = select(Earning.participant_id, Earning.earned_by, Earning.amount)
     for batch in db.exec(select(PayBatch)).all():
         if _batch_name(batch.created_at) in left:
@@ -145,6 +160,11 @@ def erasures(db: Session) -> list[Erased]:
     return [Erased(participant=who, earned_code=code) for who, code in found]
 
 
+def _decisions(db: Session) -> list[Decided]:
+    logged = db.exec(select(AuditEntry).where(col(AuditEntry.action).in_(get_args(_Action))))
+    return [Decided.model_validate(line, from_attributes=True) for line in logged]
+
+
 def _batch_name(created_at: float) -> str:
-    """Not its number, which two copies of a study may both have given out."""
+    """Names a batch by its time, since two copies of a study may give out the same number."""
     return f"batch-{created_at * 1e6:.0f}"

@@ -1,10 +1,11 @@
-"""A study's batches and erasures, kept outside its database so that no restore undoes them.
+"""Writes and reads a study's ledger.
 
 Each entry is a file. A study that is restored elsewhere has a ledger of its own there, and goes on
 reading and writing the earlier ones that it can reach, so any of them leads to all that was paid.
 """
 
 import contextlib
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -24,27 +25,26 @@ from arena.people.ledger.entries import (
     study_id,
     unsettled,
 )
-from arena.people.ledger.places import Place, own_place, place_at
+from arena.people.ledger.places import InFolder, Place, own_place, place_at
 from arena.store.database import Database
 from arena.store.locks import Concern
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
 class Reading:
-    # The entries that the database does not know.
-    news: list[Entry] = field(default_factory=list)
-    # Why they may not be all, and the entries of the places that could not be read.
+    new_entries: list[Entry] = field(default_factory=list)
+    # Why some entries may be missing, and the places that could not be read in full.
     doubts: list[str] = field(default_factory=list)
     lost: list[KeptAt] = field(default_factory=list)
 
 
 def save(database: Database, even_if_empty: bool = False) -> None:
-    """Writes what the database knows and the ledger lacks, so it also mends a lost ledger.
-
-    It follows the commit and holds no lock. A batch's file is handed out only after it.
-    """
+    """Writes the entries that the database knows and a ledger lacks. Call it after the commit."""
     with database.read() as db:
-        if not (study := study_id(db)) or not (even_if_empty or known_names(db)):
+        study = study_id(db)
+        if not study or not (even_if_empty or known_names(db)):
             return
         own = own_place(database, study)
         is_listed = own.location in (place.location for place in _in_use(_notes(db)))
@@ -54,49 +54,64 @@ def save(database: Database, even_if_empty: bool = False) -> None:
     with database.read() as db:
         others = {place.location for place in remembered(db, KeptAt)} - {own.location}
     for location in others:
-        # One that is gone stays gone. It may be a trial restore that was deleted.
+        # A ledger that is gone is not written again: it may be a trial restore that was deleted.
         with contextlib.suppress(Outage):
-            if present := (other := place_at(database, location, study)).names():
+            other = place_at(database, location, study)
+            if present := other.names():
                 _fill(database, other, present)
     _fill(database, own, own.names())
-    own.mark_as_original()
+    if isinstance(own, InFolder):
+        own.mark_as_original()
+
+
+def try_to_save(database: Database, even_if_empty: bool = False) -> bool:
+    """For work that must go on while the ledger fails. A running server tries again each minute."""
+    try:
+        save(database, even_if_empty)
+    except Outage as error:
+        log.error("%s A restore would not repeat the latest erasures and decisions.", error)
+        return False
+    return True
 
 
 def read(database: Database, db: Session, also: Iterable[Place] = ()) -> Reading:
-    """From the place of `database`, and from each that the rows in `db` or a ledger name."""
+    """Finds the entries that `db` lacks, in the study's ledger and all others that it leads to."""
     if not (study := study_id(db)):
         return Reading()
     known, notes = known_names(db), _notes(db)
-    news: dict[str, Entry] = {}
+    new_entries: dict[str, Entry] = {}
     faults: dict[str, str | None] = {}
     waiting = [own_place(database, study), *also]
     while waiting:
         for place in waiting:
-            faults[place.location] = _read_place(place, known, news)
-        listed = {one.location for one in (*notes, *news.values()) if isinstance(one, KeptAt)}
+            faults[place.location] = _read_place(place, known, new_entries)
+        entries = [*notes, *new_entries.values()]
+        listed = {entry.location for entry in entries if isinstance(entry, KeptAt)}
         waiting = [place_at(database, location, study) for location in listed - set(faults)]
-    lost = [place for place in _in_use([*notes, *news.values()]) if faults[place.location]]
+    lost = [place for place in _in_use(entries) if faults[place.location]]
     doubts = {f"The ledger at {place.location} {faults[place.location]}." for place in lost}
-    return Reading(list(news.values()), sorted(doubts), lost)
+    return Reading(list(new_entries.values()), sorted(doubts), lost)
 
 
-def _read_place(place: Place, known: set[str], news: dict[str, Entry]) -> str | None:
-    """Adds to `news`, and gives what is wrong with the place."""
+def _read_place(place: Place, known: set[str], new_entries: dict[str, Entry]) -> str | None:
+    """Adds the place's unknown entries to `new_entries`. Returns what is wrong with it."""
     fault = None
     try:
         if not (names := place.names()):
             return "is gone"
-        for name in sorted(names - known - set(news)):
+        for name in sorted(names - known - set(new_entries)):
             try:
                 entry = ENTRY.validate_json(place.get(name))
             except ValidationError:
                 fault = f"has a damaged file, {name}.json"
             else:
                 if entry.name not in known:  # A file manager may have doubled a file.
-                    news[entry.name] = entry
+                    new_entries[entry.name] = entry
     except Outage:
         return "is out of reach"
-    return fault or ("is a copy, and may be out of date" if place.is_copy() else None)
+    if not fault and isinstance(place, InFolder) and place.is_copy():
+        return "is a copy, and may be out of date"
+    return fault
 
 
 def _fill(database: Database, place: Place, present: set[str]) -> None:

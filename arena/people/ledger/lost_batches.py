@@ -13,7 +13,7 @@ from arena.study import audit
 
 
 def prolific_payee(prolific_id: str) -> str:
-    """Prolific's files have no pseudonyms, and a ledger holds no recruiting id."""
+    """Hashes an id from a Prolific file, since a ledger must hold no recruiting id."""
     return f"prolific:{hashed(prolific_id.lower())}"
 
 
@@ -35,13 +35,13 @@ def pay_alike(one: Paid, other: Paid, people: dict[str, str]) -> bool:
 
 
 def put_back(db: Session, author: str, batches: Sequence[Paid]) -> list[int]:
-    """Gives their numbers. Each keeps its own, unless another batch has it."""
+    """Marks the batches as paid, and returns their numbers. A taken number is replaced."""
     if not batches:
         return []
     people, numbers = payees(db), []
     for batch in sorted(batches, key=lambda batch: batch.created_at):
-        if twin := _twin(db, batch, people):
-            remember(db, batch.model_copy(update={"same_as": twin.name}))
+        if same := _same_batch(db, batch, people):
+            remember(db, batch.model_copy(update={"same_as": same.name}))
             continue
         taken = set(db.exec(select(PayBatch.id)))
         number = batch.number
@@ -62,7 +62,7 @@ def put_back(db: Session, author: str, batches: Sequence[Paid]) -> list[int]:
 
 
 def unpaid_before(db: Session, participant_id: str, moment: float) -> Sequence[Earning]:
-    """Those that are due come first. A call that ran during the backup fell due after it."""
+    """Unpaid earnings from before `moment`: those due, then those of calls that still ran."""
     later_calls = select(Call.id).where(Call.started_at > moment)
     later_battles = select(Battle.id).where(Battle.created_at > moment)
     query = (
@@ -79,35 +79,36 @@ def unpaid_before(db: Session, participant_id: str, moment: float) -> Sequence[E
     return db.exec(query.order_by(col(Earning.is_due).desc(), col(Earning.earned_by))).all()
 
 
+def _spend(db: Session, batch: Paid, number: int, line: Line, moment: float) -> int:
+    """Covers the payee's earnings with a sum from a file. Returns what is left of the sum."""
+    left = line.amount
+    for earning in unpaid_before(db, line.payee, moment):
+        if earning.currency != batch.currency:
+            continue
+        if earning.amount > left:
+            if earning.is_due:  # Only a part was paid, and the rest stays owed.
+                earning.amount -= left
+            break
+        earning.is_due, earning.batch_id = True, number
+        left -= earning.amount
+    return left
+
+
 def _mark_as_paid(db: Session, batch: Paid, number: int, line: Line) -> None:
     if batch.made_between:
-        left = line.amount
-        for earning in unpaid_before(db, line.payee, batch.made_between[1]):
-            if earning.currency != batch.currency:
-                continue
-            if earning.amount > left:
-                if earning.is_due:  # Only a part was paid, and the rest stays owed.
-                    earning.amount -= left
-                break
-            earning.is_due, earning.batch_id = True, number
-            left -= earning.amount
-        if not left:
+        line = Line(line.payee, batch.name, _spend(db, batch, number, line, batch.made_between[1]))
+        if not line.amount:
             return
-        line = Line(line.payee, batch.name, left)
-    if (found := db.get(Earning, (line.payee, line.earned_by))) is None:
-        found = Earning(
-            participant_id=line.payee,
-            earned_by=line.earned_by,
-            amount=line.amount,
-            currency=batch.currency,
-            is_due=True,
-        )
-        db.add(found)
-    found.is_due, found.batch_id = True, found.batch_id or number
+    earning = db.get(Earning, (line.payee, line.earned_by))
+    if earning is None:
+        fields = {"earned_by": line.earned_by, "amount": line.amount, "currency": batch.currency}
+        db.add(Earning(participant_id=line.payee, is_due=True, batch_id=number, **fields))
+    else:
+        earning.is_due, earning.batch_id = True, earning.batch_id or number
 
 
-def _twin(db: Session, batch: Paid, people: dict[str, str]) -> Paid | None:
-    """One batch may arrive twice: as its file, and as it was made."""
+def _same_batch(db: Session, batch: Paid, people: dict[str, str]) -> Paid | None:
+    """Finds the batch if it has arrived before, as it may come from a file and a ledger."""
     earlier = remembered(db, Paid)
     matched = {entry.same_as for entry in earlier}
     for other in known_batches(db) if batch.made_between else earlier:

@@ -1,10 +1,12 @@
-"""Where the files of a study's ledger are kept: in a folder beside `data/`, or in the bucket."""
+"""Where a ledger's files are kept: in a folder beside `data/`, or in the bucket.
+
+Both kinds of place have a folder for each study's id, and raise Outage when they fail.
+"""
 
 import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
 
 from arena.base.files import draft_of
 from arena.base.problems import Outage
@@ -13,40 +15,11 @@ from arena.store.database import Database
 _FOLDER = "ledger"
 
 
-class Place(Protocol):
-    """It has a folder for each study's id, and raises Outage if it fails."""
-
-    location: str
-
-    def names(self) -> set[str]: ...
-
-    def get(self, name: str) -> bytes: ...
-
-    def put(self, name: str, content: bytes) -> None: ...
-
-    def is_copy(self) -> bool:
-        """Whether it was put back from a copy, which lacks whatever came after the copying."""
-
-    def mark_as_original(self) -> None: ...
-
-
-def own_place(database: Database, study_id: str) -> Place:
-    if database.records.is_shared:
-        return _InBucket(database, str(database.deployment.storage_url), study_id)
-    return InFolder(database.folder.parent, study_id)
-
-
-def place_at(database: Database, location: str, study_id: str) -> Place:
-    if location.startswith("s3://"):
-        return _InBucket(database, location, study_id)
-    return InFolder(Path(location), study_id)
-
-
 class InFolder:
     def __init__(self, study_folder: Path, study_id: str) -> None:
         self.location = str(study_folder.resolve())
         self._folder = Path(self.location, _FOLDER, study_id)
-        # No copy keeps a file's change time, so the second file holds that of the first.
+        # Copying a file gives it a new change time. `mark-time` holds the original's of `mark`.
         self._mark, self._mark_time = self._folder / "mark", self._folder / "mark-time"
 
     def names(self) -> set[str]:
@@ -75,6 +48,7 @@ class InFolder:
                     os.close(folder)
 
     def is_copy(self) -> bool:
+        """Whether the folder was put back from a copy, and so may lack later entries."""
         try:
             return self._mark_time.read_bytes() != b"%d" % self._mark.stat().st_ctime_ns
         except OSError:
@@ -94,7 +68,7 @@ class InFolder:
             raise Outage(f"The ledger in {self._folder} failed: {error.strerror}.") from error
 
 
-class _InBucket:
+class InBucket:
     def __init__(self, database: Database, location: str, study_id: str) -> None:
         self.location, self._records = location.rstrip("/"), database.records
         self._folder = f"{_FOLDER}/{study_id}/"
@@ -111,8 +85,16 @@ class _InBucket:
     def put(self, name: str, content: bytes) -> None:
         self._records.bucket_at(self.location).put(f"{self._folder}{name}.json", content)
 
-    def is_copy(self) -> bool:
-        return False
 
-    def mark_as_original(self) -> None:
-        """A bucket does not tell a copy from the original."""
+Place = InFolder | InBucket
+
+
+def own_place(database: Database, study_id: str) -> Place:
+    location = database.deployment.storage_url or database.folder.parent
+    return place_at(database, str(location), study_id)
+
+
+def place_at(database: Database, location: str, study_id: str) -> Place:
+    if location.startswith("s3://"):
+        return InBucket(database, location, study_id)
+    return InFolder(Path(location), study_id)

@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from arena.people import accounts
+from arena.people.ledger import ledger
 from arena.server.access import Operator, holder_of
 from arena.server.console.paging import PageNumber, paged
 from arena.server.context import Arena
@@ -68,6 +69,7 @@ def add_account(
 def remove_account(arena: Arena, staff: Operator, body: AccountName) -> dict[str, str]:
     with arena.database.write(Concern.STAFF) as db:
         accounts.remove(db, staff.name, body.name)
+    ledger.try_to_save(arena.database)
     return {}
 
 

@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from arena.people import consent, participant_list, participants, privacy
+from arena.people.ledger import ledger
 from arena.people.recruiting import invitations
 from arena.people.recruiting.admission import PROLIFIC_QUERY
 from arena.people.recruiting.invitee_list import read_invitee_list
@@ -63,6 +64,7 @@ def participant_details(arena: Arena, _: Operator, participant_id: str) -> dict[
 def decide(arena: Arena, staff: Operator, participant_id: str, body: Decision) -> dict[str, str]:
     with arena.database.write(participant_id) as db:
         participants.decide(db, staff.name, participant_id, body.decision, body.reason)
+    ledger.try_to_save(arena.database)
     return {}
 
 
