@@ -23,11 +23,11 @@ def author() -> str:
 
 def open_database(folder: Path, create: bool = True) -> "Database":
     """The data can be read even if the YAML beside it has problems, or is gone."""
+    from arena.catalog.study import require_study
     from arena.store.database import Database
 
-    if not (database := Database(folder)).exists:
-        from arena.catalog.study import require_study
-
+    database = Database(folder)
+    if not database.exists:
         require_study(folder)
     if create or database.exists:
         database.migrate()
@@ -36,7 +36,7 @@ def open_database(folder: Path, create: bool = True) -> "Database":
 
 @contextlib.contextmanager
 def database_of(folder: Path) -> Iterator["Database"]:
-    """Whatever the study refuses is bad input."""
+    """Opens the database, and reports what the study refuses as bad input."""
     from arena.base.refusals import Refusal
 
     try:
@@ -61,7 +61,8 @@ def open_results(folder: Path, unblind: bool) -> "Database":
     """Makes no database for a study that has none yet."""
     from arena.study import phases, plan
 
-    if not (database := open_database(folder, create=False)).exists:
+    database = open_database(folder, create=False)
+    if not database.exists:
         return database
     with database.read() as db:
         if not phases.rankings_are_hidden(db):

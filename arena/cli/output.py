@@ -26,7 +26,7 @@ def say(as_json: bool, document: object, text: str) -> None:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listing(rows: list[dict[str, Any]], *columns: str) -> str:
@@ -65,7 +65,7 @@ def table_of_figures(*headings: str, names_in: int = 0) -> "Table":
 
 
 def write_new(path: Path, text: str) -> None:
-    """Links and pay files must never replace earlier ones."""
+    """Refuses an existing file, since links and pay files must never replace earlier ones."""
     with writing_to(path), path.open("x", encoding="utf-8", newline="") as file:
         file.write(text)
 

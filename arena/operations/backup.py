@@ -18,8 +18,11 @@ from arena.store.database import Database
 from arena.store.tables import Call
 from arena.store.transfer import copy_rows
 
-FORMAT, VERSION = "arena-backup", 1
-MANIFEST, ROWS, RECORDS = "manifest.json", "data/arena.sqlite", "data/records"
+FORMAT = "arena-backup"
+VERSION = 1
+MANIFEST = "manifest.json"
+ROWS = "data/arena.sqlite"
+RECORDS = "data/records"
 STUDY_FOLDERS = ("scenarios", "tool_schemas", "clips", "schemas")
 
 # Another replica takes about a second to upload a call that has just ended.

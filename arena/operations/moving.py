@@ -39,7 +39,8 @@ def require_empty(database: Database) -> None:
 
 def _move_rows(target: Database) -> int:
     here = target.deployment.model_copy(update={"database_url": None})
-    (source := Database(target.folder.parent, here)).upgrade()
+    source = Database(target.folder.parent, here)
+    source.upgrade()
     with source.write() as old, target.write() as new:
         if not (counts := count_rows(new)):
             counts = copy_rows(old, new)

@@ -1,4 +1,4 @@
-"""The study's own people. Each has a role, and a token to sign in or to script with."""
+"""Staff accounts. Each has a role, and a token for signing in and for scripts."""
 
 import re
 import time
@@ -16,7 +16,7 @@ from arena.study import audit
 Role = Literal["operator", "reviewer", "analyst"]
 
 LOGIN_SECONDS = 12 * 3600
-# A colon is kept for the names of models.
+# No colon, since that marks a model as the author of a review.
 _NAME = re.compile(r"\w[\w .@'-]{0,59}")
 
 
@@ -33,13 +33,15 @@ def accounts(db: Session) -> Sequence[Account]:
 
 
 def add(db: Session, author: str, name: str, role: Role) -> str:
-    """Gives the token, which cannot be shown again."""
-    if not _NAME.fullmatch(name := name.strip()):
+    """Makes an account and returns its token, which cannot be shown again."""
+    name = name.strip()
+    if not _NAME.fullmatch(name):
         raise OutOfTurn("A name has up to 60 letters, digits, spaces and the signs . @ ' -")
     taken = [FIRST_OPERATOR.name, audit.ARENA, *(account.name for account in accounts(db))]
     if reviewer_key(name) in map(reviewer_key, taken):
         raise OutOfTurn(f"The name {name} is taken.")
-    db.add(Account(name=name, role=role, token_hash=hashed(token := new_token())))
+    token = new_token()
+    db.add(Account(name=name, role=role, token_hash=hashed(token)))
     audit.note(db, author, "added an account", name, role)
     return token
 
@@ -59,7 +61,7 @@ def holder_of(db: Session, token_hash: str, operator_token: str) -> Staff | None
 
 
 def sign_in(db: Session, staff: Staff, token: str) -> str:
-    """Gives the cookie."""
+    """Stores a login, and returns its cookie."""
     db.exec(delete(Login).where(col(Login.expires_at) < time.time()))
     cookie, until = new_token(), time.time() + LOGIN_SECONDS
     db.add(Login(cookie_hash=hashed(cookie), token_hash=hashed(token), expires_at=until))

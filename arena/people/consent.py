@@ -58,8 +58,8 @@ def _about_work(study: StudyConfig) -> list[str]:
         work += f" You are asked for {quota} {'battle' if quota == 1 else 'battles'}."
     rates = {
         "the checks at the start": pay.screening,
-        "each call": pay.per_call * has_calls,
-        "each battle in which you only listen": pay.per_clip_battle * has_clips,
+        "each call": pay.per_call if has_calls else 0,
+        "each battle in which you only listen": pay.per_clip_battle if has_clips else 0,
     }
     earned = [f"{rate:.2f} {pay.currency} for {what}" for what, rate in rates.items() if rate]
     return [work, f"However you vote, you earn {', and '.join(earned)}."] if earned else [work]
@@ -85,7 +85,7 @@ def latest(db: Session, participant_id: str) -> Consent | None:
 
 
 def is_needed(db: Session, study: StudyConfig, participant_id: str) -> bool:
-    """Also once the words have changed, as when a vendor is added."""
+    """Whether they have yet to agree to today's text, which changes when a vendor is added."""
     if not study.settings.consent.required:
         return False
     given = latest(db, participant_id)
@@ -95,10 +95,12 @@ def is_needed(db: Session, study: StudyConfig, participant_id: str) -> bool:
 def give(
     db: Session, study: StudyConfig, participant_id: str, version: str, may_publish: bool
 ) -> None:
-    if version != (shown := form(study))["version"]:
+    shown = form(study)
+    if version != shown["version"]:
         raise OutOfTurn("The text has just changed. Please read it again.")
-    if shown["publication"] is None:  # They were not asked, so what they said before stands.
-        may_publish = bool((before := latest(db, participant_id)) and before.may_publish)
+    if shown["publication"] is None:  # They were not asked, so their earlier choice is kept.
+        before = latest(db, participant_id)
+        may_publish = bool(before and before.may_publish)
     db.merge(Snapshot(hash=version, kind="consent", name="consent", content=shown))
     db.flush()
     db.add(Consent(participant_id=participant_id, version=version, may_publish=may_publish))

@@ -23,6 +23,9 @@ def listing(
     found = db.exec(query).all()
     ids = [participant.id for participant, _ in found]
     signals, earned = quality_signals.signals(db, study.settings.watch, ids), pay.earned(db, ids)
+    for participant, _ in found:
+        if participant.shared_browser:
+            signals[participant.id].append("shares a browser with another participant")
     shown = {"id", "created_at", "source", "pilot", "standing", "failed_check", "pay_withheld"}
     return [
         participant.model_dump(include=shown)
@@ -32,8 +35,7 @@ def listing(
             "stage": progress.stage(db, study, participant),
             "votes": progress.progress(db, participant.id).votes,
             "earned": earned.get(participant.id),
-            "signals": signals[participant.id]
-            + ["shares a browser with another participant"] * participant.shared_browser,
+            "signals": signals[participant.id],
         }
         for participant, recruit in found
     ]

@@ -15,15 +15,16 @@ _STANDINGS = {"approve": "approved", "suspend": "suspended", "exclude": "exclude
 
 
 def create(db: Session, **fields: Any) -> tuple[Participant, str]:
-    """With the token for their browser."""
-    participant = Participant(token_hash=hashed(token := new_token()), **fields)
+    """Returns the new participant, and the token for their browser."""
+    token = new_token()
+    participant = Participant(token_hash=hashed(token), **fields)
     db.add(participant)
     db.flush()
     return participant, token
 
 
 def recognise(db: Session, token: str) -> str | None:
-    """Gives their id."""
+    """Returns the id of the participant whose browser holds this token."""
     return db.exec(select(Participant.id).where(Participant.token_hash == hashed(token))).first()
 
 
@@ -34,7 +35,7 @@ def find(db: Session, participant_id: str) -> Participant:
 
 
 def decide(db: Session, author: str, participant_id: str, decision: Decision, reason: str) -> None:
-    """Paying someone and using their votes are decided apart."""
+    """Applies and logs a decision. One about votes never changes pay, nor the reverse."""
     participant = find(db, participant_id)
     if not reason.strip():
         raise OutOfTurn("A decision needs a reason.")

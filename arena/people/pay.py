@@ -45,7 +45,7 @@ class Batch(NamedTuple):
 
 
 def earn(db: Session, participant_id: str, earned_by: str, rates: PaySettings, rate: Rate) -> None:
-    """At the rate of the moment, so that a later change alters nobody's pay.
+    """Stores an earning at today's rate, so that a later change alters nobody's pay.
 
     After a restore, someone may do again a screening or a clip battle that is already paid.
     """
@@ -63,7 +63,7 @@ def earn(db: Session, participant_id: str, earned_by: str, rates: PaySettings, r
 
 
 def earned(db: Session, ids: Collection[str]) -> dict[str, str]:
-    """As text, for those who have earned anything."""
+    """Each participant's earnings as text. Those who have earned nothing are left out."""
     sums: dict[str, list[str]] = {}
     query = select(Earning.participant_id, Earning.currency, func.sum(Earning.amount))
     query = query.where(Earning.is_due, col(Earning.participant_id).in_(ids))
@@ -94,7 +94,7 @@ def unreconciled(db: Session) -> dict[str, Any] | None:
 
 
 def make_batch(db: Session, author: str, format_: Format) -> Batch:
-    """Takes what is owed: for Prolific only to its people, and as a plain file to everyone."""
+    """Puts what is owed into a batch. One for Prolific holds only Prolific's participants."""
     if unreconciled(db):
         raise OutOfTurn(RECONCILE_FIRST)
     payees = select(Participant.id).where(~col(Participant.pay_withheld))
@@ -106,13 +106,14 @@ def make_batch(db: Session, author: str, format_: Format) -> Batch:
         col(Earning.participant_id).in_(payees),
     )
     if (currency := db.exec(select(Earning.currency).where(*unpaid)).first()) is None:
-        raise OutOfTurn(f"Nothing is owed{' to anyone from Prolific' * (format_ == 'prolific')}.")
+        to_whom = " to anyone from Prolific" if format_ == "prolific" else ""
+        raise OutOfTurn(f"Nothing is owed{to_whom}.")
     # Numbered here, as PostgreSQL would leave a gap for each batch that was taken back.
     number = (db.exec(select(func.max(PayBatch.id))).one() or 0) + 1
-    db.add(batch := PayBatch(id=number, format=format_, currency=currency, author=author))
+    db.add(PayBatch(id=number, format=format_, currency=currency, author=author))
     db.flush()
     chosen = update(Earning).where(*unpaid, col(Earning.currency) == currency)
-    db.exec(chosen.values(batch_id=batch.id))
+    db.exec(chosen.values(batch_id=number))
     made = batches(db)[0]
     detail = f"{made.amount} {currency} to {made.people:,}"
     audit.note(db, author, "made a pay batch", str(made.id), detail)
@@ -135,7 +136,7 @@ def batches(db: Session) -> Sequence[Batch]:
 
 
 def batch_file(db: Session, batch_id: int) -> str:
-    """The same text each time."""
+    """The file to pay from. It is the same each time it is asked for."""
     if (batch := db.get(PayBatch, batch_id)) is None:
         raise NotFound("There is no such batch.")
     by = (col(Earning.participant_id), col(Recruit.source), col(Recruit.name), col(Recruit.id))

@@ -1,4 +1,4 @@
-"""Where a participant stands, from consent to the last vote. It follows from what is stored."""
+"""A participant's stage, from consent to the last vote, worked out from the stored rows."""
 
 from typing import Literal, NamedTuple
 
@@ -58,7 +58,7 @@ def stage(db: Session, study: StudyConfig, participant: Participant) -> Stage:
     if participant.failed_check:
         return "screened_out"
     done = progress(db, participant.id)
-    if participant.declined:  # Who refuses only a changed text has still done their part.
+    if participant.declined:  # Declining a changed text after a battle counts as finishing.
         return "finished" if done.started else "declined"
     if participant.standing == "excluded":
         return "finished"
@@ -92,7 +92,7 @@ def require(db: Session, study: StudyConfig, participant_id: str, *stages: Stage
 
 
 def _has_done_all(db: Session, study: StudyConfig, participant_id: str, done: Progress) -> bool:
-    """Void battles are made up for, until twice the quota have had a vote or a paid call."""
+    """Whether they have cast their quota of votes, or been paid for twice as many battles."""
     if (quota := study.settings.battles_per_participant) is None:
         return False
     if done.votes >= quota:

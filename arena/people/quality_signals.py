@@ -34,7 +34,7 @@ def signals(db: Session, rules: WatchRules, ids: Collection[str]) -> dict[str, l
 
 
 def watch(db: Session, rules: WatchRules, participant_id: str) -> None:
-    """Never overrules an operator who has approved someone."""
+    """Suspends a participant who shows a signal, unless an operator has approved them."""
     if rules.then == "suspend" and db.get_one(Participant, participant_id).standing == "active":
         raised = signals(db, rules, [participant_id])[participant_id]
         if raised:

@@ -34,15 +34,10 @@ def case_of(db: Session, call: Call, record: Record) -> Case:
     transcript, scan = own("caller_transcript"), leak_scan(db, call)
     # The agent's transcript of the caller is left out: its mishearing must never excuse it.
     lines = [Line("caller", *part) for part in (transcript or {}).get("parts", ())]
-    lines += [
-        Line(
-            "agent",
-            moment.seconds,
-            scan.without_names(moment.text) + " [cut off]" * moment.interrupted,
-        )
-        for moment in timeline(record)
-        if moment.kind == "agent"
-    ]
+    for entry in timeline(record):
+        if entry.kind == "agent":
+            ending = " [cut off]" if entry.interrupted else ""
+            lines.append(Line("agent", entry.seconds, scan.without_names(entry.text) + ending))
     return Case(
         id=call.id,
         card=card_view(scenario_of(db, call.scenario), call.variant),

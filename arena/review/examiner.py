@@ -78,7 +78,7 @@ class Examiner:
             db.get_one(Call, call_id).examined = True
 
     def _may_use(self, stage: str, call: Call) -> bool:
-        """A vendor that was added after a call does not get it. Some studies ask for no consent."""
+        """Whether the caller agreed to the stage's vendors, or was never asked for consent."""
         caller = select(Battle.participant_id).join(Attempt).where(Attempt.call_id == call.id)
         with self._database.read() as db:
             if (who := db.exec(caller).first()) is None or consent.latest(db, who) is None:
@@ -117,10 +117,10 @@ class Examiner:
         return parts
 
     async def _wait_for_free_cores(self, call: Call) -> None:
-        """A local model would slow a local agent, and always in the second call of a battle.
+        """Holds a local transcript back during live calls, for up to `GIVE_WAY_SECONDS`.
 
-        A busy study is never idle, so the wait has an end. The work then meets either side of
-        a battle alike, and its process has the lowest priority of the server's.
+        It would slow a local agent, and always in a battle's second call. After the limit it
+        meets both sides of a battle alike, and it runs at the lowest priority.
         """
         stage = self._settings.transcriber
         if not (self._beside_calls and stage and stage.use == "whisper"):

@@ -1,4 +1,4 @@
-"""Asks a language model whether the caller left the card. It must quote the caller to be heard."""
+"""Asks a language model whether the caller left the card. A yes needs a true quote."""
 
 import json
 from contextlib import aclosing
@@ -59,7 +59,7 @@ def read_answer(text: str, case: Case) -> dict[str, Any]:
     is_quoted = bool(quoted) and f" {quoted} " in f" {spoken} "
     if answer.deviation and not is_quoted:
         return {"deviation": None, "quote": "", "reason": "It quoted nothing that the caller said."}
-    quote = answer.quote[:_MAX_TEXT] * is_quoted
+    quote = answer.quote[:_MAX_TEXT] if is_quoted else ""
     return {"deviation": answer.deviation, "quote": quote, "reason": answer.reason[:_MAX_TEXT]}
 
 

@@ -60,7 +60,7 @@ def process(database: Database, study: StudyConfig, call_id: str) -> None:
 
 
 def charge_early(database: Database, study: StudyConfig, call_id: str) -> None:
-    """By the replica that has the record, so that the cap holds while the storage is down."""
+    """Charges a call from the local record, so that the cap holds while the bucket is down."""
     with contextlib.suppress(UnreadableRecord):
         record = read_record(database.records.folder(call_id))
         with database.write_call(call_id) as db:
@@ -75,17 +75,17 @@ def _usage(record: Record, call: Call, study: StudyConfig, agent_name: str) -> d
 
 
 def _findings(record: Record, scan: LeakScan) -> dict[str, dict[str, Any]]:
-    moments = timeline(record)
-    spoken = [moment for moment in moments if moment.kind == "agent"]
+    entries = timeline(record)
+    spoken = [entry for entry in entries if entry.kind == "agent"]
     # The transcript of a reply that was cut off holds words that nobody heard.
-    is_whole = bool(spoken) and not any(moment.interrupted for moment in spoken)
+    is_whole = bool(spoken) and not any(entry.interrupted for entry in spoken)
     measured = measure(
         record.audio(),
         record.sample_rate,
-        tool_times=[moment.seconds for moment in moments if moment.kind == "tool"],
-        agent_words=sum(len(moment.text.split()) for moment in spoken) if is_whole else None,
+        tool_times=[entry.seconds for entry in entries if entry.kind == "tool"],
+        agent_words=sum(len(entry.text.split()) for entry in spoken) if is_whole else None,
     )
-    words = " ".join(f"{moment.text} {moment.arguments or ''}" for moment in moments)
+    words = " ".join(f"{entry.text} {entry.arguments or ''}" for entry in entries)
     found: dict[str, dict[str, Any]] = {
         "measurements": {
             "summary": summarise(measured),
@@ -94,7 +94,7 @@ def _findings(record: Record, scan: LeakScan) -> dict[str, dict[str, Any]]:
         "link": link_quality(record).model_dump(mode="json"),
         "words": {"text": " ".join(words.casefold().split())},  # For the console's search.
     }
-    if leaks := scan.names_in(moment.text for moment in spoken):
+    if leaks := scan.names_in(entry.text for entry in spoken):
         found["identity_leaks"] = {"names": leaks}
     return found
 

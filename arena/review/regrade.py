@@ -1,4 +1,4 @@
-"""Grades stored calls again, after a scenario's expectation has been mended."""
+"""Grades stored calls again, after a scenario's expectation has been fixed."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -79,7 +79,7 @@ def apply(database: Database, changes: list[Change]) -> None:
 
 
 def _conditions(scenario: Scenario, variant: str) -> Any:
-    """All that the participant and the agent met. A call cannot be judged by another task."""
+    """What the participant and the agent were given. If that changed, the task is another."""
     part = scenario.variants[variant]
     return part.card, part.agent, part.state, scenario.tool_schema, scenario.locale
 

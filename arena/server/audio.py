@@ -39,8 +39,9 @@ def waveform(audio: NDArray[np.int16], rate: int) -> dict[str, Any] | None:
 
 
 def wav_response(request: Request, sound: NDArray[Any], rate: int) -> Response:
-    """Browsers seek only where ranges are served. Other forms of range get the whole."""
-    soundfile.write(wav := io.BytesIO(), sound, rate, format="WAV", subtype="PCM_16")
+    """Serves a byte range if one is asked for, since browsers cannot seek otherwise."""
+    wav = io.BytesIO()
+    soundfile.write(wav, sound, rate, format="WAV", subtype="PCM_16")
     data = wav.getvalue()
     headers, size = {"Accept-Ranges": "bytes"}, len(data)
     if match := re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", request.headers.get("range", "")):

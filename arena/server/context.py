@@ -46,7 +46,8 @@ class Context:
 
     def _cookie_name(self, request: Request, role: str) -> str:
         # Cookies ignore the port, so two studies on one machine need different names.
-        return f"{'__Host-' * (request.url.scheme == 'https')}arena_{role}_{self._study_id}"
+        prefix = "__Host-" if request.url.scheme == "https" else ""
+        return f"{prefix}arena_{role}_{self._study_id}"
 
     @functools.cached_property
     def _study_id(self) -> str:

@@ -14,7 +14,9 @@ class Limit:
 
 
 # A laboratory or an office puts many participants behind one address.
-PER_ADDRESS, PER_PARTICIPANT, WRONG_TOKENS = Limit(12_000), Limit(1200), Limit(20)
+PER_ADDRESS = Limit(12_000)
+PER_PARTICIPANT = Limit(1200)
+WRONG_TOKENS = Limit(20)
 
 
 class Throttle:
@@ -31,7 +33,8 @@ class Throttle:
     def require_left(self, limit: Limit, who: str) -> None:
         if (now := time.monotonic()) >= self._until:
             self._counts, self._until = Counter(), now + 60
-        if self._counts[limit, who] >= (most := limit.per_minute):
+        most = limit.per_minute
+        if self._counts[limit, who] >= most:
             message = f"Too many tries: the limit is {most:,} a minute. Please wait a moment."
             raise HTTPException(429, message, {"Retry-After": str(math.ceil(self._until - now))})
 

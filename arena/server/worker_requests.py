@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 
 from fastapi import HTTPException
@@ -54,18 +55,14 @@ async def _ask_media(arena: Context, worker_group: int, request: str) -> dict[st
 
 
 async def announce(arena: Context, agents: list[str], briefing: Briefing) -> None:
-    """Only a hint, so a failure is none."""
+    """Tells agents that a call is coming, so that they can prepare. A failure is ignored."""
 
     def who_listens() -> list[tuple[int, str]]:
         with arena.database.read() as db:
             hosts = known_workers(db, "agents", arena.config.replica)
-        rosters = {host.lane: AgentStatuses.model_validate(host.status) for host in hosts}
-        return [
-            (worker_group, a)
-            for worker_group in rosters
-            for a in agents
-            if rosters[worker_group].of(a).anticipates
-        ]
+        statuses = {host.lane: AgentStatuses.model_validate(host.status) for host in hosts}
+        pairs = itertools.product(statuses, agents)
+        return [(group, agent) for group, agent in pairs if statuses[group].of(agent).anticipates]
 
     with contextlib.suppress(OSError, Outage, WebSocketException):
         for worker_group, agent in await run_in_threadpool(who_listens):

@@ -7,7 +7,7 @@ import typer
 
 from arena.base.problems import InputError
 from arena.cli.options import AsJson, ScenarioId, ScenarioStudy
-from arena.cli.output import print_json
+from arena.cli.output import say
 
 
 def grade(
@@ -31,7 +31,4 @@ def grade(
     backend = Backend(scenario, scenario.first_variant)
     outcomes = [backend.call(*call) for call in read_calls(calls)]
     result = verdict.grade(scenario, scenario.first_variant, outcomes)
-    if as_json:
-        print_json(result.model_dump())
-    else:
-        print(result.verdict, *result.reasons, sep="\n  ")
+    say(as_json, result.model_dump(), "\n  ".join([result.verdict, *result.reasons]))

@@ -9,7 +9,7 @@ import typer
 
 from arena.base.problems import InputError
 from arena.cli.options import AsJson, StudyFolder
-from arena.cli.output import print_json
+from arena.cli.output import print_json, say
 
 
 def init(
@@ -20,10 +20,8 @@ def init(
     from arena.catalog.new_study import write_study
 
     write_study(folder)
-    if as_json:
-        print_json({"study": str(folder)})
-    else:
-        print(f"Wrote a study. Run it with: arena serve {shlex.quote(str(folder))}")
+    text = f"Wrote a study. Run it with: arena serve {shlex.quote(str(folder))}"
+    say(as_json, {"study": str(folder)}, text)
 
 
 def check(folder: StudyFolder, as_json: AsJson = False) -> None:

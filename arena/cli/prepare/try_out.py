@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from arena.catalog.scenarios.scenario import Scenario
     from arena.tools.backend import ToolOutcome
 
+_COMMANDS = ("card", "tools", "state", "verdict", "solve", "reset")
 _HELP = """Call a tool as: NAME argument=value other="two words" list=[a,b]   or as: NAME {JSON}
 Or type: card, tools, state, verdict, solve, reset, quit"""
 
@@ -35,33 +36,30 @@ def try_out(
     if variant and variant not in scenario.variants:
         hint = suggestion(variant, list(scenario.variants))
         raise InputError.at(scenario_id, None, f"has no variant `{variant}`; {hint}")
-    desk = _Desk(scenario, variant or scenario.first_variant)
-    desk.card()
+    shell = _Shell(scenario, variant or scenario.first_variant)
+    shell.card()
     if scenario.kind == "non_agentic":
         print("This scenario has no tools, and its calls get no verdict.")
         return
-    desk.tools()
+    shell.tools()
     with contextlib.suppress(ImportError):
         import readline  # noqa: F401  (gives `input` its history)
+    prompt = "> " if sys.stdin.isatty() else ""
     with contextlib.suppress(EOFError, KeyboardInterrupt):
-        while (line := input("> " * sys.stdin.isatty()).strip()) != "quit":
-            desk.take(line)
+        while (line := input(prompt).strip()) != "quit":
+            shell.run_line(line)
 
 
-class _Desk:
+class _Shell:
     def __init__(self, scenario: "Scenario", variant: str) -> None:
         self._scenario, self._variant = scenario, variant
-        self._tools = {
-            t.name: t for t in (scenario.tool_schema.tools if scenario.tool_schema else ())
-        }
+        tools = scenario.tool_schema.tools if scenario.tool_schema else ()
+        self._tools = {tool.name: tool for tool in tools}
         self.reset()
 
-    def take(self, line: str) -> None:
+    def run_line(self, line: str) -> None:
         name, _, rest = line.partition(" ")
-        if (
-            name in ("card", "tools", "state", "verdict", "solve", "reset")
-            and name not in self._tools
-        ):
+        if name in _COMMANDS and name not in self._tools:
             getattr(self, name)()
         elif name in ("help", "?"):
             print(_HELP)

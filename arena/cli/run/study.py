@@ -36,7 +36,7 @@ def status(folder: StudyFolder, as_json: AsJson = False) -> None:
         return f"{now[name]:,g}" + (f" of {now[limit]:,g}" if now[limit] is not None else "")
 
     lines = [
-        f"Phase: {now['phase']}{', paused' * now['paused']}",
+        f"Phase: {now['phase']}{', paused' if now['paused'] else ''}",
         f"Participants: {of('participants', 'max_participants')}",
         f"Counted battles: {of('counted_battles', 'target_battles')}",
         f"Spent on calls: {of('spent', 'spending_cap')}",
@@ -98,11 +98,8 @@ def log(folder: StudyFolder, as_json: AsJson = False) -> None:
 
     with database_of(folder) as database, database.read() as db:
         rows = [entry.model_dump() for entry in audit.entries(db)]
-    say(
-        as_json,
-        {"rows": rows},
-        listing(rows, "created_at", "author", "action", "subject", "detail"),
-    )
+    columns = ("created_at", "author", "action", "subject", "detail")
+    say(as_json, {"rows": rows}, listing(rows, *columns))
 
 
 def _show_phase(folder: Path, as_json: bool) -> None:
@@ -112,10 +109,7 @@ def _show_phase(folder: Path, as_json: bool) -> None:
     with database_of(folder) as database, database.read() as db:
         now = phases.status(db)
     public = now.is_public(load_settings(folder))
-    text = f"The study is {now.phase}{', and paused' * now.paused}. Its leaderboard is "
-    document = {"phase": now.phase, "paused": now.paused, "published": public}
-    say(
-        as_json,
-        document,
-        text.replace("is pilot", "is a pilot") + ("public." if public else "private."),
-    )
+    phase = "a pilot" if now.phase == "pilot" else now.phase
+    paused = ", and paused" if now.paused else ""
+    text = f"The study is {phase}{paused}. Its leaderboard is {'public' if public else 'private'}."
+    say(as_json, {"phase": now.phase, "paused": now.paused, "published": public}, text)

@@ -18,7 +18,7 @@ from arena.catalog.study import StudyConfig
 from arena.operations.doctor.finding import Finding
 from arena.store.database import Database
 
-_PATIENCE_SECONDS = 4
+_TIMEOUT_SECONDS = 4
 _NOT_READY = {
     "stopping": "It is stopping.",
     "media_starting": "Its media process is starting.",
@@ -52,7 +52,7 @@ async def _https(url: str | None) -> Finding:
         text = f"{url} is not HTTPS, so browsers will not open the microphone."
         return failed(text, "Put a proxy such as Caddy in front, and change `public_url`.")
     try:
-        async with httpx.AsyncClient(timeout=_PATIENCE_SECONDS) as client:
+        async with httpx.AsyncClient(timeout=_TIMEOUT_SECONDS) as client:
             response = await client.get(f"{url.rstrip('/')}/readyz")
         causes = [_NOT_READY.get(cause, cause) for cause in response.json()["causes"]]
     except (httpx.HTTPError, httpx.InvalidURL) as error:
@@ -117,7 +117,7 @@ async def _stun(url: str) -> Finding:
     try:
         server = parse_stun_turn_uri(url)
         async with (
-            asyncio.timeout(_PATIENCE_SECONDS),
+            asyncio.timeout(_TIMEOUT_SECONDS),
             _socket(remote_addr=(server["host"], server["port"])) as (sender, inbox),
         ):
             sender.sendto(bytes(stun.Message(stun.Method.BINDING, stun.Class.REQUEST)))
@@ -132,7 +132,7 @@ async def _turn(url: str, deployment: Deployment) -> Finding:
     relay = None
     try:
         server = parse_stun_turn_uri(url)
-        async with asyncio.timeout(_PATIENCE_SECONDS):
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
             relay, _ = await turn.create_turn_endpoint(
                 asyncio.DatagramProtocol,
                 (server["host"], server["port"]),
@@ -155,7 +155,7 @@ async def _turn(url: str, deployment: Deployment) -> Finding:
         if relay:
             relay.close()
             await asyncio.sleep(0.1)  # For the allocation to be given back.
-    reach = ", and relays to this machine" * bool(deployment.public_address)
+    reach = ", and relays to this machine" if deployment.public_address else ""
     return Finding("turn", "ok", f"{url} takes our credentials{reach}.")
 
 

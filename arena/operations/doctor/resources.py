@@ -21,7 +21,7 @@ from arena.operations.doctor.finding import Finding
 from arena.store.database import Database
 
 _MAX_SKEW_SECONDS = 2
-_CALLS_PER_LANE = 20
+_CALLS_PER_WORKER = 20
 _COMFORTABLE_BYTES = 5 * 10**9
 _SHORTEST_TOKEN = 20
 _LOCAL_STAGES = ("whisper", "llama_cpp", "piper")
@@ -68,9 +68,11 @@ def _database(study: StudyConfig, database: Database) -> Iterator[Finding]:
     if others := {s["host"] for s in servers if s["settings"] != replicas.fingerprint(study)}:
         text = f"Other settings or agents than these are served from {', '.join(sorted(others))}."
         yield Finding("replicas", "warning", text, "Give all the same files, and restart them.")
-    if running and (capacity := study.settings.capacity) > _CALLS_PER_LANE * running:
+    if running and (capacity := study.settings.capacity) > _CALLS_PER_WORKER * running:
         text = f"The capacity is {capacity}, for {running} media processes."
-        advice = f"Have a core and a worker for each {_CALLS_PER_LANE} calls, or lower `capacity`."
+        advice = (
+            f"Have a core and a worker for each {_CALLS_PER_WORKER} calls, or lower `capacity`."
+        )
         yield Finding("capacity", "warning", text, advice)
 
 
@@ -105,12 +107,11 @@ def _disk(study: StudyConfig, database: Database) -> Finding:
     except OSError as error:
         text = f"{folder} cannot be written: {error.strerror}."
         return Finding("disk", "failed", text, "Give it to the user that runs the server.")
-    free, needed = (
-        shutil.disk_usage(folder).free,
-        worker_groups.bytes_needed(study, study.settings.capacity),
-    )
+    free = shutil.disk_usage(folder).free
+    needed = worker_groups.bytes_needed(study, study.settings.capacity)
+    spare = 0 if database.records.is_shared else _COMFORTABLE_BYTES
     text = f"{free / 1e9:,.1f} GB are free. Calls at full capacity take {needed / 1e9:,.1f} GB."
-    if free > needed + _COMFORTABLE_BYTES * (not database.records.is_shared):
+    if free > needed + spare:
         return Finding("disk", "ok", text)
     advice = "Free some space or add a disk. ARENA_STORAGE_URL moves ended calls off it."
     return Finding("disk", "warning" if free > needed else "failed", text, advice)

@@ -48,18 +48,19 @@ def is_for(db: Session, entry: Entry, participant_id: str) -> bool:
 
 def refusal(db: Session, study: StudyConfig, entry: Entry) -> str | None:
     try:
-        _vet(db, study, entry)
+        _check_entry(db, study, entry)
     except (NotAllowed, Busy) as error:
         return str(error)
     return None
 
 
 def enter(db: Session, study: StudyConfig, entry: Entry, visitor: str | None) -> tuple[str, str]:
-    """The participant's id and a token for their browser. `visitor` is whom it held before."""
-    recruit = _vet(db, study, entry)
+    """Returns a participant's id and browser token. `visitor` is the browser's earlier user."""
+    recruit = _check_entry(db, study, entry)
     if recruit and recruit.participant_id:
         participant = db.get_one(Participant, recruit.participant_id)
-        participant.token_hash = hashed(token := new_token())
+        token = new_token()
+        participant.token_hash = hashed(token)
     else:
         participant, token = participants.create(
             db,
@@ -79,7 +80,7 @@ def use_link(db: Session, entry: Entry) -> None:
         recruit.used_by = hashed(entry.browser or new_token())
 
 
-def _vet(db: Session, study: StudyConfig, entry: Entry) -> Recruit | None:
+def _check_entry(db: Session, study: StudyConfig, entry: Entry) -> Recruit | None:
     recruit = _recruit_of(db, entry)
     if entry.invitation:
         if recruit is None:
@@ -116,7 +117,8 @@ def _recruit_of(db: Session, entry: Entry) -> Recruit | None:
     if entry.invitation:
         is_meant = (Recruit.source == "invitation", Recruit.token_hash == hashed(entry.invitation))
         return db.exec(select(Recruit).where(*is_meant)).first()
-    if not _PROLIFIC_ID.fullmatch(name := entry.PROLIFIC_PID or ""):
+    name = entry.PROLIFIC_PID or ""
+    if not _PROLIFIC_ID.fullmatch(name):
         return None
     return db.exec(select(Recruit).where(Recruit.identity == _identity(name))).first()
 

@@ -32,8 +32,8 @@ def invite(
     """The new invitations, and the names that already had one. A name may be empty."""
     if not 0 < len(names) <= MAX_AT_ONCE:
         raise OutOfTurn(f"Invite from 1 to {MAX_AT_ONCE:,} people at once.")
-    taken, made, skipped = set(db.exec(select(Recruit.identity))), [], []
-    rows = []
+    taken = set(db.exec(select(Recruit.identity)))
+    made, skipped, rows = [], [], []
     for name in names:
         identity = identity_of(name) if name else None
         if identity and identity in taken:
@@ -54,7 +54,8 @@ def renew(db: Session, author: str, invitation_id: str, url: str) -> Invitation:
     """The old link stops working. Someone who has begun goes on where they were."""
     recruit = _find(db, invitation_id)
     audit.note(db, author, "renewed an invitation", recruit.participant_id or recruit.id)
-    recruit.token_hash, recruit.used_by = hashed(token := new_token()), None
+    token = new_token()
+    recruit.token_hash, recruit.used_by = hashed(token), None
     return Invitation(recruit.id, recruit.name, _link(url, token))
 
 

@@ -17,7 +17,8 @@ MAX_BYTES = 2_000_000
 _EMAIL = ("email", "emailaddress", "mail")
 _NAME = ("participant", "name", "fullname")
 _HEADINGS = (*_EMAIL, "participantid", "id", *_NAME)
-_HEADER_WITHIN_ROWS, _MAX_NAME = 20, 200
+_HEADER_WITHIN_ROWS = 20
+_MAX_NAME = 200
 _PART = r'[^@\s<>,;:"()\[\]]'
 _ADDRESS = re.compile(rf"(?<!{_PART}){_PART}+@{_PART}{{1,200}}\.{_PART}+")
 # Forms write these where someone gave no answer.
@@ -145,7 +146,7 @@ def _below_header(header: _Line, below: Sequence[_Line], column: str | None) -> 
 
 
 def _best_column(keys: list[str], lines: Sequence[_Line]) -> int:
-    """Two people may share a name, and row numbers begin anew in the next list."""
+    """Prefers addresses and ids, as two people may share a name or a row number."""
 
     def headed(*headings: str) -> list[int]:
         return [keys.index(heading) for heading in headings if heading in keys]

@@ -20,7 +20,8 @@ _OF_HEARING = ("digits", "headphones")
 def checks_of(study: StudyConfig) -> list[str]:
     settings = study.settings.screening
     checks = [c for c in settings.checks if c in _OF_HEARING or not study.is_listening_only]
-    return [*["questionnaire"] * bool(settings.questionnaire), *dict.fromkeys(checks)]
+    first = ["questionnaire"] if settings.questionnaire else []
+    return [*first, *dict.fromkeys(checks)]
 
 
 def tries_of(db: Session, participant_id: str) -> Sequence[ScreeningTry]:
@@ -62,8 +63,9 @@ def answer(
     db: Session, study: StudyConfig, participant: Participant, try_id: str, answers: Sequence[str]
 ) -> None:
     current = own_open_try(db, participant, try_id)
+    task = Task.model_validate(current.task)
     try:
-        outcome = tasks.score(current.check, task := Task.model_validate(current.task), answers)
+        outcome = tasks.score(current.check, task, answers)
     except ValueError as error:
         raise OutOfTurn(str(error)) from error
     if current.check == "questionnaire":
@@ -93,7 +95,7 @@ def note_echo(db: Session, lease_id: str, seconds: float, figures: dict[str, Any
 
 
 def view(db: Session, study: StudyConfig, participant: Participant) -> dict[str, Any] | None:
-    """Nothing here gives an answer away."""
+    """The open check as the browser gets it, without the right answers."""
     if (current := open_try(db, participant)) is None:
         return None
     tries, task = tries_of(db, participant.id), Task.model_validate(current.task)

@@ -12,7 +12,8 @@ from arena.people.screening.tasks import Outcome
 
 MAX_RECORDING_BYTES = 2 * RATE * (sounds.RECORDING_SECONDS + 1)
 
-_FRAMES_A_SECOND, _FLOOR_DB = 50, -90
+_FRAMES_A_SECOND = 50
+_FLOOR_DB = -90
 # Wireless speakers can lag this much behind.
 _MAX_ECHO_DELAY = 0.6
 _MIN_ECHO_LIKENESS = 0.6
@@ -21,7 +22,7 @@ _CLIPPED = 0.98
 
 
 def score_connection(figures: Mapping[str, Any], limits: Thresholds) -> Outcome:
-    """`figures` are an echo call's. One that a browser does not report is not held against it."""
+    """Checks an echo call's figures. One that the browser did not report cannot fail."""
     most = {
         "caller_loss": limits.max_lost_share,
         "browser_loss": limits.max_lost_share,

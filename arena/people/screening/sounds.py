@@ -11,7 +11,8 @@ Sound = NDArray[np.float64]
 
 RATE = 16_000
 # The microphone check's timetable: quiet, then our voice, then the participant's.
-PROBE_STARTS, PROBE_ENDS, RECORDING_SECONDS = 1.5, 4.5, 10
+PROBE_STARTS, PROBE_ENDS = 1.5, 4.5
+RECORDING_SECONDS = 10
 
 _LEVEL = 10 ** (-26 / 20)
 _HUM_BAND = (564, 636)
@@ -19,7 +20,7 @@ _RAMP_SECONDS = 0.02
 
 
 def digits_in_noise(digits: str, snr_db: float, seed: int) -> Sound:
-    """In noise with the voice's own spectrum. The uneven gaps keep the rhythm from being learnt."""
+    """Digits in noise with the voice's spectrum, at uneven gaps so that no rhythm is learnt."""
     rng = np.random.default_rng(seed)
     speech = np.concatenate([_silence(0.4), _spoken(digits, rng), _silence(0.2)])
     frequencies, voice = _voice_spectrum()
@@ -45,7 +46,7 @@ def hidden_hum(place: int, seed: int) -> Sound:
 
 
 def probe(seed: int) -> Sound:
-    """Speech, since a browser's noise suppression would hide the echo of anything else."""
+    """The microphone check's sound. It is speech, as noise suppression hides other echoes."""
     rng = np.random.default_rng(seed)
     speech = _spoken("".join(rng.permutation(list("123456789"))), rng)
     return np.concatenate(

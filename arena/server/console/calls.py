@@ -54,14 +54,14 @@ def call_details(arena: Arena, _: Analyst, call_id: str) -> dict[str, Any]:
     try:
         if stored.erased:
             raise UnreadableRecord("the participant's data was erased")
-        moments = timeline(arena.database.records.read(call_id))
+        entries = timeline(arena.database.records.read(call_id))
     except UnreadableRecord as error:
-        moments = [TimelineEntry("note", 0, f"No replay: {error}.")]
+        entries = [TimelineEntry("note", 0, f"No replay: {error}.")]
     return {
         "processed": stored.processed,
         "kept": "nothing" if stored.erased else kept,
         "call": call._asdict(),
-        "timeline": moments,
+        "timeline": entries,
         "annotations": annotations,
         "reviews": reviews,
     }
@@ -113,7 +113,7 @@ def call_page(arena: Arena, staff: Analyst, request: Request, call_id: str) -> H
         wave=wave,
         is_followed=is_followed,
         marks=marked,
-        lines=sorted(details["timeline"] + notes, key=lambda moment: moment.seconds),
+        lines=sorted(details["timeline"] + notes, key=lambda entry: entry.seconds),
         figures=figures([measured["summary"]]).values() if measured else [],
         **details,
     )

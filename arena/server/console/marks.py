@@ -17,32 +17,20 @@ def marks(stored: dict[str, Any]) -> list[Mark]:
     call = Measurements.model_validate(stored)
 
     def mark(kind: str, event: Event, text: str, speaker: str = "agent") -> Mark:
-        return Mark(
-            kind, speaker, event.start, event.end, text.format(f"{event.milliseconds:,} ms")
-        )
+        length = f"{event.milliseconds:,} ms"
+        return Mark(kind, speaker, event.start, event.end, text.format(length))
 
-    found = [
-        *(
-            mark("latency", r, "Answered after {}" + ", with a tool" * r.tool_turn)
-            for r in call.responses
-        ),
-        *(mark("unanswered", wait, "No answer for {}") for wait in call.unanswered),
-        *(mark("overlap", cut_in, "The agent cut in") for cut_in in call.cut_ins),
-        *(
-            mark(
-                "overlap",
-                i,
-                "Interrupted, and yielded after {}"
-                if i.yielded
-                else "Interrupted, and went on for {}",
-                "caller",
-            )
-            for i in call.interruptions
-        ),
-        *(
-            mark("fault", fault, f"{fault.kind.capitalize()} in the {speaker}'s audio", speaker)
-            for speaker, channel in (("caller", call.caller), ("agent", call.agent))
-            for fault in channel.faults
-        ),
-    ]
+    found = []
+    for response in call.responses:
+        text = "Answered after {}, with a tool" if response.tool_turn else "Answered after {}"
+        found.append(mark("latency", response, text))
+    found += [mark("unanswered", wait, "No answer for {}") for wait in call.unanswered]
+    found += [mark("overlap", cut_in, "The agent cut in") for cut_in in call.cut_ins]
+    for interruption in call.interruptions:
+        reaction = "yielded after {}" if interruption.yielded else "went on for {}"
+        found.append(mark("overlap", interruption, f"Interrupted, and {reaction}", "caller"))
+    for speaker, channel in (("caller", call.caller), ("agent", call.agent)):
+        for fault in channel.faults:
+            text = f"{fault.kind.capitalize()} in the {speaker}'s audio"
+            found.append(mark("fault", fault, text, speaker))
     return sorted(found, key=lambda one: one.start)

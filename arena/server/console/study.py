@@ -78,8 +78,9 @@ def test_call_page(
     arena: Arena, _: Operator, request: Request, scenario_id: str, variant: str = ""
 ) -> HTMLResponse:
     scenario = next((s for s in arena.study.scenarios if s.id == scenario_id), None)
-    if scenario is None or (variant := variant or scenario.first_variant) not in scenario.variants:
+    if scenario is None or (variant and variant not in scenario.variants):
         raise HTTPException(404, "There is no such scenario or variant.")
+    variant = variant or scenario.first_variant
     return render(
         request,
         "console/test_call.html",

@@ -59,7 +59,7 @@ def run(
         web = WebProcess(config, database)
         stack.enter_context(workers(config, groups))
         shown = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
-        _greet(study, database, f"http://{shown}:{port}")
+        _print_addresses(study, database, f"http://{shown}:{port}")
         stack.enter_context(reporting_on_agents(config, database))
         web.run([listener])
 
@@ -80,7 +80,7 @@ def _as_replica(study: StudyConfig, database: Database, port: int) -> Iterator[s
             log.error("%s Keep %s, and start this server again.", error, database.folder)
 
 
-def _greet(study: StudyConfig, database: Database, url: str) -> None:
+def _print_addresses(study: StudyConfig, database: Database, url: str) -> None:
     with database.read() as db:
         phase = phases.status(db).phase
     if database.deployment.log_format == "json":  # Such a log is kept, so it gets no token.
@@ -88,7 +88,7 @@ def _greet(study: StudyConfig, database: Database, url: str) -> None:
         return
     place = database if database.url else database.folder
     print(f"{study.settings.title} ({phase}), with its data in {place}")
-    by_link = " (by invitation; the console makes links)" * (study.settings.access != "open")
+    by_link = "" if study.settings.access == "open" else " (by invitation; the console makes links)"
     token = "" if database.deployment.operator_token else f"#token={operator_token(database)}"
     print(f"  Take part: {url}/{by_link}")
     print(f"  Operate:   {url}/operator{token}", flush=True)

@@ -43,9 +43,11 @@ def _report(config: WorkerConfig, database: Database, stop: threading.Event) -> 
             continue
         downloads.show(agent_statuses)
         for agent in config.study.enabled_agents:
-            if (now := agent_statuses.of(agent.hash)) != shown.get(agent.name):
+            now = agent_statuses.of(agent.hash)
+            if now != shown.get(agent.name):
                 shown[agent.name] = now
-                console.print(line := f"{agent.name} is {now.status}. {now.detail}".strip())
+                line = f"{agent.name} is {now.status}. {now.detail}".strip()
+                console.print(line)
                 log.info("%s", line)
     downloads.bar.stop()
 
