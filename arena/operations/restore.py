@@ -1,12 +1,13 @@
 """Makes a study from a backup. It never replaces a study's data or files."""
 
+import contextlib
 import json
 import re
 import shutil
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -44,10 +45,12 @@ def restore(
         raise InputError.at(backup, None, "is not a backup, or is cut short") from error
     try:
         with archive:
-            manifest = _manifest(archive, backup)
+            with _noticing_damage(backup):
+                manifest = _manifest(archive, backup)
             database = _prepare(folder, sum(entry.file_size for entry in archive.infolist()))
             with database.alone(), tempfile.TemporaryDirectory(dir=database.folder) as scratch:
-                archive.extractall(scratch)
+                with _noticing_damage(backup):
+                    archive.extractall(scratch)
                 unpacked = Database(Path(scratch), Deployment.model_validate({}))
                 later = _stored_calls(database.records) - _calls_in(unpacked, backup)
                 if later and database.records.is_shared:
@@ -55,8 +58,6 @@ def restore(
                 _put_files_in_place(Path(scratch), folder)
                 changes = _bring_up_to_date(unpacked, database, author, manifest["made_at"], later)
                 _put_data_in_place(Path(scratch), folder)
-    except _DAMAGE as error:
-        raise InputError.at(backup, None, f"is damaged: {error}") from error
     except OSError as error:
         raise InputError.at(folder, None, f"cannot be written: {error.strerror}") from error
     if old_file := moving.move(database).old_file:
@@ -65,6 +66,14 @@ def restore(
     privacy.remove_erased_records(database)
     privacy.expire_audio(database, privacy.retention(folder))
     return manifest | changes
+
+
+@contextlib.contextmanager
+def _noticing_damage(backup: Path) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError.at(backup, None, f"is damaged: {error}") from error
 
 
 def _manifest(archive: zipfile.ZipFile, backup: Path) -> dict[str, Any]:
