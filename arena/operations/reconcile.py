@@ -24,7 +24,7 @@ from arena.people.ledger.entries import (
     study_id,
 )
 from arena.people.ledger.places import InFolder, Place
-from arena.people.ledger.replay import Replayed, replay
+from arena.people.ledger_replay import Replayed, replay
 from arena.store.database import Database
 from arena.store.tables import AuditEntry
 from arena.study import audit
@@ -86,6 +86,11 @@ def reconcile(db: Session, author: str, evidence: Evidence, study: StudyConfig) 
 
 
 def _put_back_files(db: Session, author: str, files: list[BatchFile], currency: str) -> list[int]:
+    """Puts back each file's batch unless the study has it. Returns the new batches' numbers.
+
+    Prolific's files have no number, so one that equals a known batch may be that batch or a
+    later one. It is refused if both are possible.
+    """
     people, known = lost_batches.payees(db), lost_batches.known_batches(db)
     latest = max((batch.created_at for batch in known if not batch.made_between), default=0)
     restores = select(func.max(AuditEntry.created_at)).where(AuditEntry.action == _RESTORED)

@@ -4,7 +4,7 @@ from arena.base.problems import Outage
 from arena.people import pay
 from arena.people.ledger import ledger
 from arena.people.ledger.entries import Decided, Entry, KeptAt, Paid
-from arena.people.ledger.replay import replay
+from arena.people.ledger_replay import replay
 from arena.store.database import Database
 from arena.store.locks import Concern
 from arena.study import audit

@@ -12,7 +12,7 @@ from arena.cli.output import listing, plural, say
 if TYPE_CHECKING:
     from sqlmodel import Session
 
-    from arena.people.ledger.replay import Replayed
+    from arena.people.ledger_replay import Replayed
 
 
 def reconcile(
