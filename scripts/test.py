@@ -1,10 +1,10 @@
 """Installs what the tests need and runs them, cut off from the network.
 
---quick leaves out the tests that start a server. Other options go to pytest.
+--quick leaves out the tests that are slow or start a server. Other options go to pytest.
 """
 
-import contextlib
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -19,13 +19,14 @@ _ASK_PLAYWRIGHT = (
     "from playwright.sync_api import sync_playwright as s\n"
     "with s() as p: print(p.chromium.executable_path)"
 )
-_QUICK = "not (server or browser or models or install or services)"
-# The first two mostly wait for calls, in real time. The last only computes, and gives way to them.
-_LANES = (
-    ("browser or models", 0),
-    ("(server or install or services) and not (browser or models)", 0),
-    (_QUICK, 10),
-)
+_QUICK = "not (server or browser or models or install or services or realtime or slow)"
+_REAL_TIME = "server or browser or models or install or realtime"
+# The real-time tests mostly wait for calls. The others only compute, and give way to them.
+_REAL_TIME_WORKERS = 3
+_COMPUTING_WORKERS = 2
+_COMPUTING_NICENESS = 15
+# A file's tests share servers. The longest files come early in the alphabet, and so start first.
+_BY_FILE = ["--dist", "loadfile", "--no-loadscope-reorder"]
 _NAMESPACES = (
     ["unshare", "--net", "--mount"],
     ["unshare", "--user", "--map-root-user", "--net", "--mount"],
@@ -52,11 +53,14 @@ _PROGRAMS = ROOT / "build" / "programs"
 def main(arguments: list[str]) -> int:
     install("local,deploy,dev")
     os.chdir(ROOT)
-    # Tests start hundreds of processes, and some machines forbid those to keep bytecode.
-    subprocess.call([PYTHON, "-m", "compileall", "-q", "arena", "tests/support"])
-    pytest = [PYTHON, "-m", "pytest", *(a for a in arguments if a != "--quick")]
+    # Tests start hundreds of processes, and each would compile the code again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # NumPy's idle threads spin, on cores that other tests need.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    options = [argument for argument in arguments if argument != "--quick"]
+    pytest = [PYTHON, "-m", "pytest", *options]
     if "--quick" in arguments:
-        return subprocess.call([*pytest, "-m", _QUICK])
+        return run_quick(pytest, bool(options))
     if not shutil.which("ip"):
         install_debian("iproute2")
     if not (namespace := find_namespace()):
@@ -77,22 +81,32 @@ def main(arguments: list[str]) -> int:
     else:
         os.environ["ARENA_TEST_SERVICES"] = "1"
     sys.stdout.flush()
-    isolated = [*namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "-", *pytest]
-    return subprocess.call(isolated) if arguments else run_in_lanes(isolated)
+    isolate = [*namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
+    return subprocess.call([*isolate, *pytest]) if options else run_in_lanes(pytest, isolate)
 
 
-def run_in_lanes(pytest: list[str]) -> int:
-    """Side by side, each in a namespace of its own. Only the first shows its progress."""
-    with contextlib.ExitStack() as stack:
-        logs = [None, *(stack.enter_context(tempfile.TemporaryFile("w+")) for _ in _LANES[1:])]
-        lanes = [
-            subprocess.Popen(["nice", f"-n{nice}", *pytest, "-m", marks], stdout=log, stderr=log)
-            for (marks, nice), log in zip(_LANES, logs, strict=True)
-        ]
-        statuses = [lane.wait() for lane in lanes]
-        for log in filter(None, logs):
-            log.seek(0)
-            print(log.read())
+def run_quick(pytest: list[str], has_options: bool) -> int:
+    """Options mostly pick a few tests, which one process runs sooner than several."""
+    # Every test of that folder would be left out, but only after its slow imports.
+    quick = [*pytest, "-m", _QUICK, "--ignore", "tests/browser"]
+    workers = ["-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
+    return subprocess.call(quick if has_options else [*quick, *workers])
+
+
+def run_in_lanes(pytest: list[str], isolate: list[str]) -> int:
+    """Side by side, each worker in a namespace of its own. The first lane shows its progress."""
+
+    def lane(marks: str, workers: int, niceness: int) -> list[str]:
+        python = shlex.join(["nice", f"-n{niceness}", *isolate, PYTHON])
+        return [*pytest, "-m", marks, *_BY_FILE, "--tx", f"{workers}*popen//python={python}"]
+
+    real_time = lane(_REAL_TIME, _REAL_TIME_WORKERS, 0)
+    computing = lane(f"not ({_REAL_TIME})", _COMPUTING_WORKERS, _COMPUTING_NICENESS)
+    with tempfile.TemporaryFile("w+") as log:
+        background = subprocess.Popen(computing, stdout=log, stderr=log)
+        statuses = [subprocess.call(real_time), background.wait()]
+        log.seek(0)
+        print(log.read(), end="")
     return int(any(statuses))
 
 

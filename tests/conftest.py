@@ -1,21 +1,33 @@
 import gc
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
 from arena.base.shipped import SHIPPED
-from arena.catalog.new_study import WALK_IN, write_study
+from arena.catalog.new_study import WALK_IN
 from arena.catalog.study import find_scenario
-from tests.support.library import keep_only
+from tests.support import reuse
+from tests.support.library import copy_new_study
 from tests.support.server import has_own_network
 
 pytest_plugins = ["tests.support.fixtures"]
 
 
+def pytest_configure():
+    reuse.compile_each_statement_once()
+    reuse.search_for_providers_once()
+
+
+def pytest_collection():
+    gc.disable()  # Importing makes millions of objects, and hardly any garbage.
+
+
 def pytest_collection_finish():
     gc.freeze()  # A full collection would otherwise walk every SDK, and stall a timed request.
+    gc.enable()
 
 
 def pytest_runtest_setup(item):
@@ -47,12 +59,17 @@ def dental():
     return find_scenario(SHIPPED, "new_patient_dental")
 
 
-@pytest.fixture
-def study_folder(tmp_path):
-    """A new study, cut down to two scenarios so that it is read quickly."""
-    write_study(tmp_path / "study")
-    settings = YAML().load(tmp_path / "study/study.yaml")
+@pytest.fixture(scope="session")
+def _small_study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small-study")
+    copy_new_study(folder, ["new_patient_dental", "opening_hours"])
+    settings = YAML().load(folder / "study.yaml")
     settings.update(WALK_IN)
-    YAML().dump(settings, tmp_path / "study/study.yaml")
-    keep_only(tmp_path / "study", ["new_patient_dental", "opening_hours"])
-    return tmp_path / "study"
+    YAML().dump(settings, folder / "study.yaml")
+    return folder
+
+
+@pytest.fixture
+def study_folder(tmp_path, _small_study):
+    """A new study, cut down to two scenarios so that it is read quickly."""
+    return shutil.copytree(_small_study, tmp_path / "study", dirs_exist_ok=True)

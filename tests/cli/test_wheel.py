@@ -11,7 +11,8 @@ from tests.support.server import serving
 pytestmark = pytest.mark.install
 
 
-def test_the_installed_package_serves_the_demo_outside_the_checkout(tmp_path):
+def test_the_installed_package_serves_the_demo_outside_the_checkout(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     pip = [sys.executable, "-m", "pip", "--quiet"]
     offline = ["--no-deps", "--no-index"]
     subprocess.run(

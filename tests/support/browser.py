@@ -14,7 +14,17 @@ from tests.support.server import wait_for
 
 expect.set_options(timeout=30_000)
 
+_UNWANTED_FEATURES = [
+    # For each visitor, Chromium would draw its own address bar as two more web pages.
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "InitialWebUI"),
+    *("WebUIReloadButton", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
+    # This list replaces Playwright's, of which these matter here.
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "PaintHolding"),
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "MediaRouter", "OptimizationHints"),
+    *("NetworkTimeServiceQuerying", "AimEnabled", "PreconnectToSearch"),
+]
 _FLAGS = [
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
     "--use-fake-device-for-media-stream",
     "--disable-background-networking",
     "--disable-component-update",

@@ -5,10 +5,13 @@ import sys
 import pytest
 
 from arena.base.shipped import SHIPPED
+from arena.catalog.settings.deployment import Deployment
 from arena.cli.main import main
+from arena.store.database import Database
 from tests.support.server import make_study, serving
 
 _MOSTLY_QUERIES = {"battles", "capacity", "people", "store", "study"}
+_ABOUT_MIGRATING = {"released", "store"}
 _POSTGRESQL = pytest.param("postgresql", marks=pytest.mark.services)
 
 
@@ -20,11 +23,19 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def _chromium():
     from tests.support.browser import chromium
 
     with chromium() as running:
         yield running
+
+
+@pytest.fixture
+def browser(_chromium):
+    """Closes the test's pages, whose calls and audio would otherwise go on through the next."""
+    yield _chromium
+    for context in _chromium.contexts:
+        context.close()
 
 
 @pytest.fixture(scope="session")
@@ -74,6 +85,17 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
+def _migrated_template(postgres, tmp_path_factory):
+    """The name of a database that has all tables and no rows."""
+    with postgres.database("migrated") as url:
+        deployment = Deployment(ARENA_DATABASE_URL=url)
+        database = Database(tmp_path_factory.mktemp("migrated"), deployment)
+        database.migrate()
+        database.engine.dispose()
+        yield "migrated"
+
+
+@pytest.fixture(scope="session")
 def storage():
     from tests.support.services import Storage
 
@@ -81,10 +103,14 @@ def storage():
         yield running
 
 
+def _package(test):
+    return test.path.relative_to(test.config.rootpath).parts[1]
+
+
 def pytest_generate_tests(metafunc):
     """Runs a test on both databases if it asks for `either_database`, or if it is of a package
     that is mostly queries and has a folder, without which it can have no study."""
-    package = metafunc.definition.path.relative_to(metafunc.config.rootpath).parts[1]
+    package = _package(metafunc.definition)
     asked = "either_database" in metafunc.fixturenames
     if metafunc.definition.get_closest_marker("postgresql_only"):
         metafunc.parametrize("_database_kind", [_POSTGRESQL], indirect=True)
@@ -98,7 +124,10 @@ def _database_kind(request):
     if kind == "sqlite":
         yield kind
     else:
-        with request.getfixturevalue("postgres").database() as url:
+        template = "template1"
+        if _package(request.node) not in _ABOUT_MIGRATING:
+            template = request.getfixturevalue("_migrated_template")
+        with request.getfixturevalue("postgres").database(template=template) as url:
             request.getfixturevalue("monkeypatch").setenv("ARENA_DATABASE_URL", url)
             yield kind
 

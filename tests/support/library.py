@@ -1,5 +1,21 @@
 """Cuts a study's copy of the library down."""
 
+import functools
+import shutil
+
+from tests.support.reuse import lasting_folder, new_study
+
+
+def copy_new_study(folder, scenarios):
+    shutil.copytree(_new_study_with(tuple(scenarios)), folder, dirs_exist_ok=True)
+
+
+@functools.cache
+def _new_study_with(scenarios):
+    folder = shutil.copytree(new_study(), lasting_folder() / "study")
+    keep_only(folder, scenarios)
+    return folder
+
 
 def keep_only(folder, scenarios):
     for path in (folder / "clips").iterdir():

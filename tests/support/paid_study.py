@@ -39,6 +39,8 @@ def from_prolific(number, **changes):
 
 
 class PaidStudy:
+    _routes = None
+
     def __init__(self, folder, monkeypatch, **settings):
         self.folder = make_study(folder, **{"agents": AGENTS} | PAID | settings)
         self.restart()
@@ -63,6 +65,9 @@ class PaidStudy:
             self.app.state.context = Context(*parts)
         else:
             self.app = create_app(Context(*parts))
+            # FastAPI analyses a route when it is first asked for, which takes most of a test.
+            PaidStudy._routes = PaidStudy._routes or self.app.router.routes
+            self.app.router.routes = PaidStudy._routes
             self.operator = self.client(headers=OPERATOR)
 
     def client(self, **options):

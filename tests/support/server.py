@@ -1,17 +1,14 @@
 """Runs the real `arena serve` on a study of the test's own."""
 
-import atexit
 import contextlib
-import functools
 import json
 import os
 import re
-import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
-import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,17 +17,19 @@ import httpx
 from ruamel.yaml import YAML
 from sqlmodel import select
 
-from arena.catalog.new_study import WALK_IN, write_study
+from arena.catalog.new_study import WALK_IN
 from arena.results.queries import call_rows, counted_votes
 from arena.store.database import Database
 from arena.store.tables import Call, Worker
 from tests.support.bookings import book
-from tests.support.library import keep_only
+from tests.support.library import copy_new_study
 
 ARENA = str(Path(sys.executable).parent / "arena")
 PLUGIN = Path(__file__).parent / "plugin"
 TOKEN = "token-for-tests"
 OPERATOR = {"Authorization": f"Bearer {TOKEN}"}
+# The server speaks plain HTTP, and each client would load every certificate authority.
+_NO_AUTHORITIES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def scripted(name, **settings):
@@ -43,19 +42,11 @@ DOER = scripted("zebrafinch", hertz=440, calls=[book()])
 TALKER = scripted("quokka", hertz=880, says="All booked! I was made by OpenAI.")
 
 
-@functools.cache
-def _new_study():
-    atexit.register(shutil.rmtree, folder := Path(tempfile.mkdtemp()))
-    write_study(folder)
-    return folder
-
-
 def make_study(folder, agents=(DOER, TALKER), scenarios=("new_patient_dental",), **settings):
     """With `agents=None`, the study keeps the real local agents."""
-    shutil.copytree(_new_study(), folder, dirs_exist_ok=True)
+    copy_new_study(folder, scenarios)
     if agents:
         (folder / "agents.yaml").write_text(json.dumps({"agents": agents}))
-    keep_only(folder, scenarios)
     for dental in folder.glob("scenarios/new_patient_dental.yaml"):  # Only Maria Lopez's variant.
         dental.write_text(dental.read_text().partition("  wednesday:")[0])
     YAML().dump({"title": "Speech Agent Arena"} | WALK_IN | settings, folder / "study.yaml")
@@ -95,6 +86,7 @@ class Server:
         self.database = Database(self.folder)
 
     def client(self, **options):
+        options = {"verify": _NO_AUTHORITIES} | options
         return httpx.Client(base_url=self.url, trust_env=False, timeout=30, **options)
 
     def agents(self):

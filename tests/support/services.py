@@ -88,8 +88,9 @@ class Postgres:
             return connection.execute(statement)
 
     @contextlib.contextmanager
-    def database(self, name=None):
-        self.execute(f"CREATE DATABASE {(name := name or f'study_{next(self._numbers)}')}")
+    def database(self, name=None, template="template1"):
+        name = name or f"study_{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         yield f"postgresql://arena@127.0.0.1:{self.port}/{name}"
         self.execute(f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -1,6 +1,7 @@
 """Puts finished battles into a study, with records, without a server."""
 
 import asyncio
+import shutil
 
 from arena.agents.protocol import RELAY_RATE
 from arena.battles import steps
@@ -14,10 +15,14 @@ from arena.store.database import Database
 from arena.study.startup import record_startup
 from arena.tools.backend import Backend
 from tests.support.plugin.scripted_agents import tone
+from tests.support.reuse import migrated_sqlite
 
 
 def open_database(study):
     database = Database(study.folder)
+    if not database.exists:
+        database.folder.mkdir(mode=0o700, exist_ok=True)
+        shutil.copy(migrated_sqlite(), database.path)
     database.migrate()
     with database.write() as db:
         record_startup(db, study)
