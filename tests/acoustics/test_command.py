@@ -48,6 +48,7 @@ def refusal(arena, path):
     return err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FORMATS, ids=str)
 def test_every_format_gives_the_same_latencies(arena, kind):
     status, result, _ = arena("measure", str(save(*kind)), "--json")

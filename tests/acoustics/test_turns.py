@@ -63,6 +63,7 @@ def test_the_sample_rate_changes_nothing(dialogue, rate):
     assert call.agent.faults == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "part"), [("clean", slice(8)), ("white", slice(8)), ("opus", slice(3))]
 )

@@ -120,6 +120,7 @@ def test_a_tool_call_that_the_server_cannot_read_is_the_agents_fault():
     assert from_status(500, "Failed to parse tool call arguments as JSON").fault == "agent"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", [FormLed, Assisted])
 async def test_no_shipped_scenario_breaks_a_dialogue(style):
     """The model proposes the right calls, and the caller reads out the card and agrees."""

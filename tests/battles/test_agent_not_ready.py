@@ -24,6 +24,7 @@ def not_ready(study, person):
     return call
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("then", ["is not ready again", "goes down"])
 def test_an_agent_does_not_escape_its_battle_by_not_taking_the_call(paid, then):
     study = paid()

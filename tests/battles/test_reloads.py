@@ -27,6 +27,7 @@ def test_reloading_call_b_twice_does_not_start_again_from_a(paid):
     assert person["earned"] == "0.70 GBP"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("held", "code"), [("", "OUT2"), ("a", "DONE1")])
 def test_six_untried_calls_end_the_participants_part(paid, held, code):
     person = paid(battles_per_participant=None).person(1)
@@ -64,6 +65,7 @@ def take_any_step(person, rng, endings):
             steps.end_call(db, call.id, rng.choice(endings), "", 60)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "endings", [[*BY_RELOAD, Ending.HUNG_UP], list(Ending)], ids=["reloads", "all endings"]
 )

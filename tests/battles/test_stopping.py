@@ -42,6 +42,7 @@ def charge(study, calls, cost):
             limits.charge(db, db.get_one(Call, call), cost)
 
 
+@pytest.mark.slow
 def test_a_crowd_gets_the_target_and_no_more(paid):
     study = paid(target_battles=3)
     playing, waiting = rush([study.person(number) for number in range(8)])
@@ -62,6 +63,7 @@ def test_a_crowd_gets_the_target_and_no_more(paid):
     assert (waiting[0]["stage"], waiting[0]["completion"]["code"]) == ("finished", "DONE1")
 
 
+@pytest.mark.slow
 def test_a_crowd_gets_what_the_cap_covers_before_any_cost_is_seen(paid):
     study = paid(agents=priced(minutes=1), time_limit_seconds=60, spending_cap=4)
     playing, waiting = rush([study.person(number) for number in range(8)])
@@ -77,6 +79,7 @@ def test_a_crowd_gets_what_the_cap_covers_before_any_cost_is_seen(paid):
     assert waiting[0]["stage"] == "finished"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seconds", "cost", "battles"), [(60, 0.1, 4), (60, 0.3, 1), (2, 0.01, 1)])
 def test_the_cost_of_tokens_is_guessed_until_a_long_enough_call_is_charged(
     paid, seconds, cost, battles
@@ -141,6 +144,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 @pytest.mark.parametrize("kind", ["live", "clip"])
 def test_a_battle_that_needs_no_more_calls_gets_its_vote(paid, change, kind):

@@ -17,6 +17,7 @@ def test_the_honest_twin_is_as_good_as_its_opponent(honest):
     assert honest == (0.5, pytest.approx(1000), 8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("trick", TRICKS)
 def test_no_way_of_breaking_raises_a_score(simulation, honest, trick):
     assert simulation.score(trick) == pytest.approx(honest)

@@ -2,11 +2,14 @@ import re
 import shlex
 import subprocess
 
+import pytest
+
 from arena.base.shipped import SHIPPED
 from arena.catalog.new_study import write_study
 from tests.support.server import ARENA
 
 
+@pytest.mark.slow
 def test_following_the_tutorial_gives_what_it_shows(tmp_path):
     write_study(tmp_path / "my-study")
     text = (SHIPPED / "docs/tutorial.md").read_text()

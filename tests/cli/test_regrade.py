@@ -1,3 +1,5 @@
+import pytest
+
 from arena.catalog.study import load_study
 from arena.results.queries import call_row
 from arena.store.annotations import history
@@ -6,6 +8,7 @@ from tests.support.stored_calls import open_database, store_battle
 from tests.support.study_files import DENTAL, edit
 
 
+@pytest.mark.slow
 async def test_regrading_shows_first_and_keeps_the_old_verdicts(arena, study_folder):
     study = load_study(study_folder)
     database = open_database(study)

@@ -52,6 +52,7 @@ def listen(person, battle, part):
     return strongest_hertz(soundfile.read(io.BytesIO(wav))[0])
 
 
+@pytest.mark.realtime
 def test_answers_are_stored_once_heard_in_full_and_rated_apart(study, arena, tmp_path):
     status, first, _ = arena("clips", "answer", "study", "--json")
     assert (status, first["answered"], first["left"], first["without_audio"]) == (1, 4, 2, 1)

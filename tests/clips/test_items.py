@@ -55,6 +55,7 @@ def test_a_folder_of_topics_is_imported_once_with_its_labels(arena, study_folder
     assert all(item.audio and not is_public(item.scenario) for item in items)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("upload", "cause"),
     [(b"words", "not a WAV"), (sound(hertz=0), "is silent"), (sound("FLAC", 61), "limit: 60 s")],

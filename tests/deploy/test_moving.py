@@ -129,6 +129,7 @@ def test_a_backup_says_what_it_lacks_and_replaces_nothing(stored, arena):
     assert "already holds" in arena("restore", "b.zip", "study")[2]
 
 
+@pytest.mark.slow
 def test_a_bad_backup_is_refused_and_leaves_no_study(stored, arena, tmp_path):
     arena("backup", "study", "--out", "b.zip")
     whole = (tmp_path / "b.zip").read_bytes()

@@ -44,6 +44,7 @@ def judgements(database):
         return db.exec(select(Annotation).where(Annotation.kind == "judgement")).all()
 
 
+@pytest.mark.slow
 def test_only_those_who_agreed_are_heard_and_blindly(stored, judge, hosted, arena, study_folder):
     database, _, calls = stored
     found = judge()
@@ -70,6 +71,7 @@ def test_only_those_who_agreed_are_heard_and_blindly(stored, judge, hosted, aren
         assert len(study_boards(db)) == 3
 
 
+@pytest.mark.slow
 def test_erasure_leaves_no_quote_even_during_a_run(stored, judge, hosted, tmp_path):
     database, people, _ = stored
     hosted.write_settings(tmp_path / "judge.yaml", hosted.url, max_concurrent_requests=1)
@@ -88,6 +90,7 @@ def test_erasure_leaves_no_quote_even_during_a_run(stored, judge, hosted, tmp_pa
     assert not any(QUOTE.encode() in p.read_bytes() for p in tmp_path.rglob("*") if p.is_file())
 
 
+@pytest.mark.slow
 def test_the_board_is_marked_and_leaves_the_votes_alone(
     stored, judge, arena, study_folder, tmp_path
 ):

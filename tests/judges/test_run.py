@@ -27,6 +27,7 @@ def run(arena, hosted):
     return command
 
 
+@pytest.mark.slow
 @both_sdks
 def test_each_pair_is_heard_in_both_orders_and_paid_once(run, arena, hosted, tmp_path):
     manifest = write_manifest(tmp_path, 4)

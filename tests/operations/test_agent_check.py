@@ -43,6 +43,7 @@ def failed(report):
     return [finding.step for finding in report.findings if not finding.passed]
 
 
+@pytest.mark.realtime
 async def test_sound_agents_pass_every_step():
     kinds = [FakeOpenAI, FakeXai, FakeGemini, FakeElevenLabs, FakeEndpoints, FakeExample]
     for report in await asyncio.gather(*(report_on(kind(*GOOD, hears=QUESTION)) for kind in kinds)):
@@ -51,6 +52,7 @@ async def test_sound_agents_pass_every_step():
         assert report.cost == pytest.approx(6 * report.usage["minutes"])
 
 
+@pytest.mark.realtime
 async def test_each_fault_is_found_under_its_own_name(monkeypatch):
     class NeverYields(FakeGemini):
         async def on_speech_start(self):
@@ -80,6 +82,7 @@ async def test_each_fault_is_found_under_its_own_name(monkeypatch):
     assert "The variable KEY is not set" in reports[-1].findings[0].detail
 
 
+@pytest.mark.realtime
 async def test_the_commands_take_a_switched_off_agent_from_nothing_to_proven(tmp_path):
     async def arena(*arguments):
         process = await asyncio.create_subprocess_exec(

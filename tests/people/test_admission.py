@@ -174,6 +174,7 @@ def test_inviting_a_list_twice_invites_nobody_twice_and_loses_no_links(paid, are
     assert (again["skipped"], [one["name"] for one in again["invitations"]]) == (["Bo"], ["Cy"])
 
 
+@pytest.mark.slow
 def test_which_code_is_earned_at_each_way_out(paid):
     study = paid(battles_per_participant=1)
     done, silent, early, unwilling = (study.person(number) for number in range(4))

@@ -77,6 +77,7 @@ def earn(folder, participant, earned_by="more"):
         db.add(Earning(participant_id=participant, earned_by=earned_by, **fields))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["study", "new"])
 def test_a_restore_knows_the_later_batches_and_erasures(study, arena, folder):
     leaver, stayer = (person["id"] for person in study.people)
@@ -98,6 +99,7 @@ def test_a_restore_knows_the_later_batches_and_erasures(study, arena, folder):
     assert standing(arena, folder) == ([], {1: "1.40", 2: "0.10"})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("evidence", ["ledger", "prolific", "csv"])
 def test_what_fell_due_or_was_earned_after_the_backup_is_paid_once(paid, arena, evidence):
     study = paid(screening={"questionnaire": [QUESTION]})
@@ -132,6 +134,7 @@ def test_what_fell_due_or_was_earned_after_the_backup_is_paid_once(paid, arena, 
     assert standing(arena, "study") == ([], {1: "0.95"})
 
 
+@pytest.mark.slow
 def test_a_second_restore_knows_what_the_first_has_paid_and_so_does_the_original(study, arena):
     person = study.people[0]["id"]
     arena("participants", "erase", "study", person, "--yes")
@@ -206,12 +209,14 @@ def test_a_restore_asks_before_it_deletes_later_records_in_a_bucket(
     assert gone == {key for key in before if later in key} and len(gone) == 2
 
 
+@pytest.mark.slow
 def test_a_trial_restore_does_not_stop_the_original(study, arena):
     assert restore(arena, "trial")["unreconciled"]
     shutil.rmtree("trial")
     assert len(new_batch(arena, "study", "1.csv")) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["is gone", "is a copy", "damaged", "newer than the backup"])
 def test_a_ledger_that_proves_nothing_stops_batches_until_they_are_reconciled(study, arena, fault):
     person, other = (person["id"] for person in study.people)
@@ -246,6 +251,7 @@ def test_a_ledger_that_proves_nothing_stops_batches_until_they_are_reconciled(st
     assert new_batch(arena, "study", "2.csv") == [f"{2:024x},0.10"]
 
 
+@pytest.mark.slow
 def test_the_pay_page_says_what_to_do_and_work_since_the_restore_stays_owed(study, arena):
     study.people[0].battle()
     assert new_batch(arena, "study", "1.csv")[0].endswith("1.40")
@@ -263,6 +269,7 @@ def test_the_pay_page_says_what_to_do_and_work_since_the_restore_stays_owed(stud
     assert "arena reconcile" not in study.operator.get("/operator/pay").text
 
 
+@pytest.mark.slow
 def test_reconciling_asks_first_and_takes_the_old_folder(study, arena, monkeypatch):
     new_batch(arena, "study", "1.csv")
     study.database.engine.dispose()
@@ -285,6 +292,7 @@ def test_a_batch_that_comes_as_its_file_and_then_from_the_ledger_is_one(study, a
         assert standing(arena, "new") == ([], {1: "1.40"})
 
 
+@pytest.mark.slow
 def test_a_file_that_equals_an_earlier_batch_is_not_guessed_at(study, arena):
     first = new_batch(arena, "study", "1.csv")
     for person in study.people:
@@ -298,6 +306,7 @@ def test_a_file_that_equals_an_earlier_batch_is_not_guessed_at(study, arena):
     assert standing(arena, "new") == ([], {1: "1.40", 2: "1.40"})
 
 
+@pytest.mark.slow
 def test_batch_files_as_people_keep_them(study, arena):
     restore(arena, "new")
     for text, cause in (
@@ -327,6 +336,7 @@ def test_a_batch_file_that_was_saved_as_a_workbook(tmp_path):
     assert read_batch_file(path) == (path, "csv", [(payee, "", 70)], 3, "GBP")
 
 
+@pytest.mark.slow
 def test_no_file_leaves_before_the_ledger_has_its_batch(study, arena, monkeypatch):
     def fail(*_):
         raise Outage("The disk is full.")
@@ -343,6 +353,7 @@ def test_no_file_leaves_before_the_ledger_has_its_batch(study, arena, monkeypatc
     assert (found["batches"], found["erased"]) == ([1], [person])
 
 
+@pytest.mark.slow
 def test_a_study_from_before_the_ledger_gets_one_and_its_backup_is_doubted(
     paid, arena, monkeypatch
 ):
@@ -389,6 +400,7 @@ def test_the_ledger_is_in_the_bucket_for_every_replica(study, arena, postgres, s
     assert "s3://" in restore(arena, "laptop")["unreconciled"]["cause"]
 
 
+@pytest.mark.slow
 def test_a_backup_that_an_erasure_overtakes_holds_nothing_of_them(study, arena, monkeypatch):
     files, waiting = Records.files, [study.people[0]]
 
@@ -405,6 +417,7 @@ def test_a_backup_that_an_erasure_overtakes_holds_nothing_of_them(study, arena, 
     assert (waiting, b"quetzal" in held, b"axolotl" in held) == ([], False, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["the promised time", "a lowered setting"])
 def test_no_backup_or_restore_keeps_audio_past_its_time(study, arena, monkeypatch, cause):
     def audio(names):
@@ -423,6 +436,7 @@ def test_no_backup_or_restore_keeps_audio_past_its_time(study, arena, monkeypatc
         assert db.get_one(Call, calls[0].parent.name).kept == "events"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["console", "command", "broken YAML", "their own", "restore"])
 def test_an_earned_code_outlasts_erasure(paid, arena, route):
     study = paid(

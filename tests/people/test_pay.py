@@ -7,6 +7,7 @@ from tests.support.paid_study import Person
 from tests.support.study_files import edit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", Ending)
 def test_every_call_that_took_place_is_paid_whoever_broke_it(paid, ending):
     person = paid().person(1)

@@ -62,6 +62,7 @@ def test_audio_expires_as_promised_even_if_the_schedule_is_lengthened(paid, aren
     assert "audio has expired" in page and "I am one" in page
 
 
+@pytest.mark.slow
 def test_a_lost_record_does_not_bar_the_review_queue(paid):
     study = paid()
     lost, kept = sorted(study.person(1).battle())
@@ -74,6 +75,7 @@ def test_a_lost_record_does_not_bar_the_review_queue(paid):
     assert f'data-call="{kept}"' in study.operator.get(f"/operator/review?after={lost}").text
 
 
+@pytest.mark.slow
 def test_exports_describe_the_sample_without_recruiting_ids(paid, arena, tmp_path):
     study = paid(screening={"questionnaire": [QUESTION | {"accept": ["Yes"]}]})
     study.operator.post("/api/invitations/from-file", content=b"email\nsomeone@example.org\n")

@@ -17,6 +17,7 @@ def study(judge="good", votes=200, battles=1000):
     return simulate(np.random.default_rng(5), JUDGES[judge], votes, battles)
 
 
+@pytest.mark.slow
 def test_a_biased_judge_misleads_alone_but_keeps_the_coverage_and_saves_votes():
     results = experiment(JUDGES["biased"], 200, 1000, studies=60)
     assert results["judge"][:, 0].mean() < 0.3
@@ -24,6 +25,7 @@ def test_a_biased_judge_misleads_alone_but_keeps_the_coverage_and_saves_votes():
     assert votes_saved(results)[0] > 0.15
 
 
+@pytest.mark.slow
 def test_a_useless_judge_does_no_harm():
     assert votes_saved(experiment(JUDGES["useless"], 200, 1000, studies=30))[0] > -0.03
 

@@ -63,6 +63,7 @@ def test_pooling_light_participants_hardly_changes_an_interval(monkeypatch):
     assert pooled == pytest.approx([gap.high - gap.gap for gap in differences(votes)], rel=0.005)
 
 
+@pytest.mark.slow
 def test_eight_equal_agents_seldom_get_a_false_winner():
     chance, at_once, pair_by_pair = np.random.default_rng(0), [], []
     for _ in range(300):

@@ -87,6 +87,7 @@ def test_sequential_elo_by_hand():
     assert sequential_elo(votes) == pytest.approx({"a": 998.53, "b": 1001.47}, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_screening_finds_the_shift_that_dropping_everyone_in_turn_does(seed):
     chance = np.random.default_rng(seed)

@@ -21,6 +21,7 @@ def planned(options):
     return json.loads(run(f"{options} --json").stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("agents", "votes_each"), [(2, 10), (4, 5), (10, 20)])
 def test_the_planned_votes_give_the_wanted_elo_margin(agents, votes_each):
     budget = planned(f"--agents {agents} --votes-per-participant {votes_each} --elo-precision 30")

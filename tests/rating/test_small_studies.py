@@ -25,6 +25,7 @@ def small_study(seed):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error")
 def test_every_figure_is_finite_or_absent():
     for seed in range(126):

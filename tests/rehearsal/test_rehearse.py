@@ -99,6 +99,7 @@ def test_a_run_stops_at_its_cost_and_resumes_with_what_is_missing(rehearse, tmp_
     assert "3 of 6 simulated" in rehearse(agents, "--text", "--resume")[2]
 
 
+@pytest.mark.realtime
 def test_a_timeout_on_a_busy_machine_is_not_the_agents_failure(rehearse, monkeypatch):
     agents = [clerk("mute", mute=True), SOUND]
     options = ("--text", "--trials", "1", "--patience", "0.5", "--out", "run", "--json")

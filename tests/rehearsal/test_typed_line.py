@@ -17,6 +17,7 @@ from tests.support.providers.others import FakeEndpoints
 from tests.support.providers.realtime import FakeOpenAI
 
 
+@pytest.mark.realtime
 @pytest.mark.usefixtures("fake_providers")
 @pytest.mark.parametrize("kind", [FakeOpenAI, FakeGemini, FakeEndpoints])
 async def test_a_turn_lasts_until_the_answer_to_its_tool_call(kind, dental, tmp_path):

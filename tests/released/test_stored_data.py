@@ -17,6 +17,7 @@ RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/backup.z
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
+@pytest.mark.slow
 @each_release
 def test_its_study_opens_whole_with_the_same_agents_and_scenarios(
     arena, release, tmp_path, either_database, monkeypatch

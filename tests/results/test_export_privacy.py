@@ -66,6 +66,7 @@ def test_audio_past_its_time_is_not_handed_out_before_it_is_deleted(study, arena
         assert db.get(Call, old).examined
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_list", [True, False], ids=["today's", "an earlier release's"])
 def test_writing_again_removes_the_earlier_files_and_none_of_the_users(
     study, arena, tmp_path, has_list
@@ -91,6 +92,7 @@ def test_writing_again_removes_the_earlier_files_and_none_of_the_users(
     assert b"quetzal" not in stored(out)
 
 
+@pytest.mark.slow
 def test_a_users_file_is_never_replaced_nor_one_outside_deleted(study, arena, tmp_path):
     for command, name in (("export", "votes.csv"), ("report", "report.html")):
         (tmp_path / command).mkdir()
@@ -125,6 +127,7 @@ def erase_after(monkeypatch, study, owner, name):
     monkeypatch.setattr(owner, name, then_erase)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "step"),
     [(export, "_tables"), (export, "_copy_records"), (export.OutputFolder, "_take")],
@@ -136,11 +139,13 @@ def test_an_erasure_during_an_export_reaches_it(study, arena, tmp_path, monkeypa
     assert (done["rows"]["votes"], b"quetzal" in held, b"axolotl" in held) == (1, False, True)
 
 
+@pytest.mark.slow
 def test_an_erasure_during_a_report_reaches_it(study, arena, monkeypatch):
     erase_after(monkeypatch, study, report, "analyse")
     assert arena("report", "study", "--out", "out", "--json")[1]["votes"] == 1
 
 
+@pytest.mark.slow
 def test_an_erasure_during_a_download_reaches_it(study, monkeypatch):
     erase_after(monkeypatch, study, shutil, "make_archive")
     download = zipfile.ZipFile(io.BytesIO(study.operator.get("/api/downloads/export").content))

@@ -24,6 +24,7 @@ def results_in(html):
     return html[html.index('<div class="answers">') : html.index('<div class="measures">')]
 
 
+@pytest.mark.slow
 def test_page_console_report_csv_json_and_export_agree(paid, arena, tmp_path):
     study = paid(battles_per_participant=9)
     person = study.person(1)
@@ -66,6 +67,7 @@ def test_page_console_report_csv_json_and_export_agree(paid, arena, tmp_path):
     assert "<b>50%</b><small>2 of 4</small>" in page and "provisional: 1 under review" in page
 
 
+@pytest.mark.slow
 def test_a_newcomer_with_one_lucky_battle_takes_no_headline(arena, tmp_path):
     database = simulate(tmp_path / "study", agents=2, battles=80, scenarios=4)
 

@@ -111,6 +111,7 @@ def texts_in(folder):
             yield path.read_text()
 
 
+@pytest.mark.slow
 def test_no_route_and_no_release_gives_a_stranger_anything_private(study, arena, tmp_path):
     staff = study.operator.get("/leaderboard").text
     assert markers(staff) >= {
@@ -153,6 +154,7 @@ def test_no_route_and_no_release_gives_a_stranger_anything_private(study, arena,
     }
 
 
+@pytest.mark.slow
 def test_a_release_holds_no_open_battle_and_no_seed_until_the_study_is_over(paid, arena, tmp_path):
     study = paid()
     study.person(1).battle()

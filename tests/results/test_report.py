@@ -41,6 +41,7 @@ def dataset(database):
         return read_dataset(db)
 
 
+@pytest.mark.slow
 def test_a_report_from_an_export_is_the_same_report(arena, database, tmp_path):
     arena("report", "study", "--out", "live")
     html = (tmp_path / "live/report.html").read_text()
@@ -54,6 +55,7 @@ def test_a_report_from_an_export_is_the_same_report(arena, database, tmp_path):
     assert len(charts) == 14 and charts["elo.png"].startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_every_format_gives_the_headline_and_keeps_text_as_text(arena, database, tmp_path):
     arena("export", "study", "--out", "out")
     headline = {s.name: s.rating.elo for s in analyse(dataset(database)).standings}
@@ -150,6 +152,7 @@ async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
     assert (tmp_path / "out/records" / call / "audio.flac").exists()
 
 
+@pytest.mark.slow
 async def test_agents_that_are_level_are_called_so_and_their_names_do_not_overlap(
     arena, study_folder, tmp_path
 ):
@@ -185,6 +188,7 @@ def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(t
     assert found["cut_in_rate"].value == sum(c["cut_in_turns"] for c in own) / (10 * len(own))
 
 
+@pytest.mark.slow
 def test_a_second_process_draws_the_same_files(arena, database, tmp_path, monkeypatch):
     arena("report", "study", "--out", "alone")
     monkeypatch.setattr("arena.cli.analyse.export._BYTES_WORTH_A_CORE", 1)
@@ -196,6 +200,7 @@ def test_a_second_process_draws_the_same_files(arena, database, tmp_path, monkey
     assert len(alone) == 16 and alone == helped
 
 
+@pytest.mark.slow
 def test_a_spreadsheet_gets_real_dates_and_the_reports_main_table(arena, database, tmp_path):
     arena("export", "study", "--out", "out", "--format", "xlsx")
     arena("report", "study", "--out", "out")
@@ -208,6 +213,7 @@ def test_a_spreadsheet_gets_real_dates_and_the_reports_main_table(arena, databas
     ]
 
 
+@pytest.mark.slow
 def test_private_scenarios_are_also_rated_alone(database):
     data = dataset(database)
     assert all("private" not in s.elo_by_kind for s in analyse(data).standings)

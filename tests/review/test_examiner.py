@@ -98,6 +98,7 @@ async def test_a_flag_changes_nothing_until_a_person_decides(examine):
     assert rows[calls[0].agent].calls["pending"] == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "counts"), [("openai", True), ("gemini", False)])
 async def test_a_model_proposes_blind_and_counts_only_if_the_study_says_so(examine, model, counts):
     fake = Reviewer(*[Reply(f"```json\n{PROPOSAL}\n```")] * 2, hears=STRAYED)
@@ -109,6 +110,7 @@ async def test_a_model_proposes_blind_and_counts_only_if_the_study_says_so(exami
     assert [secret for secret in hidden if secret in fake.asked] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("answer", [PROPOSAL, "I think so.", '{"deviation": "yes", "reason": ""}'])
 async def test_an_invented_quote_or_an_unreadable_answer_is_no_proposal(examine, answer):
     fake = Reviewer(*[Reply(answer)] * 2, hears=RIGHT)
@@ -119,6 +121,7 @@ async def test_an_invented_quote_or_an_unreadable_answer_is_no_proposal(examine,
     ]
 
 
+@pytest.mark.slow
 async def test_a_call_stays_pending_while_the_transcriber_is_down(examine):
     fake = Reviewer()
     fake.broken = True
@@ -172,6 +175,7 @@ async def test_a_study_that_is_never_idle_is_reviewed_and_its_overview_says_what
     assert due() == (1, 1)
 
 
+@pytest.mark.slow
 async def test_a_local_transcriber_waits_until_no_call_is_live(study_folder):
     study = load_study(study_folder)
     database = open_database(study)

@@ -85,6 +85,7 @@ async def test_a_broken_socket_ends_its_calls_on_both_sides_and_the_next_call_di
         await ready(agents)
 
 
+@pytest.mark.realtime
 async def test_a_slow_agents_process_is_noted_and_a_stuck_one_ends_the_call(monkeypatch):
     async def slow_then_stuck(socket):
         async for data in socket:

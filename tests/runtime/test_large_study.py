@@ -45,6 +45,7 @@ def test_audio_expires_in_few_transactions(large, monkeypatch):
     assert len(writes) < 10
 
 
+@pytest.mark.slow
 def test_a_writer_gives_up_on_a_lock_that_is_never_released(tmp_path, monkeypatch):
     monkeypatch.setattr("arena.store.database._BUSY_SECONDS", 1)
     (database := Database(tmp_path)).migrate()

@@ -33,6 +33,7 @@ async def vanish(fake, scenario):
         return failure.result().fault, frames * FRAME_SECONDS
 
 
+@pytest.mark.realtime
 @pytest.mark.skipif(sys.platform != "linux", reason="the packet filter is Linux's")
 @pytest.mark.usefixtures("fake_providers")
 def test_a_provider_that_vanishes_is_an_outage_before_five_seconds_of_audio_are_sent(dental):

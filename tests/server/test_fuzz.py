@@ -64,6 +64,7 @@ def fuzz(operation, client, known):
     return statuses
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(paid, either_database, monkeypatch, caplog):
     monkeypatch.setattr("arena.server.throttle.Throttle.spend", lambda *_: None)
     study = paid(access="open", battles_per_participant=None)

@@ -48,6 +48,7 @@ ALLOWED = {
 }
 
 
+@pytest.mark.slow
 def test_every_route_against_every_role(paid):
     study = paid(access="open")
     expected = {

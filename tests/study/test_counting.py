@@ -1,6 +1,7 @@
 import time
 from collections import Counter
 
+import pytest
 from sqlmodel import select
 
 from arena.battles import steps
@@ -12,6 +13,7 @@ from arena.store.tables import Battle, Call, Vote
 from arena.study import counting
 
 
+@pytest.mark.slow
 def test_the_counts_follow_every_kind_of_change(paid):
     study = paid(battles_per_participant=None)
     people = [study.person(number) for number in range(5)]

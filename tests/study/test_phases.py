@@ -1,3 +1,5 @@
+import pytest
+
 from arena.results.dataset import read_dataset
 from arena.results.report.analysis import analyse
 from arena.store.tables import Call
@@ -11,6 +13,7 @@ def analysis(study):
         return analyse(read_dataset(db))
 
 
+@pytest.mark.slow
 def test_the_pilot_never_counts_and_collecting_needs_a_passing_check(paid, arena):
     study = paid(pilot=True)
     tester = study.person(1)
@@ -56,6 +59,7 @@ def test_the_report_lists_every_change_after_the_start(paid, arena, tmp_path):
     assert "&lt;b&gt;No keys." in (tmp_path / "out/report.html").read_text()
 
 
+@pytest.mark.slow
 def test_hidden_rankings_open_at_the_close_and_a_look_before_it_is_reported(paid, arena):
     study = paid(hide_rankings=True)
     study.person(1).battle()
@@ -91,6 +95,7 @@ def test_a_pause_lets_running_battles_end_and_the_target_ends_the_study(paid):
     assert "has ended" in Person(study).post("participants", **from_prolific(3)).json()["detail"]
 
 
+@pytest.mark.slow
 def test_signals_and_decisions_and_the_results_follow(paid):
     watch = {"same_side_votes": 2, "short_calls": 2, "then": "suspend"}
     study = paid(watch=watch, battles_per_participant=9)

@@ -132,6 +132,7 @@ def test_any_text_is_refused_or_settles_on_one_spelling(kind, text):
     assert normalise(kind, once, US) == once
 
 
+@pytest.mark.slow
 @given(st.lists(st.tuples(NAME, st.integers(1, 9)), max_size=5), st.randoms())
 def test_the_order_of_a_list_matters_only_if_it_is_declared_to(pairs, chance):
     fields = {"who": {"type": "string", "kind": "name"}, "n": {"type": "integer"}}

@@ -192,6 +192,7 @@ def test_the_names_in_tau2_bench(retail):
     assert_one_value_each("name", spellings)
 
 
+@pytest.mark.slow
 def test_the_addresses_in_tau2_bench(retail):
     holders = [*retail["users"].values(), *retail["orders"].values()]
     keys = ("address1", "address2", "city", "state", "zip")
