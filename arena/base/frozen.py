@@ -2,12 +2,38 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
-Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_.-]*$", max_length=64)]
+
+def matching(pattern: str, wanted: str) -> AfterValidator:
+    """Checks text against a pattern. The error says what is `wanted`, in words."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(f"should be {wanted}")
+        return text
+
+    return AfterValidator(check)
+
+
+_NAME = r"^[A-Za-z][A-Za-z0-9_.-]*$"
+Identifier = Annotated[
+    str,
+    Field(max_length=64, json_schema_extra={"pattern": _NAME}),
+    matching(_NAME, "a name that starts with a letter and holds only A-Z, a-z, 0-9, _, . and -"),
+]
+Language = Annotated[str, matching("[a-z]{2,3}", "a language code in lower case, such as en")]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -16,7 +42,7 @@ class Frozen(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_meant(cls, data: Any) -> Any:
+    def _drop_empty_keys(cls, data: Any) -> Any:
         """An optional key with nothing after it is not set, and `version: "1"` is version 1."""
         if not isinstance(data, dict):
             return data
@@ -25,7 +51,7 @@ class Frozen(BaseModel):
         return given | {"version": 1} if given.get("version") == "1" else given
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Self:
-        """Without cached properties, such as a hash, which the update may outdate."""
+        """Leaves out cached properties, such as a hash, which the update may outdate."""
         copy = super().model_copy(update=update, deep=deep)
         for name in copy.__dict__.keys() - type(self).model_fields.keys():
             del copy.__dict__[name]
@@ -33,5 +59,5 @@ class Frozen(BaseModel):
 
 
 def content_hash(content: Any) -> str:
-    """The same for equal content, whatever the comments, spacing or order of keys."""
+    """Hashes the content alone, so comments, spacing and the order of keys change nothing."""
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

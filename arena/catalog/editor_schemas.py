@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from arena.catalog.scenarios.scenario import ScenarioFile, Variant
-from arena.catalog.tool_schemas.parameters import KEYWORDS
+from arena.catalog.tool_schemas.parameters import KEYWORDS, TYPES
 from arena.catalog.tool_schemas.tool_schema import ToolSchema
 from arena.values.kinds import KINDS
 
@@ -36,7 +36,7 @@ def _scenario() -> Schema:
 def _tool_schema() -> Schema:
     schema = _as_typed(ToolSchema.model_json_schema())
     keywords: Schema = {keyword: {} for keyword in KEYWORDS} | {
-        "type": {"enum": ["string", "integer", "number", "boolean", "array", "object"]},
+        "type": {"enum": TYPES},
         "kind": {"enum": list(KINDS), "description": "Gives the value one spelling."},
         "ordered": {"type": "boolean", "description": "Whether a list's order matters."},
         "properties": {"type": "object", "additionalProperties": _PARAMETER},

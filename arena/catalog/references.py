@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from arena.catalog.yaml_file import Place
+from arena.base.validation import Place
 
 _PATH = r"[A-Za-z_]\w*(?:\.\w+)*"
 _WHOLE = re.compile(rf"\$({_PATH})")

@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
 from arena.agents.protocol import ToolSpec
-from arena.base.frozen import Frozen, Identifier, Text
+from arena.base.frozen import Frozen, Identifier, Text, matching
 from arena.base.problems import InputError, Problem
 from arena.catalog.scenarios.briefing import brief
 from arena.catalog.scenarios.clip_item import ClipItem, parse_clip
@@ -28,13 +28,16 @@ Named = TypeVar("Named", Scenario, ToolSchema, ClipItem)
 Examiner = Callable[[YamlFile, Scenario], list[Problem]]
 
 _SUFFIXES = (".yaml", ".yml")
+_Origin = Annotated[
+    str, matching(r"https?://[^\s/?#]+/?", "an address without a path, such as https://example.org")
+]
 
 
 class StudySettings(Frozen):
     version: Literal[1] = 1
     title: Text
     notice: Text | None = None
-    public_url: str | None = Field(default=None, pattern=r"^https?://[^\s/?#]+/?$")
+    public_url: _Origin | None = None
     access: Literal["invited", "open"] = "invited"
     prolific: participation.Prolific | None = None
     max_participants: int | None = Field(default=None, ge=1)
@@ -180,7 +183,7 @@ def read_scenarios(folder: Path, examine: Examiner | None = None) -> Reading:
     def parser(file: YamlFile) -> Scenario:
         if (name := str(file.data.get("tool_schema"))) in broken - schemas.keys():
             raise InputError(
-                file.problem(["tool_schema"], f"cannot be read until `{name}` is mended")
+                file.problem(["tool_schema"], f"cannot be read until `{name}` is fixed")
             )
         scenario = parse_scenario(file, schemas)
         if problems := examine(file, scenario) if examine else ():
@@ -197,7 +200,7 @@ def read_scenarios(folder: Path, examine: Examiner | None = None) -> Reading:
 def read_clips(reading: Reading, folder: Path) -> dict[str, ClipItem]:
     def parser(file: YamlFile) -> ClipItem:
         if (item := parse_clip(file)).id in reading.scenarios:
-            raise InputError(file.problem(["id"], f"a scenario already has the id `{item.id}`"))
+            raise InputError(file.problem(["id"], f"a scenario has `{item.id}` too; change one"))
         return item
 
     return _by_id(reading, folder.resolve() / "clips", parser)
@@ -209,7 +212,7 @@ def _by_id(reading: Reading, folder: Path, parser: Callable[[YamlFile], Named]) 
     def parse_new(file: YamlFile) -> Named:
         item = parser(file)
         if item.id in found:
-            raise InputError(file.problem(["id"], f"another file already has the id `{item.id}`"))
+            raise InputError(file.problem(["id"], f"another file has `{item.id}`; change one"))
         return item
 
     for path in yaml_files(folder):

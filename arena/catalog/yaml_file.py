@@ -1,6 +1,7 @@
 """Reads a YAML file into plain data, remembering the line of every value."""
 
 import difflib
+import functools
 import math
 import re
 import unicodedata
@@ -10,7 +11,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
@@ -19,12 +19,12 @@ from ruamel.yaml.reader import ReaderError
 
 from arena.base.problems import InputError, Problem
 from arena.base.textfile import read_text
+from arena.base.validation import Place, about, explain
 
 MAX_BYTES = 256_000
 MAX_DEPTH = 30
 MAX_VALUES = 20_000  # Counted with aliases expanded.
 
-Place = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -38,40 +38,35 @@ class YamlFile:
     lines: dict[Place, int] = field(default_factory=dict)
 
     def problem(self, place: Sequence[str | int], message: str) -> Problem:
-        """A problem at the line of `place`, or of the nearest thing that holds it."""
+        """Names the setting at `place`, with its line or that of the nearest key above it."""
         known: Place = ()
         for step in place:
             if (*known, step) in self.lines:
                 known = (*known, step)
-        return Problem(str(self.path), self.lines.get(known, 1), message)
+        return Problem(str(self.path), self.lines.get(known, 1), about(place, message))
 
     def validate(self, model: type[Model], data: Any, within: Place = ()) -> Model:
         try:
             return model.model_validate(data)
         except ValidationError as error:
-            keys = _all_keys(model)
-            problems = [
-                self.problem((*within, *e["loc"]), _explain(e, keys)) for e in error.errors()
-            ]
-            raise InputError(*problems) from error
-
-
-# Parsing is slow, and a running server reads all scenarios again whenever one changes.
-_parsed: dict[str, YamlFile] = {}
-_MAX_PARSED = 1000
+            faults = explain(error, model, data)
+            problems = (self.problem((*within, *place), cause) for place, cause in faults)
+            raise InputError(*problems) from None  # The cause may show a pasted key.
 
 
 def read_yaml(path: Path) -> YamlFile:
-    # Pasted text brings spaces and accents that look the same, and would make another version.
+    # Pasted text brings spaces and accents that look the same, and would change the hash.
     text = unicodedata.normalize("NFC", read_text(path, MAX_BYTES)).replace("\u00a0", " ")
-    if text not in _parsed:
-        if len(_parsed) >= _MAX_PARSED:
-            _parsed.clear()
-        _parsed[text] = _parse(YamlFile(path, text))
-    return replace(_parsed[text], path=path)
+    try:
+        return replace(_parse(text), path=path)
+    except InputError as error:
+        raise InputError(replace(error.problems[0], file=str(path))) from error
 
 
-def _parse(file: YamlFile) -> YamlFile:
+# Parsing is slow, and a running server reads all scenarios again whenever one changes.
+@functools.lru_cache(maxsize=1000)
+def _parse(text: str) -> YamlFile:
+    file = YamlFile(Path(), text)
     path, parser = file.path, YAML(typ="safe", pure=True)
     parser.max_depth = MAX_DEPTH + 1  # It counts the innermost value as a level.
     try:
@@ -103,9 +98,9 @@ def suggestion(wrong: str, known: Sequence[str]) -> str:
     by_lower = {name.lower(): name for name in known}
     begun = [name for name in by_lower if len(wrong) > 2 and name.startswith(wrong.lower())]
     close = begun or difflib.get_close_matches(wrong.lower(), by_lower, n=1)
-    return (
-        f"did you mean `{by_lower[close[0]]}`?" if close else f"known: {', '.join(known) or 'none'}"
-    )
+    if close:
+        return f"did you mean `{by_lower[close[0]]}`?"
+    return f"known: {', '.join(known) or 'none'}"
 
 
 def _plain(file: YamlFile, node: Node, place: Place) -> Any:
@@ -136,7 +131,7 @@ def _plain(file: YamlFile, node: Node, place: Place) -> Any:
 
 
 def _scalar(node: ScalarNode) -> Any:
-    """A number only if it prints back the same, so `0207`, `9:30` and `1.10` stay as typed."""
+    """Reads a number only if it prints back the same: `0207`, `9:30` and `1.10` stay text."""
     text: str = node.value
     if node.style:
         return text
@@ -148,35 +143,3 @@ def _scalar(node: ScalarNode) -> Any:
         number = float(text)
         return number if math.isfinite(number) and repr(number) == text else text
     return text
-
-
-def _all_keys(model: type[BaseModel]) -> list[str]:
-    schema = model.model_json_schema()
-    parts = [schema, *schema.get("$defs", {}).values()]
-    return [key for part in parts for key in part.get("properties", ())]
-
-
-def _explain(error: ErrorDetails, keys: Sequence[str]) -> str:
-    key = next((step for step in reversed(error["loc"]) if isinstance(step, str)), None)
-    key = None if key == "[key]" else key
-    if error["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(str(key), keys, n=1)
-        if close == [key]:
-            return f"unknown key `{key}` at this level; check its indentation"
-        return f"unknown key `{key}`; {f'did you mean `{close[0]}`?' if close else 'remove it'}"
-    if error["type"] == "missing":
-        return f"the key `{key}` is missing"
-    cause = error["msg"].removeprefix("Value error, ").replace("Input should", "should")
-    if error["type"] == "union_tag_invalid":
-        cause = f"`use` should be one of {error['ctx']['expected_tags']}"
-    elif error["type"] == "union_tag_not_found":
-        cause = "the key `use` is missing"
-    elif error["type"] == "string_type":
-        cause = "is empty; give it some text" if error["input"] is None else "should be text"
-    elif error["type"] == "string_pattern_mismatch":
-        cause = f"has a character that is not allowed; it must match {error['ctx']['pattern']}"
-    elif error["type"] in ("model_type", "dict_type"):
-        cause = "should hold `key: value` lines"
-    elif error["type"] == "tuple_type":
-        cause = "should be a list"
-    return f"`{key}`: {cause}" if key else cause

@@ -1,22 +1,20 @@
 """Proves that each variant of a scenario can be passed, and only by doing the right thing."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from arena.base.problems import Problem
+from arena.base.validation import Faults, Place
 from arena.catalog.scenarios.briefing import as_json_schema
 from arena.catalog.scenarios.expectation import ExpectedAction, Outcome, ToolUse, choices
 from arena.catalog.scenarios.scenario import Card, Scenario
 from arena.catalog.scenarios.variants import by_variant
 from arena.catalog.tool_schemas.arguments import normalise_value
-from arena.catalog.yaml_file import Place, YamlFile
+from arena.catalog.yaml_file import YamlFile
 from arena.grading.comparison import accepts
 from arena.grading.near_misses import near_misses
 from arena.grading.verdict import grade, solve
 from arena.tools.backend import ToolOutcome
 from arena.values.evidence import Evidence, leaves, words_of
-
-Faults = Iterator[tuple[Place, str]]
 
 
 def prove(file: YamlFile, scenario: Scenario) -> list[Problem]:
@@ -46,7 +44,7 @@ class _Proof:
     def faults(self) -> Faults:
         for (place, use), call in zip(self._uses, self._calls, strict=True):
             if call.refusal:
-                advice = "Mend its arguments or `state`, or add what must come first to `lookups`."
+                advice = "Fix its arguments or `state`, or add what must come first to `lookups`."
                 yield place, f"the back end refuses `{use.tool}`: {call.refusal} {advice}"
                 return
         if reasons := self._failure(self._calls):

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from arena.base.frozen import Frozen, Identifier, Text
 from arena.base.problems import InputError
 from arena.catalog.settings.prices import Prices
-from arena.catalog.yaml_file import read_yaml, suggestion
+from arena.catalog.yaml_file import YamlFile, read_yaml, suggestion
 from arena.models.addresses import BaseUrl, is_this_machine
 from arena.models.keys import VariableName
 
@@ -76,10 +76,13 @@ def read_settings(name_or_file: str) -> JudgeSettings:
     path = Path(name_or_file)
     if not path.exists():
         raise InputError.at(path, None, "is neither `acoustic` nor a judge's YAML file")
-    file = read_yaml(path)
+    return parse_settings(read_yaml(path))
+
+
+def parse_settings(file: YamlFile) -> JudgeSettings:
     use, known = file.data.get("use"), ["acoustic", *_USUAL]
     if use not in known:
-        raise InputError(file.problem(["use"], f"unknown `use`; {suggestion(str(use), known)}"))
+        raise InputError(file.problem(["use"], f"unknown judge; {suggestion(str(use), known)}"))
     if use == "acoustic":
         return file.validate(AcousticSettings, file.data)
     return file.validate(HostedSettings, file.data)

@@ -18,9 +18,13 @@ def is_this_machine(address: str) -> bool:
 
 
 def _checked(address: str) -> str:
-    parts = urlsplit(address.strip())
-    if parts.scheme not in _AS_HTTP or not parts.hostname or parts.port == 0:
-        raise ValueError("should be an address that starts with https:// or http://")
+    try:
+        parts = urlsplit(address.strip())
+        is_address = parts.scheme in _AS_HTTP and parts.hostname and parts.port != 0
+    except ValueError:
+        is_address = False
+    if not is_address:
+        raise ValueError("should be an address such as https://HOST/v1 or http://HOST:8000/v1")
     # The address is stored with every call, so it must hold no secret.
     if parts.username or parts.password or parts.query:
         raise ValueError("must hold no password and no `?`; name a key's variable in `api_key_env`")

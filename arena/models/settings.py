@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from arena.base.frozen import Frozen, Text
+from arena.base.frozen import Frozen, Language, Text
 from arena.models.addresses import BaseUrl
 from arena.models.interfaces import Source
 from arena.models.keys import VariableName
@@ -18,7 +18,7 @@ class VadStage(Frozen):
 
 class WhisperStage(Source):
     use: Literal["whisper"]
-    language: str = Field(default="en", pattern="^[a-z]{2,3}$")
+    language: Language = "en"
     full_window: bool = False
 
 

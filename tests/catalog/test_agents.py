@@ -41,7 +41,10 @@ def test_keys_prices_and_limits_are_no_part_of_the_hash(study_folder):
     ("entry", "cause"),
     [
         ({"settings": {"model": "m", "api_key_env": "sk-pasted-key"}}, "and not the key"),
-        ({"settings": {"model": "m", "api_key": "sk-pasted-key"}}, "unknown key `api_key`"),
+        (
+            {"settings": {"model": "m", "api_key": "sk-pasted-key"}},
+            "api_key`: unknown key",
+        ),
         ({"settings": {"model": "m", "base_url": "http://h/?k=sk-pasted-key"}}, "no password"),
         ({"settings": {"model": "m", "dialect": "azure"}}, "needs a `base_url`"),
         ({"settings": {"model": "m"}, "prices": {"minute": 1}}, "did you mean `minutes`"),

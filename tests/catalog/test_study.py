@@ -15,7 +15,7 @@ def hashes(folder):
     ("file", "old", "new", "cause"),
     [
         (DENTAL, "tool_schema: dental_office", "tool_schema: dental", "mean `dental_office`"),
-        (DENTAL, "region: US", "regoin: US", "unknown key `regoin`"),
+        (DENTAL, "region: US", "regoin: US", "`regoin`: unknown key"),
         (DENTAL, "region: US", "title: Again", "repeats the key"),
         (DENTAL, "time: $booked_time", "time: $boked_time", "mean `booked_time`"),
         (DENTAL, "  goal:", "\tgoal:", "tab"),
@@ -85,4 +85,4 @@ def test_what_looks_the_same_is_the_same_version(study_folder):
 def test_a_scenario_whose_tools_are_broken_is_not_told_to_take_others(study_folder):
     edit(study_folder / "tool_schemas/dental_office.yaml", "id_prefix", "id_prefixes")
     _, follows = read_study(study_folder).problems
-    assert follows.message == "cannot be read until `dental_office` is mended"
+    assert follows.message == "`tool_schema`: cannot be read until `dental_office` is fixed"

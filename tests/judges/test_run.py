@@ -160,7 +160,7 @@ def test_a_run_keeps_its_pace(run, hosted, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"use": "gemni"}, "line 3: unknown `use`; did you mean `gemini`?"),
+        ({"use": "gemni"}, "line 3: `use`: unknown judge; did you mean `gemini`?"),
         ({"vendor": None}, "name the `vendor`"),
         ({"prices": {"text_input_tokens": 1}}, "needs `prices` for audio_input_tokens"),
         ({"api_key_env": "NO_SUCH_KEY"}, "NO_SUCH_KEY is not set"),

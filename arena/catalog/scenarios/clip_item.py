@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from arena.base.frozen import Frozen, Identifier, Text
+from arena.base.frozen import Frozen, Identifier, Language, Text
 from arena.base.problems import InputError
 from arena.catalog.scenarios.scenario import AgentPart, Card, Clip, Domain, Level, Scenario, Variant
 from arena.catalog.yaml_file import YamlFile
@@ -27,7 +27,7 @@ class ClipFile(Frozen):
     level: Level | None = None
     domain: Domain | None = None
     task: Text | None = Field(default=None, max_length=100)
-    language: str = Field(default="en", pattern=r"^[a-z]{2,3}$")
+    language: Language = "en"
     text: Text | None = Field(default=None, max_length=2000)
     direction: Text | None = Field(default=None, max_length=2000)
     # Only where speed is all that the voice must carry can a synthesiser speak the item.

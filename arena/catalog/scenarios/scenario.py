@@ -97,7 +97,7 @@ class ScenarioHeader(Frozen):
     @classmethod
     def _is_written_out(cls, value: Any) -> Any:
         if not re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d", str(value)):
-            raise ValueError("write the date as YYYY-MM-DD")
+            raise ValueError("should be a day of the calendar, written as YYYY-MM-DD")
         return value
 
     @field_validator("region")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from arena.base.problems import InputError, Problem
+from arena.base.validation import Place
 from arena.catalog.references import fill, references
 from arena.catalog.scenarios.expectation import (
     Expected,
@@ -16,7 +17,7 @@ from arena.catalog.scenarios.expectation import (
 from arena.catalog.scenarios.scenario import Scenario, ScenarioFile, ScenarioHeader, Variant
 from arena.catalog.tool_schemas.arguments import normalise_value
 from arena.catalog.tool_schemas.tool_schema import Tool, ToolSchema
-from arena.catalog.yaml_file import Place, YamlFile, suggestion
+from arena.catalog.yaml_file import YamlFile, suggestion
 from arena.values.kinds import Kind, Locale, stored
 
 Use = TypeVar("Use", ToolUse, ExpectedAction)

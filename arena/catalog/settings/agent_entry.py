@@ -11,8 +11,9 @@ from arena.agents.protocol import Agent
 from arena.agents.registry import load_provider, provider_names
 from arena.base.frozen import Frozen, Identifier, Text, content_hash
 from arena.base.problems import InputError, Problem
+from arena.base.validation import Place
 from arena.catalog.settings.prices import Prices
-from arena.catalog.yaml_file import Place, YamlFile, suggestion
+from arena.catalog.yaml_file import YamlFile, suggestion
 
 
 class _Entry(Frozen):
@@ -57,10 +58,10 @@ def parse_agents(file: YamlFile) -> tuple[AgentEntry, ...]:
             problems += error.problems
             continue
         if any(entry.name == other.name for other in entries):
-            problems.append(file.problem(place, f"there is already an agent `{entry.name}`"))
+            problems.append(file.problem((*place, "name"), f"`{entry.name}` is taken; rename one"))
         entries.append(entry)
     if not problems and sum(entry.enabled for entry in entries) < 2:
-        problems.append(file.problem(["agents"], "a battle needs at least two enabled agents"))
+        problems.append(file.problem(["agents"], "a battle needs two agents; add or enable one"))
     if problems:
         raise InputError(*problems)
     return tuple(entries)

@@ -1,5 +1,6 @@
 """Where a study runs, as variables. None of this belongs in its YAML, which can be published."""
 
+import difflib
 import ipaddress
 import re
 from pathlib import Path
@@ -16,19 +17,12 @@ from pydantic import (
     model_validator,
 )
 
+from arena.base.frozen import matching
 from arena.base.problems import InputError, Problem
+from arena.base.validation import explain
 from arena.catalog.settings.environment import read_environment
 
 _HOST = r"(\[[0-9A-Fa-f:]+\]|[\w.-]+)(:\d{1,5})?"
-
-
-def _like(pattern: str, example: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(f"must look like {example}")
-        return text
-
-    return AfterValidator(check)
 
 
 def _ports(text: Any) -> Any:
@@ -36,7 +30,7 @@ def _ports(text: Any) -> Any:
         return text
     match = re.fullmatch(r"(\d{4,5}) *- *(\d{4,5})", text)
     if not (match and 1024 <= int(match[1]) <= int(match[2]) <= 65535):
-        raise ValueError("must be a range within 1024-65535, such as 40000-40999")
+        raise ValueError("should be a range within 1024-65535, such as 40000-40999")
     return int(match[1]), int(match[2])
 
 
@@ -45,17 +39,23 @@ def _listed(text: Any) -> Any:
 
 
 def _network(text: str) -> str:
-    return str(ipaddress.ip_network(text, strict=False))
+    try:
+        return str(ipaddress.ip_network(text, strict=False))
+    except ValueError:
+        raise ValueError("should list IP addresses or networks, such as 10.0.0.0/8") from None
 
 
 _DatabaseUrl = Annotated[
-    str, _like(r"postgres(ql)?(\+psycopg)?://\S*", "postgresql://USER:PASSWORD@HOST/DATABASE")
+    str,
+    matching(r"postgres(ql)?(\+psycopg)?://\S*", "like postgresql://USER:PASSWORD@HOST/DATABASE"),
 ]
-_StorageUrl = Annotated[str, _like(r"s3://[a-z0-9][a-z0-9.-]+(/[\w./-]*)?", "s3://BUCKET/PREFIX")]
-_Endpoint = Annotated[str, _like(rf"https?://{_HOST}/?", "https://HOST:PORT")]
-_StunUrl = Annotated[str, _like(rf"stun:{_HOST}", "stun:HOST:3478")]
+_StorageUrl = Annotated[
+    str, matching(r"s3://[a-z0-9][a-z0-9.-]+(/[\w./-]*)?", "like s3://BUCKET/PREFIX")
+]
+_Endpoint = Annotated[str, matching(rf"https?://{_HOST}/?", "like https://HOST:PORT")]
+_StunUrl = Annotated[str, matching(rf"stun:{_HOST}", "like stun:HOST:3478")]
 _TurnUrl = Annotated[
-    str, _like(rf"turns?:{_HOST}(\?transport=(udp|tcp))?", "turn:HOST:3478?transport=tcp")
+    str, matching(rf"turns?:{_HOST}(\?transport=(udp|tcp))?", "like turn:HOST:3478?transport=tcp")
 ]
 _Network = Annotated[str, AfterValidator(_network)]
 
@@ -69,7 +69,7 @@ class Deployment(BaseModel):
     database_url: _DatabaseUrl | None = Field(None, repr=False)
     storage_url: _StorageUrl | None = None
     storage_endpoint: _Endpoint | None = None
-    storage_region: str | None = Field(None, pattern=r"^[\w-]+$")
+    storage_region: Annotated[str, matching(r"[\w-]+", "like eu-west-1")] | None = None
     storage_key_id: str | None = Field(None, repr=False)
     storage_secret: str | None = Field(None, repr=False)
     public_address: IPvAnyAddress | None = None
@@ -89,15 +89,27 @@ class Deployment(BaseModel):
 
 
 def read_deployment(study_folder: Path) -> Deployment:
+    environment = read_environment(study_folder)
+    _refuse_misspelt(environment)
     try:
-        return Deployment.model_validate(read_environment(study_folder))
+        return Deployment.model_validate(environment)
     except ValidationError as error:
         problems = (
-            Problem(
-                str(found["loc"][0]) if found["loc"] else "The environment",
-                None,
-                found["msg"].removeprefix("Value error, "),
-            )
-            for found in error.errors()
+            Problem(str(place[0]) if place else "The environment", None, cause)
+            for place, cause in explain(error, Deployment, environment)
         )
         raise InputError(*problems) from None  # The cause would show the value.
+
+
+def _refuse_misspelt(environment: dict[str, str]) -> None:
+    """Refuses a slip such as ARENA_DATABSE_URL, which would open an empty local database.
+
+    Only near misses count, since other programs set variables that start with ARENA_ too.
+    """
+    given = {name.removeprefix("ARENA_") for name in environment if name.startswith("ARENA_")}
+    known = {name.upper() for name in Deployment.model_fields}
+    for name in sorted(given - known):
+        for meant in difflib.get_close_matches(name.upper(), known - given, cutoff=0.9):
+            if not name.startswith(f"{meant}_"):
+                cause = f"unknown variable; did you mean ARENA_{meant}?"
+                raise InputError.at(f"ARENA_{name}", None, cause)

@@ -3,13 +3,13 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictInt, StringConstraints, model_validator
+from pydantic import Field, StrictInt, model_validator
 
-from arena.base.frozen import Frozen, Identifier, Text
+from arena.base.frozen import Frozen, Identifier, Text, matching
 
 Check = Literal["microphone", "connection", "digits", "headphones", "comprehension"]
 Money = Annotated[Decimal, Field(ge=0, le=1_000_000, decimal_places=2)]
-Code = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\s*[\w-]{1,64}\s*$")]
+Code = Annotated[Text, matching(r"[\w-]{1,64}", "letters and digits, as Prolific shows it")]
 
 
 class CompletionCodes(Frozen):
@@ -64,9 +64,9 @@ class ScreeningQuestion(Frozen):
     @model_validator(mode="after")
     def _accepts_its_choices(self) -> Self:
         if len(set(self.choices)) < len(self.choices):
-            raise ValueError("two choices are the same")
+            raise ValueError("two `choices` are the same; remove one")
         for answer in set(self.accept or ()) - set(self.choices):
-            raise ValueError(f"`accept` names `{answer}`, which is none of the choices")
+            raise ValueError(f"`accept` names `{answer}`, which is not in `choices`; add it")
         return self
 
 
@@ -91,7 +91,7 @@ class ScreeningSettings(Thresholds):
     def _questions_differ(self) -> Self:
         for part in ("id", "text"):
             if len({getattr(q, part) for q in self.questionnaire}) < len(self.questionnaire):
-                raise ValueError(f"two questions have the same {part}")
+                raise ValueError(f"two questions have the same `{part}`; change one")
         return self
 
 
@@ -106,7 +106,7 @@ class WatchRules(Frozen):
 
 
 class PaySettings(Frozen):
-    currency: str = Field(default="USD", pattern=r"^[A-Z]{3}$")
+    currency: Annotated[str, matching("[A-Z]{3}", "a code in capitals, such as USD")] = "USD"
     per_call: Money = Decimal(0)
     per_clip_battle: Money = Decimal(0)
     screening: Money = Decimal(0)

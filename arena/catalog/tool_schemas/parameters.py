@@ -1,38 +1,51 @@
 """What is wrong with a tool's `parameters`, which are a small part of JSON Schema."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from jsonschema import Draft202012Validator
 
-from arena.catalog.yaml_file import Place, suggestion
+from arena.base.validation import Faults, Place
+from arena.catalog.yaml_file import suggestion
 from arena.values.kinds import KINDS, NUMERIC_KINDS
 
-KEYWORDS = (
-    *("type", "description", "title", "kind", "enum", "default", "properties", "required"),
-    *("items", "ordered", "minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"),
-    "additionalProperties",
-)
+TYPES = ("string", "integer", "number", "boolean", "array", "object")
+_PARAMETER = "a parameter, such as {type: string}"
+# Each keyword that is allowed, and what its value should be.
+KEYWORDS = {
+    "type": f"one of {', '.join(TYPES)}",
+    **dict.fromkeys(("description", "title", "kind"), "text"),
+    "enum": "a list of choices, such as [small, large]",
+    "default": "a value of the parameter's type",
+    "properties": "lines such as `name: {type: string}`",
+    "required": "a list beside `properties`, which names each required one once",
+    "items": _PARAMETER,
+    "ordered": "true or false",
+    **dict.fromkeys(("minimum", "maximum"), "a number"),
+    **dict.fromkeys(("minLength", "maxLength", "minItems", "maxItems"), "a whole number from 0"),
+    "additionalProperties": "false",
+}
 
 
-def parameter_faults(parameters: dict[str, Any]) -> Iterator[tuple[Place, str]]:
+def parameter_faults(parameters: dict[str, Any]) -> Faults:
     errors = list(Draft202012Validator(Draft202012Validator.META_SCHEMA).iter_errors(parameters))
-    for place, message in dict.fromkeys((tuple(e.absolute_path), e.message) for e in errors):
-        yield ("parameters", *place), f"not valid JSON Schema: {message}"
+    for place in dict.fromkeys(("parameters", *error.absolute_path) for error in errors):
+        *_, parent, key = ["", *(step for step in place if isinstance(step, str))]
+        wanted = _PARAMETER if parent == "properties" else KEYWORDS.get(key, "removed")
+        yield place, f"should be {wanted}"
     if not errors:
         if parameters.get("type") != "object":
-            yield ("parameters",), "parameters need `type: object`"
+            yield ("parameters", "type"), "should be `object`"
         yield from _keyword_faults(parameters, ("parameters",))
 
 
-def _keyword_faults(schema: Any, place: Place) -> Iterator[tuple[Place, str]]:
-    """JSON Schema ignores a misspelt keyword and follows `$ref` anywhere; neither is wanted."""
+def _keyword_faults(schema: Any, place: Place) -> Faults:
+    """Finds what JSON Schema allows and the arena does not, such as `$ref` or a misspelt key."""
     if not isinstance(schema, dict) or not isinstance(schema.get("type"), str):
-        yield place, "each parameter needs one `type`"
+        yield (*place, "type"), f"should be {KEYWORDS['type']}"
         return
     for keyword in schema:
         if keyword not in KEYWORDS:
-            yield (*place, keyword), f"unknown key `{keyword}`; {suggestion(keyword, KEYWORDS)}"
+            yield (*place, keyword), f"unknown key; {suggestion(keyword, list(KEYWORDS))}"
     if schema.get("additionalProperties"):
         yield (*place, "additionalProperties"), "undeclared arguments are always refused; remove it"
     if (kind := schema.get("kind")) is not None:

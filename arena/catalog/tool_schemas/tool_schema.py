@@ -1,19 +1,21 @@
 """A `tool_schemas/*.yaml` file: tools, and what each does to a call's tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
-from arena.base.frozen import Frozen, Identifier, Text
+from arena.base.frozen import Frozen, Identifier, Text, matching
 from arena.base.problems import InputError
+from arena.base.validation import Faults, Place
 from arena.catalog.references import is_reference, references
 from arena.catalog.tool_schemas.parameters import parameter_faults
 from arena.catalog.tool_schemas.steps import OPERATORS, Step
-from arena.catalog.yaml_file import Place, YamlFile, suggestion
+from arena.catalog.yaml_file import YamlFile, suggestion
 from arena.values.kinds import Kind
 
-Faults = Iterator[tuple[Place, str]]
+_NAME = r"^[A-Za-z][A-Za-z0-9_]{0,63}$"
+_ToolName = Annotated[str, matching(_NAME, "a letter and up to 63 letters, digits or _")]
 
 
 class Table(Frozen):
@@ -23,7 +25,7 @@ class Table(Frozen):
 
 
 class Tool(Frozen):
-    name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,63}$")]
+    name: _ToolName = Field(json_schema_extra={"pattern": _NAME})
     description: Text
     parameters: dict[str, Any] = {"type": "object", "properties": {}}
     delay_seconds: float = Field(default=0, ge=0, le=15, description="How slowly it answers.")
@@ -82,12 +84,12 @@ def _step_faults(
         place = (*start, index)
         if step.table and step.table not in schema.tables:
             hint = suggestion(step.table, list(schema.tables))
-            yield place, f"`{step.table}` is not under `tables`; {hint}"
+            yield (*place, step.action), f"`{step.table}` is not under `tables`; {hint}"
         yield from _unknown_names(step.model_dump(exclude={"steps", "collect"}), place, known)
         for key in ("where", "only_if", "require"):
             yield from _condition_faults(getattr(step, key) or {}, (*place, key), known)
         if step.for_each and not is_reference(step.for_each):
-            yield (*place, "for_each"), f"`for_each` needs a list, such as `${step.for_each}`"
+            yield (*place, "for_each"), f"should refer to a list, such as `${step.for_each}`"
         inner = [*known, str(step.item)]
         yield from _step_faults(step.steps, (*place, "steps"), inner, schema)
         yield from _unknown_names(step.collect, (*place, "collect"), inner)

@@ -24,7 +24,8 @@ class GeminiJudge(HostedJudge):
             )
         except ValidationError as error:
             wrong = ".".join(map(str, error.errors()[0]["loc"]))
-            raise AgentError("arena", f"Gemini has no use for `options.{wrong}`.") from error
+            cause = f"Gemini has no use for `options.{wrong}` as given. Correct or remove it."
+            raise AgentError("arena", cause) from error
         self._api = GeminiText(settings.base_url, self._key, TIMEOUT_SECONDS)
 
     async def _ask(self, parts: list[str | Sound]) -> Reply:

@@ -2,15 +2,15 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
 from arena.agents.protocol import Settings, VariableName
-from arena.base.frozen import Text
+from arena.base.frozen import Text, matching
 from arena.models.addresses import BaseUrl
 
 
 class ElevenLabsSettings(Settings):
-    agent_id: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]+$")]
+    agent_id: Annotated[str, matching("[A-Za-z0-9_-]+", "the id alone, such as agent_01abc")]
     llm: Text | None = None
     reasoning_effort: Text | None = None
     voice_id: Text | None = None
