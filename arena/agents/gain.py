@@ -8,7 +8,8 @@ MAX_GAIN_DB = 20
 CEILING = 32768 * 10 ** (-1 / 20)
 # In samples. The level sinks over 5 ms before a peak, and stays down for longer than a voice's
 # period, so that it follows the syllable and not the wave.
-_LOOK_AHEAD, _SPAN = 120, 1024
+_LOOK_AHEAD = 120
+_SPAN = 1024
 _HISTORY = _SPAN - 1
 
 
@@ -29,7 +30,7 @@ class Gain:
         return bytes(np.rint(samples).astype("<i2").tobytes())
 
     def _limit(self, samples: NDArray[np.float64], last: bool) -> NDArray[np.float64]:
-        known = np.concatenate([self._kept, samples, np.zeros(_LOOK_AHEAD * last)])
+        known = np.concatenate([self._kept, samples, np.zeros(_LOOK_AHEAD if last else 0)])
         ready = known[_HISTORY : max(len(known) - _LOOK_AHEAD, _HISTORY)]
         self._kept = known[len(ready) :]
         if not len(ready) or (level := np.abs(known)).max() <= CEILING:

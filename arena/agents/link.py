@@ -76,16 +76,17 @@ class DirectLink:
                 self._line.set_up.reschedule(asyncio.get_running_loop().time() + READY_SECONDS)
                 await agent.converse(self._line)
         except Exception as error:
-            late = p.AgentError("provider", f"The agent was not ready within {READY_SECONDS} s.")
-            self._line.send(
-                failure_from(late if self._line.set_up.expired() else error, agent.keys)
-            )
+            if self._line.set_up.expired():
+                message = f"The agent was not ready within {READY_SECONDS} s."
+                self._line.send(p.Failure("provider", message))
+            else:
+                self._line.send(failure_from(error, agent.keys))
         else:
             self._line.send(p.HangUp())
 
 
 def failure_from(error: BaseException, keys: Keys) -> p.Failure:
-    """An error that no adapter foresaw is the agent's, which could otherwise crash for a repeat."""
+    """Blames an unforeseen error on the agent, so that crashing never earns a second call."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     if isinstance(error, p.AgentError):

@@ -10,7 +10,7 @@ from arena.base.problems import InputError
 
 @contextlib.contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
-    """A hidden place to write to. It takes the place of `path` unless the block fails."""
+    """Yields a hidden file to write to, which replaces `path` unless the block fails."""
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
     try:
         yield draft
@@ -21,7 +21,7 @@ def draft_of(path: Path) -> Iterator[Path]:
 
 @contextlib.contextmanager
 def writing_to(path: Path) -> Iterator[None]:
-    """For a place that the user chose, and can mend."""
+    """Reports a failed write as bad input, for a path that the user chose."""
     try:
         yield
     except OSError as error:

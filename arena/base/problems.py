@@ -1,4 +1,4 @@
-"""How bad input is reported, by file, line and cause, and how an outage is."""
+"""The errors for bad input, with file, line and cause, and for outages."""
 
 import contextlib
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ class Problem:
 
 
 class InputError(Exception):
-    """Input that the user can mend. Commands print it and exit with status 2."""
+    """Input that the user can fix. Commands print it and exit with status 2."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__("\n".join(map(str, problems)))

@@ -13,11 +13,11 @@ def csv_text(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerow(header)
     # Quoted, a comment stays one cell in a spreadsheet that also splits at semicolons.
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_defused, row) for row in rows)
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(map(_as_text, row) for row in rows)
     return text.getvalue()
 
 
-def _defused(value: Any) -> Any:
+def _as_text(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     value = value.replace("\0", "")

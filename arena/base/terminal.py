@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def printable(text: str) -> str:
-    """Text from people, agents and servers must not steer the terminal."""
+    """Replaces control characters, so that text from outside cannot steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
 
 

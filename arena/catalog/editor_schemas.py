@@ -24,10 +24,8 @@ def write_editor_schemas(folder: Path) -> None:
 
 
 def _scenario() -> Schema:
-    whole, variant = (
-        _as_typed(ScenarioFile.model_json_schema()),
-        _as_typed(Variant.model_json_schema()),
-    )
+    whole = _as_typed(ScenarioFile.model_json_schema())
+    variant = _as_typed(Variant.model_json_schema())
     whole["$defs"] = {name: _with_references(part) for name, part in variant.pop("$defs").items()}
     whole["properties"] |= _with_references(variant)["properties"]
     return dict(whole)
@@ -49,7 +47,7 @@ def _tool_schema() -> Schema:
 
 
 def _as_typed(schema: Any) -> Any:
-    """The arena reads a number as text where text is wanted, and editors should allow the same."""
+    """Drops titles, and allows a number wherever text is wanted, as the arena does."""
     if isinstance(schema, list):
         return [_as_typed(item) for item in schema]
     if not isinstance(schema, dict):

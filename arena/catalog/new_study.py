@@ -11,6 +11,7 @@ from arena.base.shipped import SHIPPED
 from arena.catalog.editor_schemas import write_editor_schemas
 
 _TEMPLATE = Path(__file__).parent / "template"
+_FOLDERS = ("scenarios", "tool_schemas", "clips")
 # Anyone may talk at once, and every vote counts.
 WALK_IN = {
     "access": "open",
@@ -32,15 +33,7 @@ _DEMO = WALK_IN | {
 
 def write_study(folder: Path, demo: bool = False) -> None:
     """Overwrites nothing: a folder that holds any part of a study is refused."""
-    parts = (
-        "study.yaml",
-        "study.yml",
-        "agents.yaml",
-        "agents.yml",
-        "scenarios",
-        "tool_schemas",
-        "clips",
-    )
+    parts = ("study.yaml", "study.yml", "agents.yaml", "agents.yml", *_FOLDERS)
     if taken := [name for name in parts if (folder / name).exists()]:
         raise InputError.at(folder, None, f"already holds {', '.join(taken)}; choose a new folder")
     yaml = YAML()
@@ -48,7 +41,7 @@ def write_study(folder: Path, demo: bool = False) -> None:
     settings.update(_DEMO if demo else {})
     with writing_to(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        for name in ("scenarios", "tool_schemas", "clips"):
+        for name in _FOLDERS:
             (folder / name).mkdir()
             for path in (SHIPPED / name).glob("*.yaml"):
                 shutil.copyfile(path, folder / name / path.name)

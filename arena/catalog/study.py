@@ -25,7 +25,7 @@ Parsed = TypeVar("Parsed")
 Named = TypeVar("Named", Scenario, ToolSchema, ClipItem)
 
 # Finds what is wrong with a scenario that is well formed.
-Examiner = Callable[[YamlFile, Scenario], list[Problem]]
+ScenarioCheck = Callable[[YamlFile, Scenario], list[Problem]]
 
 _SUFFIXES = (".yaml", ".yml")
 _Origin = Annotated[
@@ -105,7 +105,7 @@ class Reading:
             return None
 
 
-def load_study(folder: Path, examine: Examiner | None = None) -> StudyConfig:
+def load_study(folder: Path, examine: ScenarioCheck | None = None) -> StudyConfig:
     reading = read_study(folder, examine)
     if reading.study is None:
         raise InputError(*reading.problems)
@@ -133,9 +133,8 @@ def find_scenario(folder: Path, scenario_id: str) -> Scenario:
     with contextlib.suppress(InputError):  # A file that is named after it spares reading the rest.
         file = read_yaml(folder / "scenarios" / f"{scenario_id}.yaml")
         if file.data.get("id") == scenario_id:
-            return parse_scenario(
-                file, _by_id(Reading(), folder / "tool_schemas", parse_tool_schema)
-            )
+            schemas = _by_id(Reading(), folder / "tool_schemas", parse_tool_schema)
+            return parse_scenario(file, schemas)
     reading = read_scenarios(folder)
     if scenario_id in reading.scenarios:
         return reading.scenarios[scenario_id]
@@ -143,7 +142,7 @@ def find_scenario(folder: Path, scenario_id: str) -> Scenario:
     raise InputError(*reading.problems, Problem(scenario_id, None, cause))
 
 
-def read_study(folder: Path, examine: Examiner | None = None) -> Reading:
+def read_study(folder: Path, examine: ScenarioCheck | None = None) -> Reading:
     try:
         require_study(folder)
     except InputError as error:
@@ -154,37 +153,31 @@ def read_study(folder: Path, examine: Examiner | None = None) -> Reading:
         settings = file.validate(StudySettings, file.data)
         if (first := settings.first_scenario) and first not in reading.scenarios:
             hint = suggestion(first, list(reading.scenarios))
-            raise InputError(
-                file.problem(["first_scenario"], f"no valid scenario `{first}`; {hint}")
-            )
+            raise file.error(["first_scenario"], f"no valid scenario `{first}`; {hint}")
         return settings
 
     settings = reading.parse(_named(folder, "study"), parse_settings)
     agents = reading.parse(_named(folder, "agents"), parse_agents)
     clips = tuple(read_clips(reading, folder).values())
     if settings and agents and not reading.problems:
-        scenarios = tuple(reading.scenarios.values())
         reading.study = StudyConfig(
             folder=folder.resolve(),
             settings=settings,
             agents=agents,
-            scenarios=scenarios,
+            scenarios=tuple(reading.scenarios.values()),
             clips=clips,
         )
     return reading
 
 
-def read_scenarios(folder: Path, examine: Examiner | None = None) -> Reading:
+def read_scenarios(folder: Path, examine: ScenarioCheck | None = None) -> Reading:
     reading = Reading()
     schemas = _by_id(reading, folder / "tool_schemas", parse_tool_schema)
-
     broken = {Path(problem.file).stem for problem in reading.problems}
 
     def parser(file: YamlFile) -> Scenario:
         if (name := str(file.data.get("tool_schema"))) in broken - schemas.keys():
-            raise InputError(
-                file.problem(["tool_schema"], f"cannot be read until `{name}` is fixed")
-            )
+            raise file.error(["tool_schema"], f"cannot be read until `{name}` is fixed")
         scenario = parse_scenario(file, schemas)
         if problems := examine(file, scenario) if examine else ():
             raise InputError(*problems)
@@ -200,7 +193,7 @@ def read_scenarios(folder: Path, examine: Examiner | None = None) -> Reading:
 def read_clips(reading: Reading, folder: Path) -> dict[str, ClipItem]:
     def parser(file: YamlFile) -> ClipItem:
         if (item := parse_clip(file)).id in reading.scenarios:
-            raise InputError(file.problem(["id"], f"a scenario has `{item.id}` too; change one"))
+            raise file.error(["id"], f"a scenario has `{item.id}` too; change one")
         return item
 
     return _by_id(reading, folder.resolve() / "clips", parser)
@@ -212,7 +205,7 @@ def _by_id(reading: Reading, folder: Path, parser: Callable[[YamlFile], Named]) 
     def parse_new(file: YamlFile) -> Named:
         item = parser(file)
         if item.id in found:
-            raise InputError(file.problem(["id"], f"another file has `{item.id}`; change one"))
+            raise file.error(["id"], f"another file has `{item.id}`; change one")
         return item
 
     for path in yaml_files(folder):

@@ -11,8 +11,11 @@ UNNAMED = "other speech services that the researchers have chosen"
 
 _PROVIDERS = {"gemini": "Google", "elevenlabs": "ElevenLabs", "openai": "OpenAI", "xai": "xAI"}
 _DOMAINS = {
-    **{"openai.com": "OpenAI", "x.ai": "xAI", "azure.com": "Microsoft Azure"},
-    **{"googleapis.com": "Google", "elevenlabs.io": "ElevenLabs"},
+    "openai.com": "OpenAI",
+    "x.ai": "xAI",
+    "azure.com": "Microsoft Azure",
+    "googleapis.com": "Google",
+    "elevenlabs.io": "ElevenLabs",
 }
 
 
@@ -34,7 +37,7 @@ def review_vendors(study: StudyConfig, stage: str) -> list[str]:
 
 
 def _named(found: set[str], study: StudyConfig) -> list[str]:
-    """An address must not reach a browser, so `consent.vendors` has to name what is behind it."""
+    """Puts `consent.vendors` in place of unknown hosts, whose addresses browsers must not get."""
     if UNNAMED in found and study.settings.consent.vendors:
         found = (found - {UNNAMED}) | set(study.settings.consent.vendors)
     return sorted(found, key=lambda name: (name == UNNAMED, name))

@@ -13,19 +13,19 @@ _reading = threading.Lock()
 
 
 def is_public(scenario: Scenario) -> bool:
-    """An edited or renamed copy is still public: most of it is known."""
-    if _is_shipped_id(scenario.id):
+    """Whether the scenario is shipped, or is an edited or renamed copy of a shipped one."""
+    if scenario.id in _shipped_files():
         return True
     with _reading:
-        return not _marks(scenario).isdisjoint(_shipped_marks())
+        return not _texts(scenario).isdisjoint(_shipped_texts())
 
 
 def read_library_if_needed(study: StudyConfig) -> None:
-    """That takes seconds, once. So call this before a transaction that calls `is_public`."""
+    """Reads the shipped scenarios, which takes seconds, so that `is_public` need not."""
     ids = [scenario.id for scenario in study.scenarios] + [item.id for item in study.clips]
-    if not all(map(_is_shipped_id, ids)):
+    if not _shipped_files().keys() >= set(ids):
         with _reading:
-            _shipped_marks()
+            _shipped_texts()
 
 
 @functools.cache
@@ -38,10 +38,6 @@ def shipped_labels(name: str) -> frozenset[str] | None:
     return frozenset(filter(None, (*written.get("tags", ()), written.get("task"), *variants)))
 
 
-def _is_shipped_id(name: str) -> bool:
-    return name in _shipped_files()
-
-
 @functools.cache
 def _shipped_files() -> dict[str, Path]:
     folders = (SHIPPED / "scenarios", SHIPPED / "clips")
@@ -49,12 +45,12 @@ def _shipped_files() -> dict[str, Path]:
 
 
 @functools.cache
-def _shipped_marks() -> set[str]:
-    marks = {mark for s in read_scenarios(SHIPPED).scenarios.values() for mark in _marks(s)}
-    return marks | {item.text for item in read_clips(Reading(), SHIPPED).values() if item.text}
+def _shipped_texts() -> set[str]:
+    texts = {text for s in read_scenarios(SHIPPED).scenarios.values() for text in _texts(s)}
+    return texts | {item.text for item in read_clips(Reading(), SHIPPED).values() if item.text}
 
 
-def _marks(scenario: Scenario) -> set[str]:
+def _texts(scenario: Scenario) -> set[str]:
     if scenario.clip:
         return {scenario.clip.text or ""}
     return {variant.agent.prompt for variant in scenario.variants.values()}

@@ -45,6 +45,9 @@ class YamlFile:
                 known = (*known, step)
         return Problem(str(self.path), self.lines.get(known, 1), about(place, message))
 
+    def error(self, place: Sequence[str | int], message: str) -> InputError:
+        return InputError(self.problem(place, message))
+
     def validate(self, model: type[Model], data: Any, within: Place = ()) -> Model:
         try:
             return model.model_validate(data)

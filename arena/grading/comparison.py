@@ -36,9 +36,8 @@ def compare_writes(
         if near := [write for write in spare if write.tool == action.tool]:
             closest = min(near, key=lambda write: len(differences(action, write)))
             spare.remove(closest)
-            failures.append(
-                _failure("wrong_argument", action.tool, "", differences(action, closest))
-            )
+            found = differences(action, closest)
+            failures.append(_failure("wrong_argument", action.tool, "", found))
         else:
             failures.append(_why_missing(action, other_calls))
     failures += [
@@ -52,9 +51,8 @@ def compare_writes(
 
 
 def forbidden_failure(call: ToolOutcome) -> Failure:
-    return _failure(
-        "forbidden_action", call.tool, f"{describe(call.tool, call.normalised)} was done"
-    )
+    cause = f"{describe(call.tool, call.normalised)} was done"
+    return _failure("forbidden_action", call.tool, cause)
 
 
 def differences(action: ExpectedAction, write: ToolOutcome) -> list[Difference]:
@@ -111,9 +109,8 @@ def _why_missing(action: ExpectedAction, other_calls: Sequence[ToolOutcome]) -> 
         cause = f"{wanted} does not stand; the last {action.tool} left no lasting change"
         return _failure("no_action", action.tool, cause)
     found = differences(action, last) if last.normalised is not None else []
-    return _failure(
-        "refused_call", action.tool, f"{action.tool} was refused ({last.refusal})", found
-    )
+    cause = f"{action.tool} was refused ({last.refusal})"
+    return _failure("refused_call", action.tool, cause, found)
 
 
 def _failure(kind: FailureKind, tool: str, cause: str, found: Sequence[Difference] = ()) -> Failure:

@@ -17,6 +17,9 @@ from arena.values.evidence import Evidence, Schema, words_of
 from arena.values.kinds import NUMERIC_KINDS, display, stored
 from arena.values.spelling import address_words
 
+# An argument's name and schema, and the values that are right for it.
+_Argument = tuple[str, Schema, list[Any]]
+
 EARLY_SECONDS = 20
 TIME_TO_ACT_SECONDS = 3
 
@@ -83,20 +86,24 @@ def fact_flags(scenario: Scenario, variant: str, lines: Sequence[Line]) -> Itera
             yield Flag("other_value", f"{fact.label}: the caller gave another value than {shown}.")
         elif is_needed and cues & asked:
             yield Flag("fact_never_spoken", f"{fact.label}: asked for, but {shown} was not heard.")
-    # Choices that follow from the goal or a fallback, such as a dish or the second-best time.
+    yield from _choice_flags(arguments, [value for _, value in facts], heard, on_card)
+
+
+def _choice_flags(
+    arguments: list[_Argument], facts: list[Any], heard: Evidence, on_card: Evidence
+) -> Iterator[Flag]:
+    """Checks choices that follow from the goal or a fallback, such as the second-best time."""
+    needed = [value for _, _, options in arguments for value in options]
     for name, schema, options in arguments:
-        if any(
-            _holds(heard, schema, v) or any(same(v, value) for _, value in facts) for v in options
-        ):
+        is_fact = any(same(option, fact) for option in options for fact in facts)
+        was_said = any(_holds(heard, schema, option) for option in options)
+        if is_fact or was_said or schema.get("format") == "code":
             continue
         is_stated = any(_holds(on_card, schema, value) for value in options)
         rivals = (v for v in _values_in(heard, schema) if v not in needed)
-        if schema.get("format") != "code" and any(
-            is_stated or not _holds(on_card, schema, v) for v in rivals
-        ):
-            yield Flag(
-                "other_value", f"{name}: the caller named something other than the card's choice."
-            )
+        if any(is_stated or not _holds(on_card, schema, v) for v in rivals):
+            text = f"{name}: the caller named something other than the card's choice."
+            yield Flag("other_value", text)
 
 
 def _holds(evidence: Evidence, schema: Schema, value: Any) -> bool:
@@ -118,10 +125,8 @@ def _values_in(evidence: Evidence, schema: Schema) -> list[Any]:
     return [v for v in found if schema.get("format") != "code" or len(v) > 3]
 
 
-def _expected_values(scenario: Scenario, variant: str) -> Iterator[tuple[str, Schema, list[Any]]]:
-    """Each argument's name and schema, and the values that are right for it."""
-
-    def inside(name: str, schema: Schema, value: Any) -> Iterator[tuple[str, Schema, list[Any]]]:
+def _expected_values(scenario: Scenario, variant: str) -> Iterator[_Argument]:
+    def inside(name: str, schema: Schema, value: Any) -> Iterator[_Argument]:
         options = choices(value)
         if isinstance(options[0], list):
             for item in options[0]:

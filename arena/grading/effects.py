@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from arena.tools.backend import ToolOutcome
-from arena.tools.conditions import loosely
 from arena.tools.rows import Row
+from arena.values.spelling import joined
 
 RowKey = tuple[str, int]
 
@@ -20,7 +20,7 @@ def net_changes(outcomes: Sequence[ToolOutcome]) -> dict[RowKey, tuple[Row | Non
     return changes
 
 
-def standing_writes(outcomes: Sequence[ToolOutcome]) -> list[ToolOutcome]:
+def lasting_writes(outcomes: Sequence[ToolOutcome]) -> list[ToolOutcome]:
     """The calls that last wrote something by which the final state differs from the first."""
     changes = net_changes(outcomes)
     came_and_went = {row for row, change in changes.items() if change == (None, None)}
@@ -38,10 +38,10 @@ def standing_writes(outcomes: Sequence[ToolOutcome]) -> list[ToolOutcome]:
             for effect in effects:
                 for key in _changed(effect.before, effect.after) | set(effect.written):
                     last_writer[(effect.table, effect.row), key] = index
-    standing = {
+    lasting = {
         last_writer[row, key] for row, change in changes.items() for key in _changed(*change)
     }
-    return [outcomes[index] for index in sorted(standing)]
+    return [outcomes[index] for index in sorted(lasting)]
 
 
 def final_difference(outcomes: Sequence[ToolOutcome]) -> Counter[str]:
@@ -55,7 +55,7 @@ def final_difference(outcomes: Sequence[ToolOutcome]) -> Counter[str]:
         }
 
     return Counter(
-        loosely(json.dumps([table, before, anonymous(after)], sort_keys=True, ensure_ascii=False))
+        joined(json.dumps([table, before, anonymous(after)], sort_keys=True, ensure_ascii=False))
         for (table, _), (before, after) in changes.items()
         if _changed(before, after)
     )

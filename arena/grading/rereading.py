@@ -27,7 +27,7 @@ def reread(scenario: Scenario, variant: str, calls: Sequence[ToolOutcome]) -> li
     is_card_foreign = any(names_another_currency(text, locale.region) for text in sums)
 
     def read(kind: Kind, text: str, locale: Locale) -> str | int | float:
-        """What would be refused today was accepted then, and the agent could not send it again."""
+        """Accepts what an older release accepted, since the agent cannot send it again."""
         with contextlib.suppress(ValueError):
             return read_given(kind, text, locale)
         if kind == "money" and names_another_currency(text, locale.region) and not is_card_foreign:

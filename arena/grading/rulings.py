@@ -47,9 +47,8 @@ def rule(
     if len(ranked) == 2 and ranked[0][1] == ranked[1][1]:
         return Ruling(automatic, "code", needs_reviewer=True)
     if ranked:
-        return Ruling(
-            automatic if ranked[0][0] == "no_deviation" else ranked[0][0], "people", waiting
-        )
+        majority = ranked[0][0]
+        return Ruling(automatic if majority == "no_deviation" else majority, "people", waiting)
     if proposal and policy.model_decisions_count:
         return Ruling("deviation", "model", waiting)
     return Ruling(automatic, "code", waiting)

@@ -15,7 +15,7 @@ from arena.grading.comparison import (
     differences,
     forbidden_failure,
 )
-from arena.grading.effects import final_difference, standing_writes
+from arena.grading.effects import final_difference, lasting_writes
 from arena.grading.rereading import reread
 from arena.tools.backend import Backend, ToolOutcome
 
@@ -33,13 +33,13 @@ def grade(scenario: Scenario, variant: str, calls: Sequence[ToolOutcome]) -> Ver
     assert expected
     calls = reread(scenario, variant, calls)
     done = [call for call in calls if call.refusal is None]
-    writes = standing_writes(calls)
+    writes = lasting_writes(calls)
     others = [call for call in calls if not any(call is write for write in writes)]
     by_outcome = [compare_writes(outcome, writes, others) for outcome in expected.outcomes]
     failures = min(
         by_outcome, key=lambda found: (len(found), sum(len(f.differences) for f in found))
     )
-    if failures and any(_was_mended(scenario, variant, o, writes, done) for o in expected.outcomes):
+    if failures and any(_was_fixed(scenario, variant, o, writes, done) for o in expected.outcomes):
         failures = []
     failures += [
         forbidden_failure(call)
@@ -68,7 +68,7 @@ def solve(
     return [backend.call_through_failure(*call) for call in calls]
 
 
-def _was_mended(
+def _was_fixed(
     scenario: Scenario,
     variant: str,
     outcome: Outcome,

@@ -46,5 +46,5 @@ class AnswerLog:
 
 
 def only_run_in(folder: Path) -> AbstractContextManager[None]:
-    """Two runs at once would pay for the same answers twice."""
+    """Refuses a second run in the folder, which would pay for the same answers twice."""
     return only_one(folder / "judge.lock", folder, "is in use by another judge's run")

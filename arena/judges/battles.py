@@ -12,7 +12,7 @@ from sqlmodel import Session
 from arena.catalog.settings.participation import ConsentSettings
 from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion
 from arena.judges.runner import ORDERS, Skip
-from arena.judges.stored import HeldBattle, Panel, held_battles, judgement, judgements
+from arena.judges.stored import Panel, PlayedBattle, judgement, judgements, played_battles
 from arena.people import privacy
 from arena.people.consent import may_hear
 from arena.record.reader import UnreadableRecord
@@ -35,7 +35,7 @@ _NO_AUDIO = "its audio was erased, has expired or is damaged"
 @dataclass(frozen=True)
 class BattleJob:
     database: Database
-    battle: HeldBattle
+    battle: PlayedBattle
     criterion: Criterion
     panel: Panel
     vendor: str | None
@@ -102,7 +102,7 @@ def battle_jobs(
         answers = earlier.answers if earlier else {}
         scenario = functools.cache(functools.partial(scenario_of, db))
         # Many clip battles play the same two answers, which are judged once.
-        for battle in {frozenset(b.calls.values()): b for b in held_battles(db)}.values():
+        for battle in {frozenset(b.calls.values()): b for b in played_battles(db)}.values():
             goal = scenario(battle.row.scenario_hash).variants[battle.row.variant].card.goal
             text = (_CLIP_SETTING if battle.is_clip else _SETTING).format(
                 goal=goal, criterion=panel.criterion.text

@@ -9,7 +9,7 @@ from sqlmodel import Session
 from arena.judges.auditing.audit import Audit, audit
 from arena.judges.auditing.verdicts import JudgedPair, Labels, Outcome, score_of
 from arena.judges.protocol import Answer
-from arena.judges.stored import HeldBattle, held_battles, judgements
+from arena.judges.stored import PlayedBattle, judgements, played_battles
 from arena.rating import Comparison, Rating, Ratings, rate
 from arena.rating.other_fits.assisted import AssistedRatings, Judged, assisted, judge_alone
 
@@ -72,15 +72,14 @@ def board_of(
 
 
 def _misrated(judge: Ratings, people: Ratings) -> Iterator[str]:
-    """A liking for one agent hardly shows in the audit, yet it reorders the board."""
+    """Names agents that the judge rates unlike people do, which the audit hardly shows."""
     theirs, own = ({r.agent: r for r in fit.ratings if r.group == 1} for fit in (people, judge))
     if own.keys() != theirs.keys():  # The two scales would have different means.
         return
     for word, above, below in (("higher", own, theirs), ("lower", theirs, own)):
         bounds = ((agent, above[agent].low, below[agent].high) for agent in own)
-        if apart := [
-            a for a, low, high in bounds if low is not None and high is not None and low > high
-        ]:
+        apart = [a for a, lo, hi in bounds if lo is not None and hi is not None and lo > hi]
+        if apart:
             yield f"The judge rates these clearly {word} than people do: {', '.join(apart)}."
 
 
@@ -88,7 +87,7 @@ def study_boards(db: Session) -> list[Board]:
     """One for each version of a judge and criterion, and each kind of battle that it has heard."""
     boards = []
     found = judgements(db).values()
-    held = held_battles(db) if found else []
+    held = played_battles(db) if found else []
     for own, is_clip in itertools.product(found, (False, True)):
         battles = [battle for battle in held if battle.is_clip == is_clip]
         heard = [b for b in battles if own.answers.keys() >= {b.played("ab"), b.played("ba")}]
@@ -103,13 +102,15 @@ def study_boards(db: Session) -> list[Board]:
         if left := sum(battle.row.choice is None for battle in heard):
             notes.append(_NOT_RANDOM.format(count=left))
         if heard:
-            name = f"{own.panel.judge}@{own.panel.judge_hash[:8]}" + " in clip battles" * is_clip
+            name = f"{own.panel.judge}@{own.panel.judge_hash[:8]}"
+            if is_clip:
+                name += " in clip battles"
             pairs = [_as_pair(battle, own.answers) for battle in heard]
             boards.append(board_of(name, own.panel.criterion.text, pairs, notes))
     return boards
 
 
-def _as_pair(battle: HeldBattle, answers: dict[tuple[str, str], Answer]) -> JudgedPair:
+def _as_pair(battle: PlayedBattle, answers: dict[tuple[str, str], Answer]) -> JudgedPair:
     row = battle.row
     truth = _OUTCOMES.get(row.choice)
     return JudgedPair(

@@ -36,8 +36,7 @@ def inspect(path: Path) -> AudioFile:
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}") from error
     try:
-        return AudioFile(
-            path, digest, round(len(read_mono(path, RATE, MAX_CLIP_SECONDS)) / RATE, 3)
-        )
+        samples = read_mono(path, RATE, MAX_CLIP_SECONDS)
+        return AudioFile(path, digest, round(len(samples) / RATE, 3))
     except ValueError as error:
         raise ValueError(f"{path} {error}") from error

@@ -43,7 +43,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class PairJob:
-    """Answers are found by content, so renaming a file or mending a label costs nothing."""
+    """Answers are found by content, so renaming a file or fixing a label costs nothing."""
 
     pair: Pair
     judge_hash: str

@@ -42,7 +42,9 @@ class Criterion:
         """Raises ValueError if nothing clear is asked."""
         if target == "emphasis" and not word:
             raise ValueError("the target 'emphasis' needs the 'word' that should be stressed")
-        if not (text := text or (_WORDING[target].format(word=word) if target else "")):
+        if target and not text:
+            text = _WORDING[target].format(word=word)
+        if not text:
             raise ValueError("needs a 'criterion' or a 'target'")
         if len(text) > MAX_CRITERION_CHARACTERS:
             raise ValueError(f"the criterion is over {MAX_CRITERION_CHARACTERS:,} characters long")

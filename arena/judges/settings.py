@@ -15,7 +15,7 @@ from arena.models.keys import VariableName
 OPENAI_URL = "https://api.openai.com/v1"
 _PRICED = ("audio_input_tokens", "text_input_tokens", "text_output_tokens")
 # The vendor and its key's variable, where no `base_url` is given.
-_USUAL = {"gemini": ("Google", "GEMINI_API_KEY"), "openai": ("OpenAI", "OPENAI_API_KEY")}
+_DEFAULTS = {"gemini": ("Google", "GEMINI_API_KEY"), "openai": ("OpenAI", "OPENAI_API_KEY")}
 
 
 class AcousticSettings(Frozen):
@@ -47,11 +47,11 @@ class HostedSettings(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_the_usual(cls, data: Any) -> Any:
-        """A vendor's key goes to another address only if the file asks for that."""
+    def _with_defaults(cls, data: Any) -> Any:
+        """Fills in the vendor and its key, unless `base_url` would send that key elsewhere."""
         if data.get("base_url"):
             return data
-        vendor, variable = _USUAL[data["use"]]
+        vendor, variable = _DEFAULTS[data["use"]]
         given = {key: value for key, value in data.items() if value is not None}
         return {"vendor": vendor, "api_key_env": variable} | given
 
@@ -80,9 +80,9 @@ def read_settings(name_or_file: str) -> JudgeSettings:
 
 
 def parse_settings(file: YamlFile) -> JudgeSettings:
-    use, known = file.data.get("use"), ["acoustic", *_USUAL]
+    use, known = file.data.get("use"), ["acoustic", *_DEFAULTS]
     if use not in known:
-        raise InputError(file.problem(["use"], f"unknown judge; {suggestion(str(use), known)}"))
+        raise file.error(["use"], f"unknown judge; {suggestion(str(use), known)}")
     if use == "acoustic":
         return file.validate(AcousticSettings, file.data)
     return file.validate(HostedSettings, file.data)

@@ -35,8 +35,8 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class HeldBattle:
-    """Both calls were held, or are stored answers to a clip. Each mapping is by side."""
+class PlayedBattle:
+    """Both calls took place, or are stored answers to a clip. Each mapping is by side."""
 
     row: BattleRow
     calls: dict[str, str]
@@ -55,10 +55,10 @@ class Judgements:
     answers: dict[tuple[str, str], Answer]
 
 
-def held_battles(db: Session) -> list[HeldBattle]:
+def played_battles(db: Session) -> list[PlayedBattle]:
     """Those with a vote, and those that the participant left just before it."""
     query = sa.select(col(Attempt.battle_id), col(Attempt.side), col(Call.id), col(Call.seconds))
-    # The participant is asked about a call only if it stands.
+    # The participant is asked about a call only if the call is kept.
     query = query.join(Call).where(col(Attempt.believed_completed).is_not(None))
     calls: dict[str, dict[str, str]] = defaultdict(dict)
     lengths: dict[str, dict[str, float]] = defaultdict(dict)
@@ -69,7 +69,7 @@ def held_battles(db: Session) -> list[HeldBattle]:
         calls[battle] = {"a": clip.call_a, "b": clip.call_b}
         lengths[battle] = {"a": clip.seconds_a, "b": clip.seconds_b}
     return [
-        HeldBattle(row, calls[row.battle], lengths[row.battle], row.battle in clips)
+        PlayedBattle(row, calls[row.battle], lengths[row.battle], row.battle in clips)
         for row in battle_rows(db)
         if row.status in ("counted", "abandoned") and len(calls[row.battle]) == 2
     ]
@@ -99,7 +99,6 @@ def judgements(db: Session) -> dict[str, Judgements]:
             panel = row.content["panel"]
             panel = panel | {"criterion": Criterion(**panel["criterion"])}
             found[row.version] = Judgements(Panel(**panel), {})
-        found[row.version].answers[row.call_id, row.content["second"]] = Answer(
-            **row.content["answer"]
-        )
+        played = (row.call_id, row.content["second"])
+        found[row.version].answers[played] = Answer(**row.content["answer"])
     return found

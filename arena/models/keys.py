@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from arena.base.logs import hide
 from arena.models.errors import AgentError
 
-_SHORTEST_SECRET = 6
-_MAX_PASSING_SECRETS = 1000
+_MAX_TEMPORARY_SECRETS = 1000
 
 
 def _is_variable(name: str) -> str:
@@ -25,7 +25,7 @@ class Keys:
     def __init__(self, environment: Mapping[str, str]) -> None:
         self._environment = environment
         self._given: set[str] = set()
-        self._passing: deque[str] = deque(maxlen=_MAX_PASSING_SECRETS)
+        self._temporary: deque[str] = deque(maxlen=_MAX_TEMPORARY_SECRETS)
 
     def get(self, variable: str) -> str:
         if not (key := self._environment.get(variable)):
@@ -37,11 +37,8 @@ class Keys:
         return key
 
     def protect(self, secret: str) -> None:
-        """For a short-lived secret, such as a signed address."""
-        self._passing.append(secret)
+        """Hides a short-lived secret too, such as a signed address."""
+        self._temporary.append(secret)
 
     def hide(self, text: str) -> str:
-        for secret in (*self._given, *self._passing):
-            if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "[hidden]")
-        return text
+        return hide(text, [*self._given, *self._temporary])

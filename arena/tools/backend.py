@@ -84,7 +84,8 @@ class Backend:
         return undone
 
     def call_through_failure(self, name: str, arguments: Any) -> ToolOutcome:
-        """As a good agent would: a call that met the back end's one failure is made again."""
+        """Calls a tool, and calls it again if it met `fail_once`, as a good agent would."""
         failed_before = name in self._has_failed
         outcome = self.call(name, arguments)
-        return self.call(name, arguments) if (name in self._has_failed) > failed_before else outcome
+        failed_now = name in self._has_failed and not failed_before
+        return self.call(name, arguments) if failed_now else outcome

@@ -39,7 +39,7 @@ def read_calls(path: Path) -> list[tuple[str, Any]]:
 def _line_of(text: str, index: int) -> int:
     depth, starts = 0, []
     for token in _TOKEN.finditer(text):
-        depth += (token[0] in "[{") - (token[0] in "]}")
+        depth += {"[": 1, "{": 1, "]": -1, "}": -1}.get(token[0], 0)
         if depth == 1 and token[0] in "[,":
             starts.append(token.end())
     return text.count("\n", 0, len(text) - len(text[starts[index] :].lstrip())) + 1

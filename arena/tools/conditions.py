@@ -6,6 +6,8 @@ from collections.abc import Hashable
 from decimal import Decimal
 from typing import Any
 
+from arena.values.spelling import joined
+
 _ORDER = {
     "at_least": operator.ge,
     "at_most": operator.le,
@@ -22,11 +24,6 @@ def number_of(value: Any) -> Decimal | None:
     return Decimal(str(value)) if is_number else None
 
 
-def loosely(text: str) -> str:
-    """ "Mary Ann" sounds as "MaryAnn" does."""
-    return re.sub(r"(?<=[^\W\d]) (?=[^\W\d])", "", text.casefold())
-
-
 def same(one: Any, other: Any) -> bool:
     """Only letter case, spaces between letters and the way of writing a number may differ."""
     if isinstance(one, dict) and isinstance(other, dict):
@@ -34,7 +31,7 @@ def same(one: Any, other: Any) -> bool:
     if isinstance(one, list) and isinstance(other, list):
         return len(one) == len(other) and all(map(same, one, other))
     if isinstance(one, str) and isinstance(other, str):
-        return loosely(one) == loosely(other)
+        return joined(one) == joined(other)
     if number_of(one) is not None:
         return number_of(one) == number_of(other)
     return one is other
@@ -44,7 +41,7 @@ def index_key(value: Any) -> Hashable:
     """Values that are the `same` have one key. Others may share it, so it only narrows a search."""
     if (number := number_of(value)) is not None:
         return number
-    return loosely(value) if isinstance(value, str) else None
+    return joined(value) if isinstance(value, str) else None
 
 
 def meets(value: Any, operator_name: str | None, operand: Any) -> bool:
@@ -62,9 +59,8 @@ def meets(value: Any, operator_name: str | None, operand: Any) -> bool:
         return str(operand).casefold() in str(value).casefold()
     numbers = number_of(value), number_of(operand)
     # Dates and times in their one spelling sort as text.
-    return bool(
-        _ORDER[operator_name](*((str(value), str(operand)) if None in numbers else numbers))
-    )
+    sides = (str(value), str(operand)) if None in numbers else numbers
+    return bool(_ORDER[operator_name](*sides))
 
 
 def comparisons(condition: Any) -> list[tuple[str | None, Any]]:

@@ -68,7 +68,8 @@ class Run:
     def _for_each(self, step: Step, names: Row) -> Iterator[Row]:
         items = fill(step.for_each, names)
         for item in items if isinstance(items, list) else ():
-            self.steps(step.steps, inner := names | {str(step.item): item})
+            inner = names | {str(step.item): item}
+            self.steps(step.steps, inner)
             yield fill(step.collect, inner)
 
     def _on_table(self, step: Step, name: str, names: Row) -> list[Row]:

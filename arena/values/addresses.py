@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from arena.values.amounts import parse_quantity
 from arena.values.numbers import NUMBER_WORD, ordinal, with_digits
 from arena.values.places import Words, country_names, states
-from arena.values.spelling import address_words, words_in
+from arena.values.spelling import address_words, joined, words_in
 
 _LONG_FORMS = {
     **{"av": "avenue", "pkwy": "parkway", "hwy": "highway", "cir": "circle", "sq": "square"},
@@ -95,7 +95,7 @@ class Address:
         )
         short, long = sorted((self.postcode, other.postcode), key=len)
         same_postcode = short == long or (short.isdigit() and short == long[:5])
-        same_street = _letters(self.words) == _letters(other.words)
+        same_street = joined(" ".join(self.words)) == joined(" ".join(other.words))
         return same_street and same_units and same_postcode and self.state == other.state
 
 
@@ -137,9 +137,8 @@ def _parts(text: str) -> tuple[list[list[str]], tuple[tuple[str, str], ...]]:
     for part in text.split(","):
         plain = _FLOOR.sub(r"floor \1", " ".join(words_in(part)))
         plain = _SPELT_POSTCODE.sub(lambda code: code[0].replace(" ", ""), plain)
-        if re.fullmatch(r"(number |no )?\d{1,3}[a-z]?", plain) and any(
-            map(_starts_with_house, parts)
-        ):
+        is_bare_number = re.fullmatch(r"(number |no )?\d{1,3}[a-z]?", plain)
+        if is_bare_number and any(map(_starts_with_house, parts)):
             plain = f"unit {plain}"
         units += [(_UNITS[u["kind"]], u["id"].replace(" ", "")) for u in _UNIT.finditer(plain)]
         words = address_words(_UNIT.sub(" ", plain))
@@ -180,7 +179,7 @@ def _take_last(words: list[str], names: Collection[Words]) -> Words | None:
 
 
 def _take_postcode(words: list[str]) -> str:
-    """Removes it. The house number, which comes first, may have five digits too."""
+    """Removes the postcode from `words`, but not a house number of five digits."""
     text = " ".join(words)
     if not (found := _POSTCODE.search(text)):
         return ""
@@ -194,11 +193,7 @@ def _street_and_town(words: list[str]) -> Words:
     text = text.replace("new york city", "new york").replace("post office box", "po box")
     text = re.sub(r"\b(north|south) (east|west)\b", r"\1\2", text)
     text = re.sub(rf"^(\d+) ([a-z])\b(?! (?:{'|'.join(_STREETS)})\b)", r"\1\2", text)  # "221 B"
-    text = re.sub(
-        r"(?<= )\d+(?= (?:street|avenue)$| (?:street|avenue) )",
-        lambda number: ordinal(int(number[0])),
-        text,
-    )
+    text = re.sub(r"(?<= )\d+(?= (?:street|avenue)(?: |$))", lambda n: ordinal(int(n[0])), text)
     # "Oak Street 12" is 12 Oak Street, but "County Road 12" is a road.
     text = re.sub(r"^(\D+ (?:street|avenue|lane|drive)) (\d+[a-z]?)\b", r"\2 \1", text)
     words = text.split()
@@ -213,8 +208,3 @@ def _street_and_town(words: list[str]) -> Words:
 def _street_end(words: Words) -> int:
     ends = (index + 1 for index, word in enumerate(words) if index > 1 and word in _STREETS)
     return next(ends, len(words))
-
-
-def _letters(words: Words) -> str:
-    """ "Hill Crest" sounds as "Hillcrest" does, but "1 23rd" is not "12 3rd"."""
-    return re.sub(r"(?<=[^\W\d]) (?=[^\W\d])", "", " ".join(words))

@@ -3,17 +3,18 @@
 import re
 from decimal import Decimal
 
-from arena.values.numbers import with_digits
+from arena.values.numbers import lower_with_digits
 
 _DIGITS = re.compile(r"-?(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,9})?|-?\.\d{1,9}", re.ASCII)
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1_000, "million": 1_000_000}
 _SIGN = r"[$£€]|\b(?:usd|gbp|eur)\b"
 _UNIT = r"\b(?:dollars?|bucks|pounds?|euros?)\b"
 _CENTS = r"\b(?:cents?|pence)\b"
+CURRENCY_MARK = re.compile(f"{_SIGN}|{_UNIT}|{_CENTS}")
 
 
 def parse_quantity(text: str) -> Decimal | None:
-    text = " ".join(with_digits(text).lower().split())
+    text = lower_with_digits(text)
     if _DIGITS.fullmatch(text):
         return Decimal(text.replace(",", ""))
     if text == "half a dozen":

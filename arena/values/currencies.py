@@ -7,13 +7,14 @@ import unicodedata
 from babel import numbers
 from babel.core import get_global
 
+from arena.values.amounts import CURRENCY_MARK
+
 _OTHER_WORDS = {
     "USD": ("buck", "american dollar", "u.s. dollar"),
     "GBP": ("quid", "pound sterling", "pounds sterling", "sterling"),
 }
 _PENCE = r"(?:pence|penny|pennies|p)"
 _CENTS = r"(?:cents?|c|¢)"
-_COMMON_MARKS = re.compile(r"[$£€]|\b(?:usd|gbp|eur|dollars?|bucks|pounds?|euros?|cents?|pence)\b")
 
 
 @functools.cache
@@ -41,11 +42,11 @@ def in_plain_units(text: str, region: str) -> str:
 
 
 def names_another_currency(text: str, region: str) -> bool:
-    """It knows the common ones. Any other is no number, and so is refused as well."""
+    """Knows only the common currencies. Text with any other is refused as no number."""
     text = text.lower()
     for marks in _marks(region):
         text = marks.sub(" ", text)
-    return bool(_COMMON_MARKS.search(text))
+    return bool(CURRENCY_MARK.search(text))
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from arena.values.numbers import with_digits
+from arena.values.numbers import lower_with_digits
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
@@ -32,7 +32,7 @@ _DAYS_AHEAD = {"today": 0, "tonight": 0, "tomorrow": 1, "day after tomorrow": 2}
 
 def parse_date(text: str, today: date, month_first: bool) -> date | None:
     """The date that the whole text spells out. A weekday that contradicts it gives None."""
-    text = re.sub(r"[t ]00:00(:00)?z?$", "", _plain(text))
+    text = re.sub(r"[t ]00:00(:00)?z?$", "", lower_with_digits(text))
     for pattern in _FULL_DATES:
         if (match := pattern.fullmatch(text)) and (day := _build(match, today, month_first)):
             return day if match["weekday"] in (None, WEEKDAYS[day.weekday()].lower()) else None
@@ -49,16 +49,12 @@ def find_dates(text: str, today: date, month_first: bool) -> tuple[list[date], s
         found[match.start()] = day
         return " " * len(match[0])
 
-    text = _plain(text)
+    text = lower_with_digits(text)
     for pattern in _FULL_DATES:
         text = pattern.sub(lambda match: take(match, _build(match, today, month_first)), text)
     text = _DAY_ALONE.sub(lambda match: take(match, _next_day(int(match["day"]), today)), text)
     text = _RELATIVE.sub(lambda match: take(match, _relative(match[1], today)), text)
     return [found[position] for position in sorted(found)], text
-
-
-def _plain(text: str) -> str:
-    return " ".join(with_digits(text).lower().split())
 
 
 def _build(match: re.Match[str], today: date, month_first: bool) -> date | None:

@@ -88,9 +88,8 @@ class Evidence:
     def supported(self, schema: Schema, value: Any) -> Any:
         """The value in its one spelling, or None if nobody gave it."""
         if "enum" in schema:
-            return next(
-                (c for c in schema["enum"] if words_of(str(c)) == words_of(str(value))), None
-            )
+            same = (c for c in schema["enum"] if words_of(str(c)) == words_of(str(value)))
+            return next(same, None)
         if isinstance(value, bool):
             return value
         if isinstance(value, list):
@@ -108,7 +107,8 @@ class Evidence:
         sources = [*self._utterances(schema), *self.returned]
         if schema.get("type") in ("integer", "number"):
             known = [n for source in sources for n in self.mentions(schema, source)]
-            known += [1] * any({"a", "an"} & set(words_of(source)) for source in self.said)
+            if any({"a", "an"} & set(words_of(source)) for source in self.said):
+                known.append(1)
             return next((number for number in known if number == float(text)), None)
         kind = kind_of(schema)
         value = normalise(kind, text, self.locale)

@@ -4,7 +4,6 @@ Scenarios are hashed with their values in this spelling, so what `normalise` acc
 result for good. An agent's values are read with more care, by `arena.values.reading`.
 """
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, time
@@ -45,7 +44,7 @@ class Locale:
 
 def normalise(kind: Kind, text: str, locale: Locale) -> str:
     """Raises ValueError, worded for whoever gave the value, if it is not of that kind."""
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = spelling.tidy(text)
     match kind:
         case "date":
             if day := parse_date(text, locale.today, locale.month_first):

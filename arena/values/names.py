@@ -103,7 +103,7 @@ def _parts(text: str) -> list[list[str]]:
 
 
 def _take_titles(parts: list[list[str]]) -> tuple[str, ...]:
-    """Removes them. A lone word before a comma is a surname, as in "Major, Tom"."""
+    """Removes the titles. A lone word before a comma is a surname, as in "Major, Tom"."""
     titles = []
     words = parts[0]
     if len(words) > 2 and words[0] == "the" and words[1] in _TITLES:
@@ -118,7 +118,7 @@ def _take_titles(parts: list[list[str]]) -> tuple[str, ...]:
 
 
 def _take_suffix(parts: list[list[str]]) -> str:
-    """Removes it, and any degrees. In a name of two words, Senior or Junior is one of the two."""
+    """Removes the suffix and any degrees. In a name of two words, Junior is a name."""
     suffix = ""
     while _count(parts) > 2 and (parts[-1][-1] in _DEGREES or parts[-1][-1] in _SUFFIXES):
         if parts[-1][-1] in _SUFFIXES and suffix:

@@ -32,6 +32,10 @@ def with_digits(text: str) -> str:
     return re.sub(r"\bdouble (\d)\b", r"\1 \1", text, flags=re.IGNORECASE)
 
 
+def lower_with_digits(text: str) -> str:
+    return " ".join(with_digits(text).lower().split())
+
+
 def ordinal(number: int) -> str:
     ending = {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
     return f"{number}{'th' if 11 <= number % 100 <= 13 else ending}"

@@ -1,7 +1,7 @@
 """Reads a value that an agent gave. It is taken as what it means, or refused with advice."""
 
+import functools
 import re
-import unicodedata
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from arena.values.dates import WEEKDAYS
 from arena.values.kinds import Kind, Locale, normalise, stored
 from arena.values.names import Name, name_advice, parse_name
 from arena.values.numbers import with_digits
-from arena.values.spelling import code_of, spelt_out, with_signs, words_in
+from arena.values.spelling import code_of, spelt_out, tidy, with_signs, words_in
 
 Parsed = TypeVar("Parsed", Name, Address)
 
@@ -29,14 +29,13 @@ _WORD_IN_CODE = re.compile(
 
 def read_given(kind: Kind, text: str, locale: Locale) -> str | int | float:
     """The value as the back end holds it. Raises ValueError with advice for the agent."""
-    text = " ".join(unicodedata.normalize("NFKC", text).split())
+    text = tidy(text)
     match kind:
         case "name":
             return _as_on_file(kind, text, locale, parse_name, name_advice)
         case "address":
-            return _as_on_file(
-                kind, text, locale, lambda t: parse_address(t, locale.region), address_advice
-            )
+            parse = functools.partial(parse_address, region=locale.region)
+            return _as_on_file(kind, text, locale, parse, address_advice)
         case "money" | "quantity":
             return _amount(kind, text, locale)
         case "date":
@@ -58,14 +57,14 @@ def _as_on_file(
     text: str,
     locale: Locale,
     parse: Callable[[str], Parsed],
-    doubt: Callable[[str], str | None],
+    advice_on: Callable[[str], str | None],
 ) -> str:
-    """As a real back end does, this finds the entry that is meant, however that is written."""
+    """Finds the entry on file that is meant, however it is written, as a real back end does."""
     plain = normalise(kind, text, locale)
     # Without the card, nothing tells whether "Lopez Maria" was written with a comma.
     if plain in locale.on_file and locale.on_file[plain] in (None, text):
         return plain
-    if advice := doubt(text):
+    if advice := advice_on(text):
         raise ValueError(advice)
     given = parse(text)
     entries = [
@@ -131,11 +130,8 @@ def _time(text: str, locale: Locale) -> str:
 def _email(text: str, locale: Locale) -> str:
     # Dictated "a-n-n" may be ann. Two words in a row have lost a dot, or are not both part of it.
     is_spelt = "@" not in text and re.search(r"(?i)\b[a-z]-[a-z]\b", text)
-    if (
-        is_spelt
-        or re.search(r"[a-z]{2} [a-z]|[a-z] [a-z]{2}", with_signs(text))
-        or _REMARK.search(text)
-    ):
+    has_gap = re.search(r"[a-z]{2} [a-z]|[a-z] [a-z]{2}", with_signs(text))
+    if is_spelt or has_gap or _REMARK.search(text):
         raise ValueError("is not a clear e-mail address; write it alone, as name@example.com")
     return normalise("email", text, locale)
 
@@ -144,8 +140,7 @@ def _code(text: str, locale: Locale) -> str:
     value = normalise("code", text, locale)
     # In capitals, "GOLF 12" may be GOLF12 as well as G12.
     is_unclear = any(code_of(f"{w} 1") != f"{w}1" for w in re.findall(r"\b[A-Z]{2,}\b", text))
-    if " " in text and (
-        is_unclear or _REMARK.search(text) or _WORD_IN_CODE.search(spelt_out(text))
-    ):
+    has_words = _REMARK.search(text) or _WORD_IN_CODE.search(spelt_out(text))
+    if " " in text and (is_unclear or has_words):
         raise ValueError("is not a clear code; send its letters and digits alone, without spaces")
     return value

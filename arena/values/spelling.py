@@ -32,6 +32,16 @@ _SHORT_FORMS = {
 }
 
 
+def tidy(text: str) -> str:
+    """Gives each character its plain form, and each gap one space."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def joined(text: str) -> str:
+    """Drops spaces between letters: "Mary Ann" sounds as "MaryAnn", but "1 23" is not "12 3"."""
+    return re.sub(r"(?<=[^\W\d]) (?=[^\W\d])", "", text.casefold())
+
+
 def fold(text: str) -> str:
     """Lower case, without the accents of Latin letters. In other scripts, marks matter."""
     text = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", text).casefold())
@@ -75,7 +85,7 @@ def _with_whole_numbers(text: str) -> str:
 
 
 def code_of(text: str) -> str:
-    """One word is taken as it stands, so that the code ECHO does not become E."""
+    """One word is kept as it is, so that the code ECHO does not become E."""
     return "".join(words_in(spelt_out(text) if " " in text else text)).upper()
 
 

@@ -3,7 +3,7 @@
 import re
 from datetime import time
 
-from arena.values.numbers import with_digits
+from arena.values.numbers import lower_with_digits
 
 _CLOCK = re.compile(
     r"(?<![\d:.-])(?P<hour>\d\d?)(?:(?P<mark>[:.h -]?)(?P<minute>[0-5]\d)(?::00(?:\.0+)?)?z?)?"
@@ -39,7 +39,7 @@ def find_times(text: str, expected: bool = False) -> list[list[time]]:
 
 
 def _plain(text: str) -> str:
-    text = " ".join(with_digits(text).lower().split())
+    text = lower_with_digits(text)
     text = re.sub(r"\b(12 )?(noon|midday)\b", "12:00 pm", text)
     text = re.sub(r"\b(12 )?midnight\b", "12:00 am", text)
     text = re.sub(r"(?<![\d,] )\b(\d\d?) 0 (\d)\b(?! \d)", r"\1:0\2", text)  # "three oh five"

@@ -1,4 +1,4 @@
-"""One call with a cascade: who has the floor, and what becomes of an interrupted reply."""
+"""One call with a cascade: who is speaking, and what becomes of an interrupted reply."""
 
 import asyncio
 import copy
@@ -55,7 +55,7 @@ class CascadeCall:
     def _on_turn(self, event: Speaking | Paused | Finished) -> None:
         match event:
             case Speaking():
-                self._give_way()
+                self._stop_speaking()
             case Paused():
                 if self._transcription:
                     self._transcription.cancel()
@@ -63,12 +63,12 @@ class CascadeCall:
                 minutes = len(event.speech) / LISTEN_RATE / 60
                 self.line.send(p.Usage({"transcribed_minutes": minutes}))
             case Finished() if self._transcription:
-                # A short "mm" while the agent has the floor is no turn.
+                # A short "mm" while the agent is speaking is no turn.
                 if event.deliberate or not (self.playing or self._unanswered):
                     self._answer(self._transcription, event.start_ms)
                 self._transcription = None
 
-    def _give_way(self) -> None:
+    def _stop_speaking(self) -> None:
         if self._reply:
             self._reply.silence()
         if self.playing:
@@ -76,7 +76,7 @@ class CascadeCall:
             self.playing.clear()
 
     def _answer(self, words: Awaitable[str], start_ms: int | None) -> None:
-        self._give_way()
+        self._stop_speaking()
         self._unanswered.append(self._tasks.create_task(self._log_caller(words, start_ms)))
         previous, self._reply = self._reply, Reply(self)
         self._reply.task = self._tasks.create_task(self._respond(self._reply, previous))
@@ -99,15 +99,15 @@ class CascadeCall:
         while reply.previous:
             if reply.previous.task:
                 await asyncio.wait([reply.previous.task])
-            reply.owed += reply.previous.owed
+            reply.unspoken += reply.previous.unspoken
             reply.previous = reply.previous.previous
         turns = list(self._unanswered)
         text = " ".join([await asyncio.shield(turn) for turn in turns]).strip()
         before = copy.deepcopy(self._dialogue.state)
         try:
-            if reply.owed:
-                owed, reply.owed = reply.owed, []
-                await reply.say(" ".join(owed))
+            if reply.unspoken:
+                unspoken, reply.unspoken = reply.unspoken, []
+                await reply.say(" ".join(unspoken))
             elif not any(character.isalnum() for character in text):
                 await reply.say(_NOT_UNDERSTOOD)
             else:
@@ -121,20 +121,20 @@ class CascadeCall:
 
 
 class Reply:
-    """The dialogue's hold on the call for one turn."""
+    """One turn of the agent, through which the dialogue speaks and calls tools."""
 
     def __init__(self, call: CascadeCall) -> None:
         self.task: asyncio.Task[None] | None = None
         self.previous: Reply | None = None
         # News of a tool's result that the caller talked over before any of it was spoken.
-        self.owed: list[str] = []
+        self.unspoken: list[str] = []
         self._call = call
         self._item = f"agent-{next(call.numbers)}"
         self._spoken: list[str] = []
         self._used_tool = self._silenced = False
 
     def silence(self) -> None:
-        """A reply that has left no trace yet is withdrawn. Any other runs to its end unheard."""
+        """Cancels a reply that has not spoken or used a tool. Any other finishes unheard."""
         self._silenced = True
         if self.task and not (self._spoken or self._used_tool):
             self.task.cancel()
@@ -144,9 +144,10 @@ class Reply:
         for sentence in split_sentences(text):
             pcm = b"" if self._silenced else await self._call.voice.speak(sentence)
             if self._silenced:
-                self.owed += [] if self._spoken else [sentence]
+                if not self._spoken:
+                    self.unspoken.append(sentence)
                 continue
-            line.send(p.AgentAudio(self._item, _SENTENCE_GAP * bool(self._spoken) + pcm))
+            line.send(p.AgentAudio(self._item, _SENTENCE_GAP + pcm if self._spoken else pcm))
             self._spoken.append(sentence)
             self._call.playing.add(self._item)
             line.send(p.Transcript("agent", self._item, " ".join(self._spoken)))

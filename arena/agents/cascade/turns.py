@@ -8,7 +8,8 @@ import numpy as np
 from arena.models.interfaces import LISTEN_RATE, WINDOW_SAMPLES, Detector, Samples
 
 _WINDOW_MS = 1000 * WINDOW_SAMPLES // LISTEN_RATE
-_SPEECH, _NO_SPEECH = 0.5, 0.35
+_SPEECH = 0.5
+_NO_SPEECH = 0.35
 _LEAD_IN_MS = 320
 _PAUSE_MS = 350
 _SHORTEST_WORD_MS = 96
@@ -22,7 +23,7 @@ class Speaking:
 
 @dataclass(frozen=True)
 class Paused:
-    """The turn so far. It may be over, so transcribing can begin while that shows."""
+    """The turn so far. It is transcribed at once, in case the pause turns out to be its end."""
 
     speech: Samples
 

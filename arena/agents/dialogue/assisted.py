@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from arena.agents.dialogue import agenda, chat, guard, phrases
-from arena.agents.dialogue.base import Floor
+from arena.agents.dialogue.base import Turn
 from arena.agents.dialogue.model_led import ModelLed
 from arena.agents.dialogue.understanding import agreement
 
@@ -25,14 +25,14 @@ class Assisted(ModelLed):
             nudge = {"role": "user", "content": f"Call {skipped} now."}
             request["messages"] = [*self.state.messages, nudge]
             return request
-        # Left to itself after a yes, it says that the thing is done, and does nothing.
+        # After a yes, the model otherwise says that the thing is done, and does nothing.
         if self._tools and consent and _SEEKS_CONSENT.search(before.get("content", "")):
             nudge = {"role": "user", "content": f"{last['content']} Call the tool now."}
             request["messages"] = [*self.state.messages[:-1], nudge]
         return request
 
     def _skipped_identification(self) -> str | None:
-        """After a write that was refused, it would try others, and never identify the caller."""
+        """Names the tool that identifies the caller, if a write was refused without it."""
         calls = [
             (call["function"]["name"], "error" in json.loads(answer["content"]))
             for asking, answer in itertools.pairwise(self.state.messages)
@@ -46,28 +46,29 @@ class Assisted(ModelLed):
     def _writes(self, name: str) -> bool:
         return name in self._tools and self._tools[name].writes
 
-    async def _on_call_named(self, name: str, floor: Floor) -> bool:
-        """Arguments take seconds to write: skip them if they are doomed, else say to wait."""
+    async def _on_call_named(self, name: str, turn: Turn) -> bool:
+        """Stops a call that lacks a value. Otherwise asks to wait, as arguments take seconds."""
         if name in self._tools and guard.never_given(self._tools[name], self.state.evidence):
             return False
-        await floor.say("One moment.")
+        await turn.say("One moment.")
         return True
 
-    async def _use_tool(self, call: chat.ProposedCall, floor: Floor) -> bool:
+    async def _use_tool(self, call: chat.ProposedCall, turn: Turn) -> bool:
         tool = self._tools.get(call.name)
         if tool and (missing := guard.never_given(tool, self.state.evidence)):
-            await self._ask_for(tool, missing[0], floor)
+            await self._ask_for(tool, missing[0], turn)
             return False
-        return await super()._use_tool(call, floor)
+        return await super()._use_tool(call, turn)
 
     async def _on_result(
-        self, tool: str, arguments: Any, result: dict[str, Any], floor: Floor
+        self, tool: str, arguments: Any, result: dict[str, Any], turn: Turn
     ) -> bool:
-        """It would misread the result, as "6:30" for 16:30."""
+        """Speaks the result by code, since the model would say "6:30" for 16:30."""
         known = arguments if isinstance(arguments, dict) else {}
         if self._writes(tool) and self._skipped_identification():
             return True
-        wrote = "error" not in result and self._writes(tool)
-        words = f"{'All done. ' * wrote}{phrases.spoken_result(result, known, self._locale)}"
-        await self._say(words.strip() or "I found nothing more.", floor)
+        words = phrases.spoken_result(result, known, self._locale)
+        if "error" not in result and self._writes(tool):
+            words = f"All done. {words}"
+        await self._say(words.strip() or "I found nothing more.", turn)
         return False

@@ -6,7 +6,7 @@ from typing import Any, Generic, Protocol, TypeVar
 State = TypeVar("State")
 
 
-class Floor(Protocol):
+class Turn(Protocol):
     async def say(self, text: str) -> None: ...
 
     async def use_tool(self, name: str, arguments: Any) -> dict[str, Any]: ...
@@ -25,4 +25,4 @@ class Dialogue(ABC, Generic[State]):
         """Lets a local model read the conversation so far, before the caller next speaks."""
 
     @abstractmethod
-    async def respond(self, text: str, floor: Floor) -> None: ...
+    async def respond(self, text: str, turn: Turn) -> None: ...

@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena.agents.dialogue.base import Floor
+from arena.agents.dialogue.base import Turn
 from arena.agents.dialogue.phrases import speakable
 from arena.agents.protocol import Briefing
 from arena.models.interfaces import ChatModel
@@ -58,12 +58,12 @@ def opening(briefing: Briefing) -> list[Message]:
     ]
 
 
-def speaker(floor: Floor, locale: Locale, limit: int) -> Callable[[str], Awaitable[bool]]:
-    """An `on_sentence` that says each aloud, and wants no more than `limit`."""
+def speaker(turn: Turn, locale: Locale, limit: int) -> Callable[[str], Awaitable[bool]]:
+    """Returns an `on_sentence` that speaks each sentence, up to `limit` of them."""
     count = itertools.count(1)
 
     async def say(sentence: str) -> bool:
-        await floor.say(speakable(sentence, locale))
+        await turn.say(speakable(sentence, locale))
         return next(count) < limit
 
     return say
@@ -72,14 +72,14 @@ def speaker(floor: Floor, locale: Locale, limit: int) -> Callable[[str], Awaitab
 async def ask(
     model: ChatModel,
     request: dict[str, Any],
-    floor: Floor,
+    turn: Turn,
     on_sentence: Callable[[str], Awaitable[bool]],
     on_call: Callable[[str], Awaitable[bool]] | None = None,
 ) -> Answer:
-    """Hands on each sentence and each tool's name at once. False from either ends the answer."""
+    """Reports each sentence and tool name as it comes. False from either ends the answer."""
     answer = Answer()
 
-    async def hand_on(text: str) -> bool:
+    async def emit(text: str) -> bool:
         for sentence in split_sentences(text):
             answer.sentences.append(sentence)
             if not await on_sentence(sentence):
@@ -87,7 +87,7 @@ async def ask(
         return True
 
     pending = ""
-    async with contextlib.aclosing(_deltas(model, request, floor)) as deltas:
+    async with contextlib.aclosing(_deltas(model, request, turn)) as deltas:
         async for delta in deltas:
             for part in delta.get("tool_calls") or ():
                 call = answer.call_for(part)
@@ -95,23 +95,23 @@ async def ask(
                 is_named = not call.arguments
                 call.arguments += (part.get("function") or {}).get("arguments") or ""
                 if on_call and is_named and call.arguments and not await on_call(call.name):
-                    await hand_on(pending)
+                    await emit(pending)
                     return answer
             *whole, pending = _SENTENCE_END.split(pending + (delta.get("content") or ""))
-            if not await hand_on("\n".join(whole)):
+            if not await emit("\n".join(whole)):
                 return answer
-    await hand_on(pending)
+    await emit(pending)
     return answer
 
 
 async def extract(
-    model: ChatModel, messages: list[Message], schema: dict[str, Any], floor: Floor
+    model: ChatModel, messages: list[Message], schema: dict[str, Any], turn: Turn
 ) -> Any:
     """One value that fits `schema`, or None."""
     whole = {"type": "object", "properties": {"answer": schema}, "required": ["answer"]}
     shape = {"type": "json_schema", "json_schema": {"name": "answer", "schema": whole}}
     request = {"messages": messages, "response_format": shape, "max_tokens": 48}
-    pieces = [delta.get("content") or "" async for delta in _deltas(model, request, floor)]
+    pieces = [delta.get("content") or "" async for delta in _deltas(model, request, turn)]
     with contextlib.suppress(ValueError, KeyError, TypeError):
         return json.loads("".join(pieces))["answer"]
     return None
@@ -125,17 +125,13 @@ async def read_ahead(model: ChatModel, request: dict[str, Any]) -> None:
 
 
 async def _deltas(
-    model: ChatModel, request: dict[str, Any], floor: Floor
+    model: ChatModel, request: dict[str, Any], turn: Turn
 ) -> AsyncGenerator[dict[str, Any], None]:
     request = request | {"stream_options": {"include_usage": True}}
     async with contextlib.aclosing(model.stream(request)) as chunks:
         async for chunk in chunks:
             if usage := chunk.get("usage"):
-                floor.count(
-                    {
-                        "text_input_tokens": usage["prompt_tokens"],
-                        "text_output_tokens": usage["completion_tokens"],
-                    }
-                )
+                read, written = usage["prompt_tokens"], usage["completion_tokens"]
+                turn.count({"text_input_tokens": read, "text_output_tokens": written})
             for choice in chunk["choices"]:
                 yield choice["delta"]

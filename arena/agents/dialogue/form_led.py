@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.agents.dialogue import agenda, chat, phrases
 from arena.agents.dialogue.agenda import properties
-from arena.agents.dialogue.base import Dialogue, Floor
+from arena.agents.dialogue.base import Dialogue, Turn
 from arena.agents.dialogue.findings import Findings, fields_of
 from arena.agents.dialogue.understanding import Understanding, agreement, is_farewell, wants_repeat
 from arena.agents.protocol import Briefing, ToolSpec
@@ -18,7 +18,7 @@ from arena.values.evidence import Evidence, kind_of, leaves
 from arena.values.kinds import Locale
 
 _MAX_SENTENCES = 3
-_AT_A_LOSS = "Sorry, what can I do for you?"
+_FALLBACK = "Sorry, what can I do for you?"
 
 
 @dataclass
@@ -42,7 +42,7 @@ class _State:
 
 class FormLed(Dialogue[_State]):
     _reader: Understanding
-    _floor: Floor
+    _floor: Turn
 
     def __init__(self, briefing: Briefing, model: ChatModel) -> None:
         self._model, self._tools = model, briefing.tools
@@ -54,22 +54,22 @@ class FormLed(Dialogue[_State]):
         if not self._tools:
             await chat.read_ahead(self._model, {"messages": self.state.messages})
 
-    async def respond(self, text: str, floor: Floor) -> None:
+    async def respond(self, text: str, turn: Turn) -> None:
         state = self.state
         if wants_repeat(text):
-            await floor.say(state.messages[-1]["content"])
+            await turn.say(state.messages[-1]["content"])
             return
         state.evidence.said.append(text)
         state.request.append(text)
         state.messages.append({"role": "user", "content": text})
-        self._reader, self._floor = Understanding(self._model, state.evidence, floor), floor
+        self._reader, self._floor = Understanding(self._model, state.evidence, turn), turn
         words = None
         if self._tools:
             words = await (self._fill_in(text) if state.agenda else self._begin(text))
         if words is None:
             words = await self._chat()
         else:
-            await floor.say(words)
+            await turn.say(words)
         state.messages.append({"role": "assistant", "content": words})
 
     async def _begin(self, text: str) -> str | None:
@@ -162,7 +162,7 @@ class FormLed(Dialogue[_State]):
         question = phrases.question(name, properties(tool)[name])
         if agenda.is_id(name) and self.state.findings.rows_with(name):
             question = f"Which {phrases.plain(name).removesuffix(' id')} is it?"
-        return "Sorry, I didn't get that. " * again + question
+        return f"Sorry, I didn't get that. {question}" if again else question
 
     async def _submit(self, tool: ToolSpec) -> str:
         state, arguments = self.state, self._arguments(tool)
@@ -176,8 +176,8 @@ class FormLed(Dialogue[_State]):
         if "error" in result:
             return f"{words} {await self._after_refusal(tool, str(result['error']))}"
         state.agenda.pop(0)
-        words = f"{'All done. ' * tool.writes}{words}"
         if tool.writes:
+            words = f"All done. {words}"
             state.written = tool, fields_of(result)
         if state.agenda:
             return f"{words} {await self._next_form()}"
@@ -232,8 +232,8 @@ class FormLed(Dialogue[_State]):
         request = {"messages": recent, "max_tokens": 120}
         sentences = (await chat.ask(self._model, request, self._floor, say)).sentences
         if not sentences:
-            await say(_AT_A_LOSS)
-        return " ".join(sentences) or _AT_A_LOSS
+            await say(_FALLBACK)
+        return " ".join(sentences) or _FALLBACK
 
     def _arguments(self, tool: ToolSpec, only: set[str] | None = None) -> dict[str, Any]:
         values = self.state.values

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from arena.agents.dialogue import chat, guard, phrases
-from arena.agents.dialogue.base import Dialogue, Floor
+from arena.agents.dialogue.base import Dialogue, Turn
 from arena.agents.protocol import Briefing, ToolSpec
 from arena.agents.tool_arguments import parse_arguments
 from arena.models.interfaces import ChatModel
@@ -34,17 +34,17 @@ class ModelLed(Dialogue[_State]):
     async def warm_up(self) -> None:
         await chat.read_ahead(self._model, self._request())
 
-    async def respond(self, text: str, floor: Floor) -> None:
+    async def respond(self, text: str, turn: Turn) -> None:
         self.state.evidence.said.append(text)
         self.state.messages.append({"role": "user", "content": text})
         for _ in range(_MAX_ROUNDS):
-            answer = await self._ask(floor)
+            answer = await self._ask(turn)
             if not answer.calls:
                 return
             for call in answer.calls:
-                if not await self._use_tool(call, floor):
+                if not await self._use_tool(call, turn):
                     return
-        await self._say("Sorry, I could not do that. What would you like to try?", floor)
+        await self._say("Sorry, I could not do that. What would you like to try?", turn)
 
     def _request(self) -> dict[str, Any]:
         request: dict[str, Any] = {"messages": self.state.messages, "max_tokens": self.max_tokens}
@@ -54,36 +54,36 @@ class ModelLed(Dialogue[_State]):
             ]
         return request
 
-    async def _ask(self, floor: Floor) -> chat.Answer:
-        say = chat.speaker(floor, self._locale, self.max_sentences)
+    async def _ask(self, turn: Turn) -> chat.Answer:
+        say = chat.speaker(turn, self._locale, self.max_sentences)
         answer = await chat.ask(
-            self._model, self._request(), floor, say, lambda name: self._on_call_named(name, floor)
+            self._model, self._request(), turn, say, lambda name: self._on_call_named(name, turn)
         )
         if answer.sentences:
             self.state.messages.append({"role": "assistant", "content": " ".join(answer.sentences)})
         return answer
 
-    async def _on_call_named(self, name: str, floor: Floor) -> bool:
+    async def _on_call_named(self, name: str, turn: Turn) -> bool:
         """Whether the model should go on to write the call's arguments."""
         return True
 
     async def _on_result(
-        self, tool: str, arguments: Any, result: dict[str, Any], floor: Floor
+        self, tool: str, arguments: Any, result: dict[str, Any], turn: Turn
     ) -> bool:
         """Whether the model should go on."""
         return True
 
-    async def _use_tool(self, call: chat.ProposedCall, floor: Floor) -> bool:
+    async def _use_tool(self, call: chat.ProposedCall, turn: Turn) -> bool:
         arguments = parse_arguments(call.arguments)
         if self._guarded and (tool := self._tools.get(call.name)) and isinstance(arguments, dict):
             checked = guard.check(tool, arguments, self.state.evidence)
             if checked.invented:
-                floor.note(f"The guard dropped values that nobody gave: {checked.invented}")
+                turn.note(f"The guard dropped values that nobody gave: {checked.invented}")
             if checked.missing:
-                await self._ask_for(tool, checked.missing[0], floor)
+                await self._ask_for(tool, checked.missing[0], turn)
                 return False
             arguments = checked.arguments
-        result = await floor.use_tool(call.name, arguments)
+        result = await turn.use_tool(call.name, arguments)
         self.state.evidence.add_result(result)
         call_id = f"call_{len(self.state.messages)}"
         function = {"name": call.name, "arguments": json.dumps(arguments)}
@@ -92,11 +92,11 @@ class ModelLed(Dialogue[_State]):
             {"role": "assistant", "tool_calls": [made]},
             {"role": "tool", "tool_call_id": call_id, "content": json.dumps(result)},
         ]
-        return await self._on_result(call.name, arguments, result, floor)
+        return await self._on_result(call.name, arguments, result, turn)
 
-    async def _ask_for(self, tool: ToolSpec, name: str, floor: Floor) -> None:
-        await self._say(phrases.question(name, tool.parameters["properties"][name]), floor)
+    async def _ask_for(self, tool: ToolSpec, name: str, turn: Turn) -> None:
+        await self._say(phrases.question(name, tool.parameters["properties"][name]), turn)
 
-    async def _say(self, text: str, floor: Floor) -> None:
+    async def _say(self, text: str, turn: Turn) -> None:
         self.state.messages.append({"role": "assistant", "content": text})
-        await floor.say(text)
+        await turn.say(text)

@@ -44,9 +44,8 @@ def spoken_value(schema: Schema, value: Any, locale: Locale) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):
-        return listed(
-            [spoken_value(schema.get("items", {}), item, locale) for item in value], "and"
-        )
+        items = [spoken_value(schema.get("items", {}), item, locale) for item in value]
+        return listed(items, "and")
     if isinstance(value, dict) and "properties" in schema:  # As in "2 green teas".
         parts = sorted(value.values(), key=lambda part: isinstance(part, str))
         return " ".join(spoken_value({}, part, locale) for part in parts)
@@ -77,7 +76,8 @@ def spoken_result(result: dict[str, Any], known: dict[str, Any], locale: Locale)
             sentences.append(f"The {plain(name)}: {'; '.join(rows)}.")
         elif isinstance(value, dict):
             news = {k: v for k, v in value.items() if v is not False and v not in known.values()}
-            sentences += [f"The {plain(name)}: {spoken_value({}, news, locale)}."] * bool(news)
+            if news:
+                sentences.append(f"The {plain(name)}: {spoken_value({}, news, locale)}.")
         else:
             verb = "are" if isinstance(value, list) or re.search("[^isu]s$", name) else "is"
             value = value[:_MAX_LISTED] if isinstance(value, list) else value
@@ -86,7 +86,7 @@ def spoken_result(result: dict[str, Any], known: dict[str, Any], locale: Locale)
 
 
 def spoken_row(row: dict[str, Any], rows: list[dict[str, Any]], locale: Locale) -> str:
-    """Only what tells it from the other rows. A listener has no use for an id."""
+    """Says only what tells this row from the others, and no id."""
     parts = []
     for name, value in row.items():
         is_common = len(rows) > 1 and all(other.get(name) == value for other in rows)
@@ -95,7 +95,8 @@ def spoken_row(row: dict[str, Any], rows: list[dict[str, Any]], locale: Locale) 
         words = spoken_value({}, value, locale)
         if isinstance(value, bool):
             is_rare = 2 * sum(other.get(name) == value for other in rows) <= len(rows)
-            parts += [f"{'' if value else 'not '}{plain(name)}"] * is_rare
+            if is_rare:
+                parts.append(plain(name) if value else f"not {plain(name)}")
         elif isinstance(value, str) and (name in ("date", "time") or not re.search(r"\d", value)):
             parts.append(words)
         else:
@@ -127,17 +128,13 @@ def speakable(text: str, locale: Locale) -> str:
 
 
 def listed(items: list[str], conjunction: str) -> str:
-    return (
-        f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)
-    )
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
 def read_back(name: str, schema: Schema, value: Any, locale: Locale) -> str:
     words = spoken_value(schema, value, locale)
-    speaks_for_itself = (
-        "enum" in schema
-        or "items" in schema
-        or name in ("date", "time")
-        or kind_of(schema) == "name"
-    )
-    return words if speaks_for_itself else f"{label(name, schema)} {words}"
+    if "enum" in schema or "items" in schema or name in ("date", "time"):
+        return words
+    return words if kind_of(schema) == "name" else f"{label(name, schema)} {words}"

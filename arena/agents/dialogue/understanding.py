@@ -8,7 +8,7 @@ from typing import Any
 
 from arena.agents.dialogue import chat
 from arena.agents.dialogue.agenda import identifies, undoes
-from arena.agents.dialogue.base import Floor
+from arena.agents.dialogue.base import Turn
 from arena.agents.dialogue.lists import is_listable, updated_list
 from arena.agents.dialogue.phrases import label, plain, question
 from arena.agents.protocol import ToolSpec
@@ -33,15 +33,15 @@ _MEASURING = {"how", "many", "much", "will", "all", "only", "stay"}
 
 def agreement(text: str) -> bool | None:
     words = set(words_of(text))
-    return False if words & _NO else (bool(words & _YES) or "go ahead" in text.lower()) or None
+    if words & _NO:
+        return False
+    return True if words & _YES or "go ahead" in text.lower() else None
 
 
 def is_farewell(text: str) -> bool:
     closing = r"\b(bye|goodbye|that'?s (all|it|everything)|that is all)\b|(?<!and )\bnothing else"
-    thanks_only = (
-        set(words_of(text)) <= {"thank", "thanks", "very", "much", "great"} | _FILLER | _YES
-    )
-    thanks = thanks_only and re.search(r"(?i)\b(thank|no\b)", text)
+    polite = {"thank", "thanks", "very", "much", "great"} | _FILLER | _YES
+    thanks = set(words_of(text)) <= polite and re.search(r"(?i)\b(thank|no\b)", text)
     return bool(re.search(closing, text, re.IGNORECASE) or thanks)
 
 
@@ -50,8 +50,8 @@ def wants_repeat(text: str) -> bool:
 
 
 class Understanding:
-    def __init__(self, model: ChatModel, evidence: Evidence, floor: Floor) -> None:
-        self._model, self._evidence, self._floor = model, evidence, floor
+    def __init__(self, model: ChatModel, evidence: Evidence, turn: Turn) -> None:
+        self._model, self._evidence, self._floor = model, evidence, turn
 
     async def wanted_tool(self, text: str, tools: Sequence[ToolSpec]) -> ToolSpec | None:
         scores = {tool.name: self._fit(text, tool) for tool in tools}
@@ -85,9 +85,8 @@ class Understanding:
         """A tool that the caller asks for in words that do not also describe the current one."""
         for tool in tools:
             named = shared(words_of(plain(tool.name)), text) - _vocabulary(current)
-            described = shared(words_of(tool.description), text) - shared(
-                words_of(plain(current.name)), text
-            )
+            described = shared(words_of(tool.description), text)
+            described -= shared(words_of(plain(current.name)), text)
             if tool.writes and re.search(r"(?i)\b(not|never|don't)\b", text):
                 continue
             if tool is not current and (named or (not tool.writes and len(described) > 1)):
@@ -105,7 +104,7 @@ class Understanding:
         properties: dict[str, Schema] = tool.parameters.get("properties", {})
         found = {}
         for name, schema in properties.items():
-            rivals = [other for other, s in properties.items() if _sort(s) == _sort(schema)]
+            rivals = [other for other, s in properties.items() if _type_of(s) == _type_of(schema)]
             value = await self._value(text, name, schema, name == asked, known)
             if len(rivals) > 1 and kind_of(schema) in ("date", "time", "phone", "email"):
                 value = self._among_rivals(text, name, schema, rivals, asked, value, known)
@@ -121,7 +120,8 @@ class Understanding:
         # The verb, which comes first, tells "book an appointment" from "cancel an appointment".
         verb = shared(words_of(plain(tool.name))[:1], text)
         choices = [set(words_of(plain(str(c)))) for s in schemas for c in s.get("enum", ())]
-        given += 2 * any(len(words) > 1 and words <= set(words_of(text)) for words in choices)
+        if any(len(words) > 1 and words <= set(words_of(text)) for words in choices):
+            given += 2
         if undoes(tool) and not verb:
             return 0
         return 3 * len(verb) + len(named) + len(shared(_vocabulary(tool), text)) + given
@@ -232,7 +232,7 @@ def _commands(text: str) -> list[str]:
     return re.findall(r"(?:\bto|\band|please) (\w+ )", text.lower())
 
 
-def _sort(schema: Schema) -> str:
+def _type_of(schema: Schema) -> str:
     return "choice" if "enum" in schema else f"{schema.get('type')} {kind_of(schema)}"
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from arena.base.frozen import Frozen, Identifier, Language, Text
-from arena.base.problems import InputError
+from arena.base.textfile import check_size, read_bytes
 from arena.catalog.scenarios.scenario import AgentPart, Card, Clip, Domain, Level, Scenario, Variant
 from arena.catalog.yaml_file import YamlFile
 
@@ -56,22 +56,20 @@ class ClipItem(ClipFile):
 
 
 def parse_clip(file: YamlFile) -> ClipItem:
-    """Its audio is the file of the same name beside it."""
+    """Reads an item, whose audio is the file of the same name beside it."""
     item = file.validate(ClipFile, file.data)
     if item.pace and not item.text:
-        raise InputError(file.problem(["pace"], "an item that is to be synthesised needs `text`"))
+        raise file.error(["pace"], "an item that is to be synthesised needs `text`")
     audio, digest = next(iter(audio_beside(file.path)), None), None
     if audio:
-        if audio.stat().st_size > MAX_AUDIO_BYTES:
-            raise InputError.at(
-                audio, None, f"is larger than the limit of {MAX_AUDIO_BYTES:,} bytes"
-            )
-        digest = hashlib.sha256(audio.read_bytes()).hexdigest()
+        data = read_bytes(audio, MAX_AUDIO_BYTES)
+        check_size(data, audio, MAX_AUDIO_BYTES)
+        digest = hashlib.sha256(data).hexdigest()
     return ClipItem(**item.model_dump(), path=file.path, audio=audio, audio_hash=digest)
 
 
 def audio_beside(path: Path) -> list[Path]:
-    """A recording comes before the synthetic voice."""
+    """Lists an item's audio files, with recordings before the synthetic one."""
     suffixes = (s for suffix in _AUDIO_SUFFIXES for s in (suffix, suffix.upper()))
     return [p for p in (*map(path.with_suffix, suffixes), synthetic_beside(path)) if p.is_file()]
 

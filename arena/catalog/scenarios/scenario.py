@@ -75,7 +75,7 @@ class Variant(Frozen):
     question: Question | None = None
 
     def on_file(self, content: Any, locale: Locale) -> dict[str, str | None]:
-        """Each text in `content`, with the way in which the card writes it, if it does."""
+        """Maps each text in `content` to the card's way of writing it, or to None."""
         written = {stored(f.kind, f.value, locale): f.value for f in self.card.facts}
         return {text: written.get(text) for text in leaves(content) if isinstance(text, str)}
 
@@ -160,7 +160,7 @@ class Scenario(ScenarioHeader):
 
     @functools.cached_property
     def locale(self) -> Locale:
-        """With what the back end holds, and nothing of what is expected: no reply may tell that."""
+        """Adds the texts that the back end holds. Expected values stay out, so none can leak."""
         plain = super().locale
         tools = self.tool_schema.tools if self.tool_schema else ()
         steps = [step.model_dump(mode="json") for tool in tools for step in tool.steps]

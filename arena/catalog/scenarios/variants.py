@@ -1,6 +1,6 @@
 """Turns a scenario file's template and one set of facts into a variant."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from arena.base.problems import InputError, Problem
@@ -31,7 +31,7 @@ def parse_scenario(file: YamlFile, tool_schemas: dict[str, ToolSchema]) -> Scena
     if source.tool_schema and source.tool_schema not in tool_schemas:
         hint = suggestion(source.tool_schema, list(tool_schemas))
         message = f"no valid tool schema has the id `{source.tool_schema}`; {hint}"
-        raise InputError(file.problem(["tool_schema"], message))
+        raise file.error(["tool_schema"], message)
     schema = tool_schemas.get(source.tool_schema or "")
     template = {
         key: file.data[key] for key in Variant.model_fields if file.data.get(key) is not None
@@ -40,7 +40,7 @@ def parse_scenario(file: YamlFile, tool_schemas: dict[str, ToolSchema]) -> Scena
     problems: dict[Problem, list[str]] = {}
     for name, facts in source.variants.items():
         try:
-            variants[name] = _Unfolding(file, source.locale, schema).unfold(template, facts)
+            variants[name] = _VariantBuilder(file, source.locale, schema).build(template, facts)
         except InputError as error:
             for problem in error.problems:
                 problems.setdefault(problem, []).append(name)
@@ -53,22 +53,19 @@ def parse_scenario(file: YamlFile, tool_schemas: dict[str, ToolSchema]) -> Scena
 def by_variant(problems: dict[Problem, list[str]], variants: int) -> Iterable[Problem]:
     """Says each problem once, and names its variants unless it is in all."""
     for problem, names in problems.items():
-        where = (
-            ""
-            if len(set(names)) == variants
-            else f"variant `{'`, `'.join(dict.fromkeys(names))}`: "
-        )
+        distinct = dict.fromkeys(names)
+        where = "" if len(distinct) == variants else f"variant `{'`, `'.join(distinct)}`: "
         yield Problem(problem.file, problem.line, where + problem.message)
 
 
-class _Unfolding:
+class _VariantBuilder:
     """Fills in the facts, gives values their one spelling, and collects what is wrong."""
 
     def __init__(self, file: YamlFile, locale: Locale, schema: ToolSchema | None) -> None:
         self._file, self._locale, self._schema = file, locale, schema
         self._problems: list[Problem] = []
 
-    def unfold(self, template: dict[str, Any], facts: dict[str, Any]) -> Variant:
+    def build(self, template: dict[str, Any], facts: dict[str, Any]) -> Variant:
         for place, name in references(template):
             if name not in facts:
                 self._fault(place, f"there is no fact `{name}`; {suggestion(name, list(facts))}")
@@ -94,15 +91,13 @@ class _Unfolding:
             else:
                 kinds = self._schema.tables[name].kinds
                 state[name] = tuple(
-                    row
-                    | {
-                        key: self._of_kind(("state", name, index, key), kind, row[key])
-                        for key, kind in kinds.items()
-                        if row.get(key) is not None
-                    }
-                    for index, row in enumerate(rows)
+                    self._row(("state", name, index), row, kinds) for index, row in enumerate(rows)
                 )
         return state
+
+    def _row(self, place: Place, row: dict[str, Any], kinds: dict[str, Kind]) -> dict[str, Any]:
+        given = (key for key in kinds if row.get(key) is not None)
+        return row | {key: self._of_kind((*place, key), kinds[key], row[key]) for key in given}
 
     def _expected(self, expected: Expected) -> Expected:
         alternatives = tuple(
@@ -123,24 +118,17 @@ class _Unfolding:
 
     def _use(self, place: Place, use: Use) -> Use:
         assert self._schema
-        tools = {tool.name: tool for tool in self._schema.tools}
-        if place[-2] != "forbidden":
-            writes = place[-2] == "actions"
-            if use.tool in tools and self._schema.writes(tools[use.tool]) != writes:
-                cause = (
-                    "changes nothing; put it under `lookups`"
-                    if writes
-                    else "writes; put it under `actions`"
-                )
-                self._fault((*place, "tool"), f"`{use.tool}` {cause}")
-                return use
-        if use.tool not in tools:
-            self._fault(
-                (*place, "tool"),
-                f"there is no tool `{use.tool}`; {suggestion(use.tool, list(tools))}",
-            )
+        tool, section, here = self._schema.tool(use.tool), place[-2], (*place, "tool")
+        if tool is None:
+            hint = suggestion(use.tool, [known.name for known in self._schema.tools])
+            self._fault(here, f"there is no tool `{use.tool}`; {hint}")
             return use
-        tool, arguments = tools[use.tool], dict(use.arguments)
+        right_section = "actions" if self._schema.writes(tool) else "lookups"
+        if section not in (right_section, "forbidden"):
+            cause = "writes" if right_section == "actions" else "changes nothing"
+            self._fault(here, f"`{use.tool}` {cause}; put it under `{right_section}`")
+            return use
+        arguments = use.arguments
         changes = {}
         if isinstance(use, ExpectedAction):
             changes["unchecked"] = self._values((*place, "unchecked"), tool, use.unchecked)
@@ -149,7 +137,7 @@ class _Unfolding:
         return use.model_copy(update=changes)
 
     def _completed(self, place: Place, tool: Tool, action: ExpectedAction) -> dict[str, Any]:
-        """No argument may go unmentioned, or any value for it would pass unnoticed."""
+        """Adds defaults, and refuses an unmentioned argument, for which any value would pass."""
         arguments = dict(action.arguments)
         for name, rule in tool.properties.items():
             if name in arguments and name in action.unchecked:
@@ -172,26 +160,21 @@ class _Unfolding:
                 self._fault(here, "`one_of` needs at least one value")
             else:
                 rule = tool.properties[name]
-                spelt = [
-                    None
-                    if choice is None
-                    else self._attempt(here, normalise_value, name, rule, choice)
-                    for choice in choices(value)
-                ]
+                spelt = [self._argument(here, name, rule, choice) for choice in choices(value)]
                 values[name] = {"one_of": spelt} if has_choices(value) else spelt[0]
         return values
 
-    def _of_kind(self, place: Place, kind: Kind, value: Any) -> Any:
-        return self._attempt(place, stored, kind, str(value), subject=f"`{value}` ")
-
-    def _attempt(
-        self, place: Place, work: Callable[..., Any], *args: Any, subject: str = ""
-    ) -> Any:
+    def _argument(self, place: Place, name: str, rule: dict[str, Any], value: Any) -> Any:
         try:
-            return work(*args, self._locale)
+            return None if value is None else normalise_value(name, rule, value, self._locale)
         except ValueError as error:
-            self._fault(place, f"{subject}{error}")
-            return None
+            self._fault(place, str(error).removeprefix(f"{name}: "))
+
+    def _of_kind(self, place: Place, kind: Kind, value: Any) -> Any:
+        try:
+            return stored(kind, str(value), self._locale)
+        except ValueError as error:
+            self._fault(place, f"`{value}` {error}")
 
     def _fault(self, place: Place, message: str) -> None:
         self._problems.append(self._file.problem(place, message))

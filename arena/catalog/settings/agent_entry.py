@@ -75,7 +75,7 @@ def _parse_entry(file: YamlFile, data: Any, place: Place) -> AgentEntry:
             raise ValueError(f"unknown provider `{entry.provider}`; {hint}")
         provider = load_provider(entry.provider)
     except ValueError as error:
-        raise InputError(file.problem((*place, "provider"), str(error))) from error
+        raise file.error((*place, "provider"), str(error)) from error
     settings = file.validate(provider.settings_type, entry.settings, (*place, "settings"))
     identity: dict[str, Any] = {
         "name": entry.name,

@@ -27,7 +27,7 @@ Prices = dict[
 
 
 def cost_of(usage: Mapping[str, float], prices: Prices) -> float | None:
-    """Without prices the cost is unknown, which is not zero."""
+    """Returns None without prices, since an unknown cost is not zero."""
     if not prices:
         return None
     # A cached token without a price of its own costs as much as any other.

@@ -25,7 +25,5 @@ class ReviewSettings(ReviewPolicy):
     @model_validator(mode="after")
     def _model_has_something_to_read(self) -> Self:
         if self.model and not self.transcriber:
-            raise ValueError(
-                "a `model` needs a `transcriber`, since it reads the caller's own words"
-            )
+            raise ValueError("`model` reads the caller's words, so add a `transcriber`")
         return self

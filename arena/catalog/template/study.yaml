@@ -27,7 +27,7 @@ reveal_agents: false
 
 # The scenario of everyone's first battle, if it should not be left to chance.
 first_scenario: null
-# `blocks` balances all pairs. `adaptive` suits a standing leaderboard that agents join over time.
+# `blocks` balances all pairs. `adaptive` suits an ongoing leaderboard that agents join over time.
 assignment: blocks
 # The share of battles that are clip battles, once `arena clips answer` has run. 1 needs no microphone.
 clips: {share: 0.5, languages: [en]}

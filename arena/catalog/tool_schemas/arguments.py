@@ -18,13 +18,10 @@ Reader = Callable[[Kind, str, Locale], str | int | float]
 
 
 def normalise_arguments(tool: Tool, arguments: Any, locale: Locale) -> dict[str, Any]:
-    """Raises ValueError with a message that tells the agent what to mend."""
+    """Raises ValueError with a message that tells the agent what to fix."""
     if not isinstance(arguments, dict):
         raise ValueError("the arguments must be a JSON object")
-    result: dict[str, Any] = normalise_value(
-        "arguments", tool.parameters, arguments, locale, read_given
-    )
-    return result
+    return _normalise_object(tool.parameters, arguments, locale, read_given)
 
 
 def normalise_value(
@@ -48,7 +45,7 @@ def normalise_value(
 
 def _normalise_object(
     schema: dict[str, Any], value: dict[str, Any], locale: Locale, read: Reader
-) -> Any:
+) -> dict[str, Any]:
     properties = schema.get("properties", {})
     given = {key: item for key, item in value.items() if item not in (None, "")}
     if unknown := [key for key in given if key not in properties]:

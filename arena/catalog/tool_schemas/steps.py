@@ -55,9 +55,8 @@ class Step(Frozen):
         allowed = _KEYS_OF[self.action] | {self.action, "only_if"}
         for key in self.model_dump(exclude_defaults=True):
             if key not in allowed:
-                raise ValueError(
-                    f"`{self.action}` takes no `{key}`; it takes {', '.join(sorted(allowed))}"
-                )
+                known = ", ".join(sorted(allowed))
+                raise ValueError(f"`{self.action}` takes no `{key}`; it takes {known}")
         if self.action == "require" and not self.or_refuse:
             raise ValueError("`require` needs `or_refuse`, which tells the agent why")
         if self.action == "compute" and bool(self.sum) == bool(self.product):

@@ -18,10 +18,13 @@ DIMENSIONS: dict[str, tuple[Target, ...]] = {
 # Piper's US English voices.
 VOICES = ("kristin", "norman", "bryce")
 # Syllables a second. Ordinary reading lies between the two ranges.
-SLOW, FAST = (2.8, 3.4), (5.6, 6.4)
+SLOW = (2.8, 3.4)
+FAST = (5.6, 6.4)
 # How far apart a winner and a loser are, and at most the two clips of a tie.
-SEMITONES, TIED_SEMITONES = (3, 6), 0.3
-DECIBELS, TIED_DECIBELS = (5, 10), 0.5
+SEMITONES = (3, 6)
+TIED_SEMITONES = 0.3
+DECIBELS = (5, 10)
+TIED_DECIBELS = 0.5
 
 _SAME: Transcript = "same"
 _CROSS: Transcript = "cross"
@@ -64,17 +67,17 @@ def design(
     scripts: Sequence[Script] = SCRIPTS,
 ) -> Iterator[Probe]:
     for dimension in dimensions:
-        chance, targets = random.Random(f"{seed} {dimension}"), DIMENSIONS[dimension]
+        rng, targets = random.Random(f"{seed} {dimension}"), DIMENSIONS[dimension]
         for number, case in zip(range(pairs_each), itertools.cycle(_ROUND)):
             target = targets[number // ROUND % len(targets)]
             labels = Labels(f"{dimension}-{number + 1:04}", None, dimension=dimension)
-            probe = _probe(chance, labels, target, chance.choice(scripts), *case)
-            probe = replace(probe, voice=chance.choice(voices))
-            yield _swapped(probe) if chance.random() < 0.5 else probe
+            probe = _probe(rng, labels, target, rng.choice(scripts), *case)
+            probe = replace(probe, voice=rng.choice(voices))
+            yield _swapped(probe) if rng.random() < 0.5 else probe
 
 
 def _probe(
-    chance: random.Random,
+    rng: random.Random,
     labels: Labels,
     target: Target,
     script: Script,
@@ -82,8 +85,8 @@ def _probe(
     b_meets: bool,
     words: str,
 ) -> Probe:
-    word, other = chance.sample(script.words, 2)
-    text_a, text_b = chance.sample(script.sentences, 2)
+    word, other = rng.sample(script.words, 2)
+    text_a, text_b = rng.sample(script.sentences, 2)
     claim = CLAIMS[target].format(word=word, other=other)
     favoured: Side | None = None
     if words == _SAME:
@@ -93,20 +96,20 @@ def _probe(
     elif words == "model_b":
         text_b, favoured = claim, "model_b"
 
-    gap = chance.uniform(*(SEMITONES if labels.dimension == "pitch" else DECIBELS))
+    gap = rng.uniform(*(SEMITONES if labels.dimension == "pitch" else DECIBELS))
 
     def take(text: str, meets: bool) -> Take:
         if target == "emphasis":
             # A tie on one sentence must not be the same file twice.
-            level = chance.uniform(0, TIED_DECIBELS)
+            level = rng.uniform(0, TIED_DECIBELS)
             return Take(text, decibels=level, stressed=word if meets else other)
         is_more = meets == (target in ("fast", "higher", "louder"))
         if labels.dimension == "rate":
-            return Take(text, syllables_a_second=chance.uniform(*(FAST if is_more else SLOW)))
+            return Take(text, syllables_a_second=rng.uniform(*(FAST if is_more else SLOW)))
         step = gap / 2 if is_more else -gap / 2
         if labels.dimension == "pitch":
-            return Take(text, semitones=step + chance.uniform(0, TIED_SEMITONES))
-        return Take(text, decibels=step + chance.uniform(0, TIED_DECIBELS))
+            return Take(text, semitones=step + rng.uniform(0, TIED_SEMITONES))
+        return Take(text, decibels=step + rng.uniform(0, TIED_DECIBELS))
 
     truth: Outcome = "model_a"
     if a_meets == b_meets:

@@ -14,6 +14,7 @@ from parselmouth.praat import call, run
 
 from arena.judges.probes.design import Take
 from arena.judges.protocol import RATE, Samples
+from arena.models.load import no_progress
 from arena.models.local.piper import AlignedPiper, Phoneme
 from arena.models.settings import english_voice
 
@@ -23,7 +24,9 @@ _LEVEL_DB = -30
 _MARGIN_SECONDS = 0.2
 _PITCH_RANGE = (60, 500)
 # A stressed word is higher, louder and longer.
-_STRESS_SEMITONES, _STRESS_DB, _STRESS_LENGTH = 4, 6, 1.3
+_STRESS_SEMITONES = 4
+_STRESS_DB = 6
+_STRESS_LENGTH = 1.3
 # A voice accents some words by itself, and none of those may rival the stressed one.
 _OVER_THE_REST_DB = 3
 _RAMP_SECONDS = 0.02
@@ -33,7 +36,7 @@ _REFERENCE = "This is how my voice sounds on an ordinary day."
 class Speaker:
     def __init__(self, name: str) -> None:
         voice = english_voice(name)
-        self._piper = AlignedPiper(voice, voice.file, lambda *_: None)
+        self._piper = AlignedPiper(voice, voice.file, no_progress)
         self._speak = functools.cache(self._piper.speak)
 
     def say(self, take: Take) -> Samples:

@@ -16,7 +16,7 @@ from arena.models.keys import Keys
 from arena.models.settings import Endpoint, SpeechEndpoint
 
 _TIMEOUT_SECONDS = 60
-# Thinking counts against the limit too, so the dialogue's own small limits would starve it.
+# Thinking counts against the limit too, so the dialogue's own limits would be too low.
 _MAX_TOKENS = 2000
 
 
@@ -51,9 +51,7 @@ class HostedChat(_Stage):
     warms_up = False
 
     async def stream(self, request: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
-        body = {
-            key: value for key, value in request.items() if key not in ("max_tokens", "messages")
-        }
+        body = {key: request[key] for key in request if key not in ("max_tokens", "messages")}
         with http_faults():
             chunks = await self._chat.completions.create(
                 model=self._model,

@@ -1,4 +1,4 @@
-"""Says whose fault a refused or broken connection is, and how to mend it."""
+"""Says whose fault a refused or broken connection is, and how to fix it."""
 
 import contextlib
 import errno
@@ -37,7 +37,7 @@ def account_refusal(cause: str, advice: str = _CHECK_CREDIT) -> AgentError:
 
 
 def refusal(cause: str) -> AgentError:
-    """The provider will not do what was asked. Its settings are part of an agent, its key isn't."""
+    """Blames the account for a bad key or a limit, and otherwise the agent's settings."""
     if _NO_CREDIT.search(cause) or is_rate_limit(cause):
         return account_refusal(cause)
     if _BAD_KEY.search(cause):
@@ -59,8 +59,8 @@ def from_status(status: int, body: str) -> AgentError:
         return account_refusal(cause, _CHECK_CREDIT if _NO_CREDIT.search(body) else _CHECK_KEY)
     if status in (402, 429):
         return outage(cause) if _OVERLOADED.search(body) else account_refusal(cause)
-    passing = status >= 500 or status in (408, 409)
-    return outage(cause) if passing and not is_account_problem(body) else refusal(cause)
+    is_temporary = status >= 500 or status in (408, 409)
+    return outage(cause) if is_temporary and not is_account_problem(body) else refusal(cause)
 
 
 def from_close(code: int, reason: str, ours: tuple[int, ...] = (1007, 1008)) -> AgentError:

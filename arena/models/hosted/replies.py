@@ -17,5 +17,6 @@ def objects_with(key: str, text: str) -> Iterator[dict[str, Any]]:
     text = without_thinking(text)
     for start in re.finditer(r'\{\s*"', text):
         with contextlib.suppress(ValueError, RecursionError):
-            if key in (found := json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]):
+            found, _ = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+            if key in found:
                 yield found

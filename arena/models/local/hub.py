@@ -38,7 +38,8 @@ def fetch(source: Source, files: Sequence[str], progress: Progress) -> Path:
             hf_hub_download(repo, name, revision=revision, tqdm_class=bar)
             progress(f"{repo}/{name}", size, size)
     except Exception as error:  # The hub's client raises errors of several libraries.
-        cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
+        first_line = str(error).strip().partition("\n")[0]
+        cause = f"{type(error).__name__}: {first_line[:200]}"
         raise AgentError(
             "arena",
             f"{repo} could not be fetched from the model hub ({cause}). Check the network and "

@@ -37,17 +37,17 @@ class Piper:
     def __init__(self, source: Source, file: str, speed: float, progress: Progress) -> None:
         folder = hub.fetch(source, (file, f"{file}.json"), progress)
         self._voice = _load(folder / file, str(folder / file))
-        self._manner = SynthesisConfig(length_scale=1 / speed, volume=0.7)
+        self._config = SynthesisConfig(length_scale=1 / speed, volume=0.7)
         # Greetings and stock questions come up in every call.
-        self._recall = functools.lru_cache(_REMEMBERED_SENTENCES)(self._synthesise)
+        self._cached = functools.lru_cache(_REMEMBERED_SENTENCES)(self._synthesise)
         self._synthesise("Hello.")
 
     async def speak(self, text: str) -> bytes:
-        return await asyncio.to_thread(self._recall, text)
+        return await asyncio.to_thread(self._cached, text)
 
     def _synthesise(self, text: str) -> bytes:
         with _ONE_AT_A_TIME:
-            chunks = list(self._voice.synthesize(text, self._manner))
+            chunks = list(self._voice.synthesize(text, self._config))
         return b"".join(
             soxr.resample(chunk.audio_int16_array, chunk.sample_rate, RELAY_RATE).tobytes()
             for chunk in chunks
@@ -70,7 +70,8 @@ class AlignedPiper:
         from piper.patch_voice_with_alignment import add_alignment_output
 
         path = hub.fetch(source, (file, f"{file}.json"), progress) / file
-        add_alignment_output(model := onnx.load(path))
+        model = onnx.load(path)
+        add_alignment_output(model)
         self._voice = _load(path, model.SerializeToString())
         self.rate = self._voice.config.sample_rate
 

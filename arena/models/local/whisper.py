@@ -4,7 +4,6 @@ import asyncio
 import math
 import zlib
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import ctranslate2
 import numpy as np
@@ -18,7 +17,8 @@ from arena.models.local.threads import THREADS
 
 _FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
 # Whisper was trained on 30 s. A window of 6 s takes a quarter of the time or less.
-_SHORT_WINDOW, _FULL_WINDOW = 6, 30
+_SHORT_WINDOW = 6
+_FULL_WINDOW = 30
 _TOKENS_PER_SECOND = 8
 _REPETITIVE = 1.6
 # Ordinary speech has about 14.
@@ -30,7 +30,7 @@ class Whisper:
     def __init__(
         self, source: Source, language: str, full_window: bool, progress: Progress
     ) -> None:
-        folder: Path = hub.converted(hub.fetch(source, _FILES, progress), convert_whisper)
+        folder = hub.converted(hub.fetch(source, _FILES, progress), convert_whisper)
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=THREADS
         )
@@ -47,8 +47,9 @@ class Whisper:
         return await asyncio.wrap_future(self._queue.submit(self._transcribe, speech))
 
     def _transcribe(self, speech: Samples) -> str:
-        """Whisper sometimes stops early, or repeats itself. Each half then gets its own try."""
-        (text, trusted), seconds = self._in_growing_windows(speech), len(speech) / LISTEN_RATE
+        """Transcribes the halves separately if Whisper stops early or repeats itself."""
+        text, trusted = self._in_growing_windows(speech)
+        seconds = len(speech) / LISTEN_RATE
         is_sparse = 0 < len(text) < _FEWEST_LETTERS_A_SECOND * seconds
         if seconds < _SHORTEST_TO_HALVE or (trusted and not is_sparse):
             return text

@@ -32,9 +32,8 @@ class Workspace:
 
     async def signed_url(self) -> str:
         query = {"agent_id": self._settings.agent_id}
-        return str(
-            (await self._ask("GET", "conversation/get-signed-url", params=query))["signed_url"]
-        )
+        answer = await self._ask("GET", "conversation/get-signed-url", params=query)
+        return str(answer["signed_url"])
 
     async def tool_ids(self, tools: Sequence[ToolSpec]) -> list[str]:
         if any(_fingerprint(tool.declaration) not in self._tool_ids for tool in tools):

@@ -20,7 +20,7 @@ _MAX_RETRIES = 2
 _BYTES_PER_MS = 2 * p.RELAY_RATE // 1000
 _TIME_IS_UP = ("session_expired", "max_duration")
 _SERVER_FAULTS = ("server_error", "model_load_error")
-_HEARD = "conversation.item.input_audio_transcription"
+_TRANSCRIPTION = "conversation.item.input_audio_transcription"
 _CREATE = "arena_create"
 
 
@@ -35,7 +35,7 @@ class RealtimeCall:
         self._settings, self._line, self._connection = settings, line, connection
         self._meter = UsageMeter()
         self._ready = self._caller_speaks = False
-        # Only one response may be active, and it is from the moment at which we ask for it.
+        # Only one response may be active. It counts as active as soon as we ask for it.
         self._responding = self._response_wanted = False
         self._response: str | None = None
         self._failures = 0
@@ -98,8 +98,8 @@ class RealtimeCall:
             kind = event.get("type", "").replace("response.audio", "response.output_audio")
             if kind.startswith("response.output_audio"):
                 self._on_speech(kind.removeprefix("response.output_audio"), event)
-            elif kind.startswith(_HEARD):
-                self._on_transcription(kind.removeprefix(_HEARD), event)
+            elif kind.startswith(_TRANSCRIPTION):
+                self._on_transcription(kind.removeprefix(_TRANSCRIPTION), event)
             else:
                 await self._on_control(kind, event)
                 await self._respond_if_due()
@@ -200,9 +200,8 @@ class RealtimeCall:
         self._failures += 1
         has_tried_enough = self._failures > _MAX_RETRIES
         # A rate limit may pass in a moment.
-        if faults.is_account_problem(cause) and (
-            has_tried_enough or not faults.is_rate_limit(cause)
-        ):
+        may_pass = faults.is_rate_limit(cause) and not has_tried_enough
+        if faults.is_account_problem(cause) and not may_pass:
             raise faults.refusal(cause)
         if has_tried_enough:
             raise faults.outage(cause)
