@@ -35,6 +35,7 @@ class _WithoutEnd(procrastinate.BaseRetryStrategy):
 
 async def work(calls: CallJobs, database: Database) -> None:
     logging.getLogger("procrastinate").setLevel(logging.CRITICAL)  # It would quote each error.
+    asyncio.get_running_loop().set_exception_handler(note_unawaited_error)
     while True:
         try:
             await asyncio.to_thread(_make_schema, database)
@@ -45,6 +46,17 @@ async def work(calls: CallJobs, database: Database) -> None:
         except* (Outage, ConnectorException) as errors:
             logs.note_outage(Outage(f"The job queue failed: {errors.exceptions[0]}"))
         await asyncio.sleep(_RESTART_SECONDS)
+
+
+def note_unawaited_error(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A job that ends during an outage fails in a task that Procrastinate never awaits.
+
+    The job is then retried as stalled, so the log needs the outage and no traceback.
+    """
+    if isinstance(error := context.get("exception"), ConnectorException):
+        logs.note_outage(Outage(f"The job queue failed: {error}"))
+    else:
+        loop.default_exception_handler(context)
 
 
 def _make_schema(database: Database) -> None:
