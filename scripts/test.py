@@ -22,11 +22,11 @@ _ASK_PLAYWRIGHT = (
 _QUICK = "not (server or browser or models or install or services or realtime or slow)"
 _REAL_TIME = "server or browser or models or install or realtime"
 # The real-time tests mostly wait for calls. The others only compute, and give way to them.
-_REAL_TIME_WORKERS = 3
+_REAL_TIME_WORKERS = 2
 _COMPUTING_WORKERS = 2
-_COMPUTING_NICENESS = 15
-# A file's tests share servers. The longest files come early in the alphabet, and so start first.
-_BY_FILE = ["--dist", "loadfile", "--no-loadscope-reorder"]
+_COMPUTING_NICENESS = 10
+# tests/conftest.py makes the groups. The longest come early in the alphabet, and so start first.
+_IN_GROUPS = ["--dist", "loadgroup", "--no-loadscope-reorder"]
 _NAMESPACES = (
     ["unshare", "--net", "--mount"],
     ["unshare", "--user", "--map-root-user", "--net", "--mount"],
@@ -98,7 +98,7 @@ def run_in_lanes(pytest: list[str], isolate: list[str]) -> int:
 
     def lane(marks: str, workers: int, niceness: int) -> list[str]:
         python = shlex.join(["nice", f"-n{niceness}", *isolate, PYTHON])
-        return [*pytest, "-m", marks, *_BY_FILE, "--tx", f"{workers}*popen//python={python}"]
+        return [*pytest, "-m", marks, *_IN_GROUPS, "--tx", f"{workers}*popen//python={python}"]
 
     real_time = lane(_REAL_TIME, _REAL_TIME_WORKERS, 0)
     computing = lane(f"not ({_REAL_TIME})", _COMPUTING_WORKERS, _COMPUTING_NICENESS)

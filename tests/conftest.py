@@ -25,6 +25,14 @@ def pytest_collection():
     gc.disable()  # Importing makes millions of objects, and hardly any garbage.
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A group runs in one worker. A file's tests share servers, and a model takes every core."""
+    for item in items:
+        group = "models" if item.get_closest_marker("models") else item.nodeid.split("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 def pytest_collection_finish():
     gc.freeze()  # A full collection would otherwise walk every SDK, and stall a timed request.
     gc.enable()
