@@ -10,6 +10,14 @@ from arena.base.textfile import check_size, decode, read_bytes
 from arena.tabular import delimited, json_text, limits
 from arena.tabular.shape import Header, Record, Shape, TableError
 
+# What spreadsheets save: Unicode, the Windows code pages and Mac Roman. Every further candidate is
+# another way to misread a short list of names.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii", "mac-roman"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5"),
+)
+
 
 def table_bytes(path: Path) -> bytes:
     data = read_bytes(path, limits.MAX_BYTES)
@@ -46,7 +54,6 @@ def records(
 
 def decode_table(data: bytes, file: Path | str) -> str:
     """Spreadsheets save text in their computer's code page, and do not say which that is."""
-    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-    found = chardet.detect(data, encoding_era=eras, max_bytes=len(data) + 1, prefer_superset=True)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
     # chardet names no encoding for binary data, which `decode` refuses.
     return decode(data, found["encoding"] or "utf-8", file)

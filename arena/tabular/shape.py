@@ -18,7 +18,7 @@ Record = tuple[Place, Header, Sequence[object]]
 
 
 class TableError(Exception):
-    """A refusal. `place` is None for the whole file."""
+    """Why a table cannot be read. `place` is None for the whole file."""
 
     def __init__(self, place: Place | None, message: str) -> None:
         super().__init__(message)

@@ -1,4 +1,7 @@
-"""XLSX, row by row."""
+"""XLSX, row by row.
+
+openpyxl reports a cell such as #N/A, which python-calamine would pass on as an empty one.
+"""
 
 import io
 import warnings

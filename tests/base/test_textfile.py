@@ -14,12 +14,15 @@ from arena.tabular.formats import decode_table
         ("name\n山田太郎\n佐藤花子\n", "shift_jis"),
         ("name\nZoë Brandt\nAnn Reed\n", "utf-16-le"),
         ("name\n" + "Ann\n" * 100_000 + "Zoë\n", "utf-8"),
+        ("name\r\nValeria Heß\r\n", "cp1252"),
+        ("name\r\nCéline Ferrández\r\nJoëlle Gucci\r\n", "mac-roman"),
+        ("name\r\nMarcelina Hynek\r\nOlga Raźny\r\nAnastazja Gendera\r\n", "cp1250"),
         ("", "utf-8"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_table_is_read_in_the_encoding_that_it_was_saved_in(text, encoding):
-    assert decode_table(text.encode(encoding), "table") == text
+    assert decode_table(text.encode(encoding), "table") == text.replace("\r", "")
 
 
 def test_a_picture_is_no_table():
