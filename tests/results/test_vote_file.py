@@ -6,8 +6,9 @@ import pytest
 from arena.base.problems import InputError
 from arena.cli.main import main
 from arena.rating import Comparison
-from arena.results.vote_file import Layout, limits, read_votes
+from arena.results.vote_file import Layout, limits
 from arena.tabular import limits as sizes
+from tests.support.vote_files import read_votes
 
 VOTES = [Comparison("é", "b", 1, "7"), Comparison("b", "é", 0.5, "8")]
 

@@ -10,8 +10,9 @@ import xlsxwriter
 
 from arena.base.problems import InputError
 from arena.rating import Comparison
-from arena.results.vote_file import Layout, limits, read_votes
+from arena.results.vote_file import Layout, limits
 from arena.tabular import limits as sizes
+from tests.support.vote_files import read_votes
 
 HEADER = ["model_a", "model_b", "winner", "judge"]
 ROWS = [["é", "b", "model_a", 7], ["b", "é", "tie", None]]

@@ -227,7 +227,7 @@ def test_too_many_votes_are_refused_before_any_is_read(rate, monkeypatch, text):
     monkeypatch.setattr(limits, "MAX_VOTES", len(ROWS))
     assert rate(text)[0] == THREE
     monkeypatch.setattr(limits, "MAX_VOTES", len(ROWS) - 1)
-    monkeypatch.setattr(Columns, "comparison", lambda *_: pytest.fail("a vote was read"))
+    monkeypatch.setattr(Columns, "vote", lambda *_: pytest.fail("a vote was read"))
     assert "more votes than the limit of 11" in rate(text)[1]
 
 
@@ -239,5 +239,5 @@ def test_too_long_a_sheet_is_refused_before_any_vote_is_read(rate, monkeypatch):
     monkeypatch.setattr(sizes, "MAX_SHEET_ROWS", 13)
     assert rate(None)[0] == THREE
     monkeypatch.setattr(sizes, "MAX_SHEET_ROWS", 12)
-    monkeypatch.setattr(Columns, "comparison", lambda *_: pytest.fail("a vote was read"))
+    monkeypatch.setattr(Columns, "vote", lambda *_: pytest.fail("a vote was read"))
     assert "more rows than the limit of 12" in rate(None)[1]

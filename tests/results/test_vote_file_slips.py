@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from arena.base.problems import InputError
 from arena.rating import Comparison
-from arena.results.vote_file import read_votes
+from tests.support.vote_files import read_votes
 
 CSV = (
     'model_a,model_b,winner,judge,note\n"é",b,model_a,7,"x, ""y""\nz"\nb,é ,Tie,,\nc,b,left,10,n\n'

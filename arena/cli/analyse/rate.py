@@ -91,9 +91,9 @@ def rate(
     except ValueError as error:
         raise typer.BadParameter(str(error)) from error
     notes: list[str] = []
-    comparisons = read_votes(votes, layout, warn=notes.append)
+    found = read_votes(votes, layout, warn=notes.append)
     try:
-        result = rating.rate(comparisons, anchor)
+        result = rating.rate(found, anchor)
     except ValueError as error:
         raise InputError.at(votes, None, str(error)) from error
     result = replace(result, warnings=(*notes, *result.warnings))
@@ -117,15 +117,10 @@ def _table(result: "Ratings", anchor: str | None) -> "Table":
             interval = "anchor" if rating.agent == anchor else "none"
         else:
             interval = f"{rating.low:.0f} to {rating.high:.0f}"
-        table.add_row(
-            *([str(rating.group)] if several_groups else []),
-            _rank(rating),
-            rating.agent,
-            f"{rating.elo:.0f}",
-            interval,
-            f"{rating.votes:,}",
-            "provisional" if rating.provisional else "",
-        )
+        cells = [_rank(rating), rating.agent, f"{rating.elo:.0f}", interval, f"{rating.votes:,}"]
+        if several_groups:
+            cells.insert(0, str(rating.group))
+        table.add_row(*cells, "provisional" if rating.provisional else "")
     return table
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena.rating import Comparison
 from arena.results.vote_file.winners import MissingValue, Winners
 from arena.tabular.cells import MISSING, cell_text, key, participant_name
 
@@ -32,17 +31,26 @@ class Columns:
         places = (self.a, self.b, self.winner, self.tie, self.participant, self.weight)
         return [place for place in places if place is not None]
 
-    def comparison(self, cells: Sequence[object]) -> Comparison:
-        """Raises ValueError if the vote is unclear."""
-        a, b = self._required(cells, self.a), self._required(cells, self.b)
+    def vote(self, cells: Sequence[object]) -> tuple[str, str, float, str | None]:
+        """Agent A, agent B, A's score and the participant. Raises ValueError if one is unclear."""
+        a, b = self._text(cells, self.a), self._text(cells, self.b)
+        if a in MISSING:
+            raise MissingValue(self.names[self.a], a)
+        if b in MISSING:
+            raise MissingValue(self.names[self.b], b)
         judge = participant_name(self._text(cells, self.participant))
-        return Comparison(a, b, self._score(cells, a, b), judge or None)
+        score = self._score(cells, a, b)
+        if a == b:
+            raise ValueError(f"{a!r} is compared with itself")
+        return a, b, score, judge or None
 
     def count(self, cells: Sequence[object]) -> int:
         """How many votes the row stands for."""
         if self.weight is None:
             return 1
-        text = self._required(cells, self.weight)
+        text = self._text(cells, self.weight)
+        if text in MISSING:
+            raise MissingValue(self.names[self.weight], text)
         if _WEIGHT.fullmatch(text) and (weight := float(text.replace(",", "."))).is_integer():
             return int(weight)
         raise ValueError(
@@ -69,9 +77,3 @@ class Columns:
         if index is None or index >= len(cells):
             return ""
         return cell_text(cells[index], self.names[index])
-
-    def _required(self, cells: Sequence[object], index: int) -> str:
-        text = cell_text(cells[index], self.names[index]) if index < len(cells) else ""
-        if text in MISSING:
-            raise MissingValue(self.names[index], text)
-        return text

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from arena.rating import Comparison
+from arena.rating.votes import Votes
 from arena.results.vote_file import limits
 from arena.results.vote_file.columns import Columns
 from arena.results.vote_file.layout import Layout
@@ -19,24 +19,30 @@ _USUAL = Layout()
 
 def read_votes(
     path: Path, layout: Layout = _USUAL, warn: Callable[[str], None] = warnings.warn
-) -> list[Comparison]:
+) -> Votes:
     """Returns every vote in the file, or raises InputError at the first one that is unclear.
 
     `warn` is told when rows were left out or weighted.
     """
     data = formats.table_bytes(path)
     try:
-        found = _in_the_reading_that_fits(data, path, layout)
+        found = _collect_unambiguous(data, path, layout)
     except TableError as error:
         raise error.in_file(path) from error
     for note in found.notes():
         warn(note)
-    return found.votes
+    much = [False] * len(found.scores)
+    return Votes.from_columns(found.a, found.b, found.scores, found.participants, much)
 
 
 @dataclass
 class _Found:
-    votes: list[Comparison] = field(default_factory=list)
+    """The votes by column, since making an object for each one is slow."""
+
+    a: list[str] = field(default_factory=list)
+    b: list[str] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    participants: list[str | None] = field(default_factory=list)
     # The name of the weights' column, if any weight differs from 1.
     weighted_by: str | None = None
     skipped: list[Place] = field(default_factory=list)
@@ -51,13 +57,13 @@ class _Found:
         if self.weighted_by:
             notes.append(
                 f"Each row counts as the number of votes in its {self.weighted_by!r} column, "
-                f"which makes {len(self.votes):,} votes. --no-weights counts each row once."
+                f"which makes {len(self.scores):,} votes. --no-weights counts each row once."
             )
         return notes
 
 
-def _in_the_reading_that_fits(data: bytes, path: Path, layout: Layout) -> _Found:
-    """A winner that can be a name or a side is settled if only one of the two fits every row."""
+def _collect_unambiguous(data: bytes, path: Path, layout: Layout) -> _Found:
+    """If a winner can be a name or a side, uses the one of the two that fits every row."""
     try:
         return _collect(data, path, layout)
     except TableError as error:
@@ -77,22 +83,26 @@ def _collect(data: bytes, path: Path, layout: Layout) -> _Found:
     with closing(_records(data, path, layout)) as records:
         for place, columns, cells in records:
             try:
-                vote, count = columns.comparison(cells), columns.count(cells)
+                a, b, score, participant = columns.vote(cells)
+                count = columns.count(cells)
             except ValueError as error:
                 if not (layout.skips_missing and isinstance(error, MissingValue)):
                     raise TableError(place, str(error)) from error
                 found.skipped.append(place)
                 continue
-            agents.add(vote.agent_a)
-            agents.add(vote.agent_b)
+            agents.add(a)
+            agents.add(b)
             if len(agents) > limits.MAX_AGENTS:
                 raise TableError(place, f"has more agents than the limit of {limits.MAX_AGENTS:,}")
-            if len(found.votes) + count > limits.MAX_VOTES:
+            if len(found.scores) + count > limits.MAX_VOTES:
                 raise too_many_rows(place, layout)
             if count != 1 and columns.weight is not None:
                 found.weighted_by = columns.names[columns.weight]
-            found.votes += [vote] * count
-    if not found.votes:
+            found.a += [a] * count
+            found.b += [b] * count
+            found.scores += [score] * count
+            found.participants += [participant] * count
+    if not found.scores:
         raise TableError(1 if formats.format_of(data) == "text" else None, "has no votes")
     return found
 
