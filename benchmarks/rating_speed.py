@@ -22,6 +22,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+ARENA = str(Path(sys.executable).with_name("arena"))
 TIE_SHARE = 0.14
 
 ARENA_RANK = """
@@ -45,7 +46,7 @@ class Run:
     wall_s: float
     cpu_s: float
     peak_mb: float
-    elo: dict[str, float]
+    output: dict
 
 
 def write_votes(path: Path, votes: int, agents: int, participants: int, seed: int) -> None:
@@ -73,9 +74,9 @@ def run(command: list[str]) -> Run:
         if process.returncode:
             raise SystemExit(f"{command[0]} ended with status {process.returncode}")
         output.seek(0)
-        elo = {rating["agent"]: rating["elo"] for rating in json.load(output)["ratings"]}
+        printed = json.load(output)
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(wall_s, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6, elo)
+    return Run(wall_s, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6, printed)
 
 
 def summarise(runs: list[Run]) -> Run:
@@ -83,7 +84,7 @@ def summarise(runs: list[Run]) -> Run:
         statistics.median(run.wall_s for run in runs),
         statistics.median(run.cpu_s for run in runs),
         max(run.peak_mb for run in runs),
-        runs[0].elo,
+        runs[0].output,
     )
 
 
@@ -107,7 +108,7 @@ def main() -> None:
             f"participants, seed {options.seed}, {path.stat().st_size / 1e6:.0f} MB"
         )
         commands = (
-            [str(Path(sys.executable).with_name("arena")), "rate", str(path), "--json"],
+            [ARENA, "rate", str(path), "--json"],
             [options.python, "-c", ARENA_RANK, str(path)],
         )
         # They take turns, so that a busy spell slows both.
@@ -119,7 +120,8 @@ def main() -> None:
     for name, result in (("arena rate", ours), ("arena-rank", theirs)):
         print(f"{name:12}{result.wall_s:8.2f}{result.cpu_s:8.2f}{result.peak_mb:9.0f}")
     print(f"{'Ratio':12}{theirs.wall_s / ours.wall_s:8.1f}{theirs.cpu_s / ours.cpu_s:8.1f}")
-    gap = max(abs(elo - theirs.elo[agent]) for agent, elo in ours.elo.items())
+    their_elo = {rating["agent"]: rating["elo"] for rating in theirs.output["ratings"]}
+    gap = max(abs(rating["elo"] - their_elo[rating["agent"]]) for rating in ours.output["ratings"])
     print(f"Largest difference between their ratings: {gap:.3f} points")
 
 

@@ -32,7 +32,7 @@ def measure_blocks(
     tool_times: Sequence[float] = (),
     agent_words: int | None = None,
 ) -> Measurements:
-    """The same for audio that is read piece by piece, and never held whole."""
+    """Like `measure`, for audio that is read piece by piece, and never held whole."""
     if rate not in RATES:
         raise ValueError(f"the sample rate must be from {RATES[0]} to {RATES[-1]} Hz, not {rate}")
     left, right, seconds = _Tracks(), _Tracks(), 0.0
@@ -49,19 +49,19 @@ def measure_blocks(
 
     asked = turns.utterances(caller.stretches, agent.stretches)
     answered = turns.utterances(agent.stretches, caller.stretches)
-    caller_asides = turns.backchannels(asked, answered)
-    agent_asides = turns.backchannels(answered, asked, cut_off_ends(agent_frames, agent))
+    caller_backchannels = turns.backchannels(asked, answered)
+    agent_backchannels = turns.backchannels(answered, asked, cut_off_ends(agent_frames, agent))
     taken = turns.take_turns(
-        sorted({*asked} - {*caller_asides}),
-        sorted({*answered} - {*agent_asides}),
+        sorted({*asked} - {*caller_backchannels}),
+        sorted({*answered} - {*agent_backchannels}),
         seconds,
         tool_times,
     )
     return Measurements(
         **dict(taken),
         seconds=seconds,
-        caller=left.channel(caller_frames, caller, caller_asides, echo),
-        agent=right.channel(agent_frames, agent, agent_asides, crosstalk),
+        caller=left.channel(caller_frames, caller, caller_backchannels, echo),
+        agent=right.channel(agent_frames, agent, agent_backchannels, crosstalk),
         agent_words=agent_words,
     )
 
@@ -72,12 +72,12 @@ class _Tracks:
     def __init__(self) -> None:
         self._rows: list[Floats] = []
         self._power: list[Floats] = []
-        self._suspects: list[faults.Suspect] = []
+        self._candidates: list[faults.Candidate] = []
 
     def add(self, chunk: Chunk) -> None:
         self._rows.append(frame_rows(chunk))
         self._power.append(loudness.weighted_power(chunk))
-        self._suspects += faults.suspects(chunk)
+        self._candidates += faults.candidates(chunk)
 
     def take_frames(self) -> Frames:
         rows, self._rows = np.concatenate(self._rows), []
@@ -88,7 +88,7 @@ class _Tracks:
     ) -> Channel:
         lufs = loudness.gated_lufs(np.concatenate(self._power))
         voice = pitch.median_and_range(frames.pitch[speech.voiced])
-        found = sorted(faults.confirmed(self._suspects, speech.level_db), key=lambda f: f[1])
+        found = sorted(faults.confirmed(self._candidates, speech.level_db), key=lambda f: f[1])
         return Channel(
             speech=tuple(speech.stretches),
             backchannels=tuple(Event(start=start, end=end) for start, end in backchannels),

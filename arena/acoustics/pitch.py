@@ -5,7 +5,8 @@ from scipy import fft, ndimage, signal
 
 from arena.acoustics.samples import Audio, Chunk, Floats, runs, track
 
-LOWEST_HZ, HIGHEST_HZ = 65, 500
+LOWEST_HZ = 65
+HIGHEST_HZ = 500
 _RATE = 8000
 _WINDOW = np.hanning(384).astype(np.float32)
 _FFT_SIZE = 512

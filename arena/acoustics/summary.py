@@ -27,7 +27,13 @@ class Figure:
 
     @property
     def text(self) -> str:
-        return shown(self)
+        """The value with its unit, or why there is none."""
+        if self.value is None:
+            return f"too few {self.counted} ({self.events})" if self.events else "none"
+        if self.unit == "share":
+            return f"{self.value:.0%}"
+        decimals = 0 if self.unit in ("ms", "Hz") else 1
+        return f"{self.value:.{decimals}f} {self.unit}"
 
 
 def summarise(call: Measurements) -> Summary:
@@ -80,14 +86,8 @@ def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
         )
 
     def faults(label: str, key: str) -> Figure:
-        return _rate(
-            label,
-            "a minute",
-            total(key),
-            talk / 60,
-            total("speech_stretches"),
-            "stretches of speech",
-        )
+        stretches = total("speech_stretches")
+        return _rate(label, "a minute", total(key), talk / 60, stretches, "stretches of speech")
 
     talk, syllables = total("talk_seconds"), total("syllables")
     words = total("words")
@@ -116,15 +116,6 @@ def figures(calls: Sequence[Summary]) -> dict[str, Figure]:
         "dropouts_per_minute": faults("Dropouts", "dropouts"),
         "clicks_per_minute": faults("Clicks", "clicks"),
     }
-
-
-def shown(figure: Figure) -> str:
-    """The value with its unit, or why there is none."""
-    if figure.value is None:
-        return f"too few {figure.counted} ({figure.events})" if figure.events else "none"
-    if figure.unit == "share":
-        return f"{figure.value:.0%}"
-    return f"{figure.value:.{0 if figure.unit in ('ms', 'Hz') else 1}f} {figure.unit}"
 
 
 def _rate(label: str, unit: Unit, part: float, whole: float, events: int, counted: str) -> Figure:

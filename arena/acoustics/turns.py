@@ -10,7 +10,7 @@ _BREATH_SECONDS = 0.6  # Nobody gives up the floor with a shorter pause.
 _PAUSE_SECONDS = 1.2
 _REACTION_SECONDS = 0.4  # Speech that resumes sooner after the other began is no reaction to it.
 _BACKCHANNEL_SECONDS = 0.8
-_CARRIES_ON_SECONDS = 0.5
+_CONTINUES_SECONDS = 0.5
 _YIELD_SECONDS = 2.0
 _UNANSWERED_SECONDS = 3.0
 
@@ -29,7 +29,7 @@ def utterances(own: Sequence[Stretch], other: Sequence[Stretch]) -> list[Stretch
 def _keeps_floor(pause: Stretch, other: Sequence[Stretch]) -> bool:
     if pause.seconds > _PAUSE_SECONDS:
         return False
-    heard = _first_ending_after(other, pause.start - _CARRIES_ON_SECONDS)
+    heard = _first_ending_after(other, pause.start - _CONTINUES_SECONDS)
     if heard is None or heard.start >= pause.end:
         return True
     began_together = pause.end - heard.start <= _REACTION_SECONDS and heard.end >= pause.end
@@ -45,15 +45,15 @@ def backchannels(
         for utterance in own
         if utterance.seconds <= _BACKCHANNEL_SECONDS
         and utterance.end not in cut_off
-        and (host := _during(other, utterance.start))
-        and host.end >= utterance.end + _CARRIES_ON_SECONDS
+        and (spoken_over := _during(other, utterance.start))
+        and spoken_over.end >= utterance.end + _CONTINUES_SECONDS
     ]
 
 
 def take_turns(
     caller: Sequence[Stretch], agent: Sequence[Stretch], seconds: float, tool_times: Sequence[float]
 ) -> Turns:
-    """Takes utterances without the backchannels."""
+    """Finds turns, responses and overlaps in utterances from which backchannels were removed."""
     turns, responses, unanswered = [], [], []
     began = None
     for index, said in enumerate(caller):
@@ -94,9 +94,9 @@ def _starts_during(
     """From each start inside the other's utterance to that utterance's end."""
     found: list[Stretch] = []
     for start, _ in own:
-        host = _during(other, start)
-        if host and not (once and found and found[-1].end == host.end):
-            found.append(Stretch(start, host.end))
+        spoken_over = _during(other, start)
+        if spoken_over and not (once and found and found[-1].end == spoken_over.end):
+            found.append(Stretch(start, spoken_over.end))
     return found
 
 

@@ -12,7 +12,9 @@ from arena.rating.scale import ELO_PER_LOGIT
 from arena.rating.votes import UNNAMED, Floats, Votes, total
 
 # Refits are exact but cost a pass over the votes, so larger studies get fewer.
-_MOST_REFITS, _LEAST_REFITS, _VOTES_TO_REFIT = 40, 10, 1_000_000
+_MOST_REFITS = 40
+_LEAST_REFITS = 10
+_VOTES_TO_REFIT = 1_000_000
 _MAX_LEVERAGE = 0.9
 
 

@@ -13,7 +13,9 @@ MEAN = -1
 # With three, a run of nothing but ties gets about the interval that the "rule of three" gives.
 PRIOR_VOTES = 3
 # Weighing one participant costs a matrix of agents by agents. Only the heaviest are worth it.
-_MOST_WEIGHED, _LEAST_WEIGHED, _CELLS_TO_WEIGH = 200, 20, 2_000_000
+_MOST_WEIGHED = 200
+_LEAST_WEIGHED = 20
+_CELLS_TO_WEIGH = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Margins:
 
     def half_width(self, quantile: float = QUANTILE) -> Floats:
         """NaN where there is no interval."""
-        # A few people can agree by rng, which must not make their votes look less noisy.
+        # A few people can agree by chance, which must not make their votes look less noisy.
         width = ndtri(quantile) * self.independent
         if self.clustered.any():
             width = np.maximum(width, stdtrit(self.freedom, quantile) * self.clustered)
@@ -96,7 +98,7 @@ def of_gaps(covariance: Floats) -> Floats:
 
 
 def _weigh(sandwich: Sandwich) -> Evidence:
-    """Weighs the participants with most leverage one by one, and the rest as a crowd of equals."""
+    """Weighs the participants with most leverage one by one, and the rest as if all were alike."""
     votes, leverage = sandwich.votes, sandwich.leverage()
     size = len(votes.agents)
     limit = int(np.clip(_CELLS_TO_WEIGH // size**2, _LEAST_WEIGHED, _MOST_WEIGHED))

@@ -32,7 +32,7 @@ def pair_chances(
     votes = Votes.of(comparisons)
     everyone = [*votes.agents, *sorted(set(names) - set(votes.agents))]
     chosen = [everyone.index(name) for name in names]
-    strengths, covariance = _beliefs(votes.pairs, len(everyone))
+    strengths, covariance = _posterior(votes.pairs, len(everyone))
     strengths, covariance = strengths[chosen], covariance[np.ix_(chosen, chosen)]
 
     a, b = np.triu_indices(len(names), 1)
@@ -46,7 +46,7 @@ def pair_chances(
     return {(names[i], names[j]): float(p) for i, j, p in zip(a, b, chances, strict=True)}
 
 
-def _beliefs(pairs: Pairs, size: int) -> tuple[Floats, Floats]:
+def _posterior(pairs: Pairs, size: int) -> tuple[Floats, Floats]:
     """Strengths and their covariance. The prior keeps both finite for new and unbeaten agents."""
     rows = Pairs(size, pairs.a, pairs.b, pairs.wins_a, pairs.count)
     model = Regression(rows, np.zeros((len(pairs.a), 0)))

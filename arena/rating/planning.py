@@ -104,7 +104,8 @@ def _participants(deviation_over_precision: float) -> int:
     count = math.floor((float(stdtrit(np.inf, QUANTILE)) * deviation_over_precision) ** 2)
     count = max(count, _MIN_PARTICIPANTS)
     for _ in range(_MIN_PARTICIPANTS):
-        count += _margin(count) * deviation_over_precision > 1
+        if _margin(count) * deviation_over_precision > 1:
+            count += 1
     return count
 
 

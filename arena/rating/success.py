@@ -83,8 +83,10 @@ def clustered_share(person: Indices, passed: Floats) -> tuple[float, float]:
     width = clustered_half_width(total(person, passed - rate) / calls, share)
     if width is None:
         worth = people
+    elif width == 0:
+        worth = calls
     else:
-        worth = max(people, min(calls, rate * (1 - rate) * (_Z / width) ** 2)) if width else calls
+        worth = max(people, min(calls, rate * (1 - rate) * (_Z / width) ** 2))
     low, high = _wilson(rate, worth)
     # No number of calls by these people rules out others for whom the agent always fails, or works.
     return min(low, _wilson(1, people)[0]), max(high, _wilson(0, people)[1])
@@ -108,6 +110,5 @@ def _standardised(graded: Sequence[Task], mix: dict[str, int]) -> float | None:
     if not mix or not mix.keys() <= tried.keys():
         return None
     passed = Counter(task.scenario for task in graded if task.success)
-    return sum(count * passed[name] / tried[name] for name, count in mix.items()) / sum(
-        mix.values()
-    )
+    weighted = sum(count * passed[name] / tried[name] for name, count in mix.items())
+    return weighted / sum(mix.values())

@@ -7,23 +7,13 @@ from typing import Any
 from sqlmodel import Session, select
 
 from arena.catalog.yaml_file import suggestion
-from arena.results import sample
+from arena.results import rows, sample
 from arena.results.queries import battle_rows, call_results, changes, clip_battle_rows, labels
-from arena.results.rows import (
-    AgentRow,
-    BattleRow,
-    CallResult,
-    ChangeRow,
-    ClipBattleRow,
-    SampleRow,
-    ScenarioRow,
-    VoteRow,
-)
 from arena.store.settings import setting
 from arena.store.tables import Snapshot
 from arena.study.startup import study_info
 
-_WINNERS = {"a": "model_a", "b": "model_b", "both_good": "tie", "both_bad": "tie (bothbad)"}
+_WINNERS = {1: "model_a", 0: "model_b", 0.5: "tie"}
 
 
 @dataclass(frozen=True)
@@ -46,31 +36,20 @@ class Filter:
 class Dataset:
     title: str = "Speech Agent Arena"
     seeds: dict[str, int] = field(default_factory=dict)
-    agents: list[AgentRow] = field(default_factory=list)
-    scenarios: list[ScenarioRow] = field(default_factory=list)
-    battles: list[BattleRow] = field(default_factory=list)
-    calls: list[CallResult] = field(default_factory=list)
-    clip_battles: list[ClipBattleRow] = field(default_factory=list)
-    sample: list[SampleRow] = field(default_factory=list)
-    changes: list[ChangeRow] = field(default_factory=list)
+    agents: list[rows.AgentRow] = field(default_factory=list)
+    scenarios: list[rows.ScenarioRow] = field(default_factory=list)
+    battles: list[rows.BattleRow] = field(default_factory=list)
+    calls: list[rows.CallResult] = field(default_factory=list)
+    clip_battles: list[rows.ClipBattleRow] = field(default_factory=list)
+    sample: list[rows.SampleRow] = field(default_factory=list)
+    changes: list[rows.ChangeRow] = field(default_factory=list)
 
     @property
     def tags(self) -> list[str]:
         return sorted({tag for scenario in self.scenarios for tag in scenario.tags})
 
-    def votes(self) -> list[VoteRow]:
-        return [
-            VoteRow(
-                b.model_a,
-                b.model_b,
-                _winner(str(b.choice)),
-                b.participant,
-                b.voted_at or 0,
-                b.battle,
-            )
-            for b in self.battles
-            if b.status == "counted"
-        ]
+    def votes(self) -> list[rows.VoteRow]:
+        return [_vote(battle) for battle in self.battles if battle.status == "counted"]
 
     @property
     def voters(self) -> set[str]:
@@ -78,21 +57,21 @@ class Dataset:
 
     def of_kind(self, is_clip: bool) -> "Dataset":
         clips = {row.battle for row in self.clip_battles}
-        if not (clips or is_clip):
-            return self
         return replace(self, battles=[b for b in self.battles if (b.battle in clips) == is_clip])
 
     def settled(self) -> "Dataset":
         """Without the pilot, and without open battles, whose callers would learn who is in them."""
-        kept = [battle for battle in self.battles if battle.status not in ("pilot", "open")]
-        return self if len(kept) == len(self.battles) else self.keeping(kept)
+        return self.keeping([b for b in self.battles if b.status not in ("pilot", "open")])
 
-    def keeping(self, battles: list[BattleRow]) -> "Dataset":
+    def keeping(self, battles: list[rows.BattleRow]) -> "Dataset":
         ids = {battle.battle for battle in battles}
         return replace(self, battles=battles, calls=[c for c in self.calls if c.battle in ids])
 
     def filtered(self, wanted: Filter) -> "Dataset":
-        """One agent keeps its battles, several those among them. A typo raises ValueError."""
+        """Raises ValueError for an unknown name.
+
+        A filter with one agent keeps all its battles, and one with several keeps those among them.
+        """
         if wanted == Filter():
             return self
         for kind, given, known in (
@@ -137,7 +116,7 @@ def read_dataset(db: Session) -> Dataset:
         title=opened.get("title", Dataset.title),
         seeds={"assignment": opened["seed"], "review": review["seed"]} if review and opened else {},
         agents=[
-            AgentRow(
+            rows.AgentRow(
                 names[s.hash],
                 s.hash,
                 s.content["description"],
@@ -147,7 +126,7 @@ def read_dataset(db: Session) -> Dataset:
             if s.kind == "agent"
         ],
         scenarios=[
-            ScenarioRow(
+            rows.ScenarioRow(
                 s.name,
                 s.hash,
                 _kind(s.content),
@@ -167,13 +146,17 @@ def read_dataset(db: Session) -> Dataset:
 
 
 def _kind(scenario: dict[str, Any]) -> str:
-    return (
-        "clip" if scenario.get("clip") else "agentic" if scenario["tool_schema"] else "non_agentic"
+    if scenario.get("clip"):
+        return "clip"
+    return "agentic" if scenario["tool_schema"] else "non_agentic"
+
+
+def _vote(battle: rows.BattleRow) -> rows.VoteRow:
+    winner = "tie (bothbad)" if battle.choice == "both_bad" else _WINNERS[battle.score_a]
+    at = battle.voted_at or 0
+    return rows.VoteRow(
+        battle.model_a, battle.model_b, winner, battle.participant, at, battle.battle
     )
-
-
-def _winner(choice: str) -> str:
-    return _WINNERS.get(choice) or _WINNERS[choice[0]]
 
 
 def _midnight(day: date) -> float:

@@ -32,28 +32,29 @@ class OutputFolder:
             with self._draft() as draft:
                 made = make(draft)
                 if is_current():
-                    self._take(draft)
+                    self._move_in(draft)
             if is_current():
                 break
         return made
 
     def forget(self) -> None:
-        """For a folder that is never written to again."""
+        """Deletes the list of written files, for a folder that is never written to again."""
         self._list.unlink()
 
     @contextlib.contextmanager
     def _draft(self) -> Iterator[Path]:
-        """Its name is fixed, so that the files of a run that was killed are found and removed."""
+        """A scratch folder. Its name is fixed, so that a killed run's files get removed."""
         scratch = self.path / f".arena-{self.kind}-draft"
         with only_one(scratch / "lock", self.path, f"is already getting another {self.kind}"):
             try:
-                shutil.rmtree(draft := scratch / "files", ignore_errors=True)
+                draft = scratch / "files"
+                shutil.rmtree(draft, ignore_errors=True)
                 draft.mkdir()
                 yield draft
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)
 
-    def _take(self, draft: Path) -> None:
+    def _move_in(self, draft: Path) -> None:
         """Moves the draft's files in, and deletes those of earlier runs that it does not have."""
         new = {path.relative_to(draft).as_posix() for path in files_in(draft)}
         old = self._written()
@@ -61,7 +62,7 @@ class OutputFolder:
             if (self.path / name).exists():
                 cause = f"is in the way, and is from no {self.kind}; move it, or use another folder"
                 raise InputError.at(self.path / name, None, cause)
-        self._note(old | new)  # First, so that the next run can finish what a crash leaves.
+        self._save_list(old | new)  # First, so that the next run can clean up after a crash.
         for name in old - new:
             (self.path / name).unlink(missing_ok=True)
             for folder in PurePath(name).parents[:-1]:
@@ -70,7 +71,7 @@ class OutputFolder:
         for name in new:
             (self.path / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).replace(self.path / name)
-        self._note(new)
+        self._save_list(new)
 
     @property
     def _list(self) -> Path:
@@ -85,7 +86,7 @@ class OutputFolder:
         inside = self.path.resolve()
         return {name for name in names if inside in (self.path / name).resolve().parents}
 
-    def _note(self, names: set[str]) -> None:
+    def _save_list(self, names: set[str]) -> None:
         with draft_of(self._list) as draft:
             draft.write_text("".join(f"{name}\n" for name in sorted(names)), "utf-8")
 

@@ -18,7 +18,7 @@ _NOT_RUNNING = {"status": "not_running", "detail": ""}
 
 
 def overview(db: Session, study: StudyConfig, in_server: bool = False) -> dict[str, Any]:
-    """Outside a server, the workers' reports may be all that a crashed one has left."""
+    """Outside a server, agents' statuses need a live worker, as a crash leaves stale ones."""
     status, agent_statuses, settings = phases.status(db), read_statuses(db), study.settings
     unchecked = phases.unchecked_agents(db, study)
     is_running = agent_statuses.agents and (in_server or live_workers(db, "agents"))

@@ -94,7 +94,7 @@ def listed(table: Iterable[Any], row_type: Any, with_expectations: bool = False)
 
 
 def dataset(data: Dataset, with_expectations: bool = False) -> Dataset:
-    """It gives the same ratings and rates as `data`."""
+    """The public part of `data`, which gives the same ratings and rates."""
     data = data.settled()
     ids = {battle.battle for battle in data.battles}
     used = {battle.scenario_hash for battle in data.battles}
@@ -147,9 +147,9 @@ def is_named(row: rows.BattleRow | rows.CallRow) -> bool:
 
 
 def _without_own_names(data: Dataset) -> Dataset:
-    """Of a scenario, only words that the shipped library has are shown.
+    """Hides the names, tags and tasks of scenarios unless the shipped library has them too.
 
-    The study's own are numbered in the order of their first battles, which later ones leave as is.
+    The study's own scenarios are numbered by their first battles, so the numbers never change.
     """
     stored = {scenario.scenario_hash: scenario for scenario in data.scenarios}
     shown: dict[str, rows.ScenarioRow] = {}

@@ -1,4 +1,4 @@
-"""Battles and calls as flat rows, and the one place that decides which of them count."""
+"""Reads battles and calls from the database as flat rows."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -26,6 +26,7 @@ from arena.study.plan import CHANGED
 
 # For more calls than this, reading all annotations beats naming each call.
 _MAX_LISTED = 1000
+_IN_CALL_ROWS = ("verdict", "identity_leaks", "flags", "link")
 
 
 def labels(db: Session) -> dict[str, str]:
@@ -91,56 +92,46 @@ def call_rows(
     """The latest first. Conditions may name the call, its attempt and its battle."""
     query = sa.select(
         Call.__table__,  # type: ignore[attr-defined]
-        *_columns(Attempt, "battle_id side number believed_completed learned_right"),
+        col(Attempt.battle_id).label("battle"),
+        col(Attempt.number).label("attempt"),
+        *_columns(Attempt, "side believed_completed learned_right"),
         is_pending().label("pending"),
     )
     query = query.outerjoin(Attempt).outerjoin(Battle).where(*conditions)
     query = query.order_by(col(Call.started_at).desc()).offset(offset).limit(limit)
     found = db.connection().execute(query).all()
     ids = [row.id for row in found] if len(found) <= _MAX_LISTED else None
-    battles = battle_rows(db, None if ids is None else [row.battle_id for row in found])
+    battles = battle_rows(db, None if ids is None else [row.battle for row in found])
     by_id, names = {battle.battle: battle for battle in battles}, labels(db)
-    verdicts, leaks, flags, links = (
-        latest(db, kind, ids) for kind in ("verdict", "identity_leaks", "flags", "link")
-    )
+    annotations = {kind: latest(db, kind, ids) for kind in _IN_CALL_ROWS}
     rows = []
     for call in found:
-        graded, battle = verdicts.get(call.id, {}), by_id.get(call.battle_id)
-        failures = graded.get("failures", ())
-        rows.append(
-            CallRow(
-                id=call.id,
-                purpose=call.purpose,
-                started_at=call.started_at,
-                agent=names[call.agent],
-                agent_hash=call.agent,
-                scenario=names[call.scenario],
-                variant=call.variant,
-                battle=call.battle_id,
-                side=call.side,
-                attempt=call.number,
-                participant=battle.participant if battle else None,
-                ending=call.ending,
-                seconds=call.seconds,
-                cost=call.cost,
-                believed_completed=call.believed_completed,
-                learned_right=call.learned_right,
-                verdict=call.verdict,
-                automatic_verdict=call.automatic_verdict,
-                decided_by=call.decided_by,
-                needs_reviewer=call.needs_reviewer,
-                pending=bool(call.pending),
-                flags=[flag["kind"] for flag in flags.get(call.id, {}).get("flags", ())],
-                failure_kinds=[failure["kind"] for failure in failures],
-                failed_fields=[wrong["field"] for f in failures for wrong in f["differences"]],
-                false_completion=call.believed_completed == "yes" and call.verdict == "failure",
-                reasons=graded.get("reasons", []),
-                identity_leaks=leaks.get(call.id, {}).get("names", []),
-                spoiled_by=[one["reason"] for one in links.get(call.id, {}).get("spoiled_by", ())],
-                counted=battle is not None and battle.status in WITH_COUNTED_CALLS,
-            )
-        )
+        own = {kind: by_call.get(call.id, {}) for kind, by_call in annotations.items()}
+        rows.append(_call_row(call, by_id.get(call.battle), names, own))
     return rows
+
+
+def _call_row(
+    call: sa.Row[Any], battle: BattleRow | None, names: dict[str, str], annotations: dict[str, Any]
+) -> CallRow:
+    """Columns that the query names as CallRow does are copied, and the rest are derived."""
+    failures = annotations["verdict"].get("failures", ())
+    columns = call._asdict() | {
+        "agent": names[call.agent],
+        "agent_hash": call.agent,
+        "scenario": names[call.scenario],
+        "participant": battle.participant if battle else None,
+        "pending": bool(call.pending),
+        "flags": [flag["kind"] for flag in annotations["flags"].get("flags", ())],
+        "failure_kinds": [failure["kind"] for failure in failures],
+        "failed_fields": [wrong["field"] for f in failures for wrong in f["differences"]],
+        "false_completion": call.believed_completed == "yes" and call.verdict == "failure",
+        "reasons": annotations["verdict"].get("reasons", []),
+        "identity_leaks": annotations["identity_leaks"].get("names", []),
+        "spoiled_by": [one["reason"] for one in annotations["link"].get("spoiled_by", ())],
+        "counted": battle is not None and battle.status in WITH_COUNTED_CALLS,
+    }
+    return CallRow._make(columns[name] for name in CallRow._fields)
 
 
 def clip_battle_rows(db: Session) -> list[ClipBattleRow]:

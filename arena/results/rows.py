@@ -62,6 +62,9 @@ class BattleRow(NamedTuple):
     def score_a(self) -> float:
         return SCORES[str(self.choice)]
 
+    def agent_on(self, side: str) -> str:
+        return self.model_a if side == "a" else self.model_b
+
 
 class ClipBattleRow(NamedTuple):
     battle: A[str, "The battle's id. It is in `battles`, and its vote in `clip_votes`"]
@@ -115,7 +118,7 @@ class CallRow(NamedTuple):
 
 
 class CallResult(NamedTuple):
-    """The little of a CallRow that a report needs. Its battle knows the rest."""
+    """The columns of a call that a report needs and that its battle's row does not have."""
 
     battle: str
     side: str

@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Collection
 
-import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
 from arena.results.rows import AnswerRow, ParticipantRow, SampleRow
-from arena.store.database import plain_rows
 from arena.store.tables import Consent, Participant, Recruit
 
 FLOW = "Participants"
@@ -16,25 +14,24 @@ SMALLEST_GROUP = 5
 
 def participant_rows(db: Session, voters: Collection[str]) -> list[ParticipantRow]:
     """`voters` are those with a vote that counts."""
-    given = sa.select(*map(col, (Consent.participant_id, Consent.version, Consent.created_at)))
-    given = given.add_columns(col(Consent.may_publish)).order_by(col(Consent.id))
-    consents = {who: rest for who, *rest in plain_rows(db, given)}
-    table = Participant.__table__.c  # type: ignore[attr-defined]
-    query = sa.select(*table["id", "source", "pilot", "declined", "failed_check", "standing"])
+    consents = {c.participant_id: c for c in db.exec(select(Consent).order_by(col(Consent.id)))}
     rows = []
-    for who, source, pilot, declined, failed, standing in plain_rows(db, query.order_by(table.id)):
-        version, at, may_publish = consents.get(who, (None, None, False))
+    for person in db.exec(select(Participant).order_by(Participant.id)):
         outcomes = {
-            "pilot": pilot,
-            "withdrew": standing == "withdrawn",
-            "screened_out": failed,
-            "excluded": standing in ("excluded", "suspended"),
-            "analysed": who in voters,
-            "declined": declined,
+            "pilot": person.pilot,
+            "withdrew": person.standing == "withdrawn",
+            "screened_out": person.failed_check,
+            "excluded": person.standing in ("excluded", "suspended"),
+            "analysed": person.id in voters,
+            "declined": person.declined,
         }
         outcome = next((name for name, holds in outcomes.items() if holds), "dropped_out")
-        may_publish = bool(may_publish) and standing != "withdrawn"
-        rows.append(ParticipantRow(who, source, outcome, failed, version, at, may_publish))
+        head = (person.id, person.source, outcome, person.failed_check)
+        if consent := consents.get(person.id):
+            may_publish = consent.may_publish and person.standing != "withdrawn"
+            rows.append(ParticipantRow(*head, consent.version, consent.created_at, may_publish))
+        else:
+            rows.append(ParticipantRow(*head, None, None, False))
     return rows
 
 
@@ -76,11 +73,11 @@ def describe(db: Session, voters: Collection[str]) -> list[SampleRow]:
 
 
 def without_small_groups(counts: Counter[str]) -> list[tuple[str, int]]:
-    """Small groups are pooled, with larger ones until the pool hides them. It names none."""
+    """Pools the small groups, and adds larger ones until the pool itself is not small."""
     groups = sorted(counts.items(), key=lambda group: (-group[1], group[0]))
     pooled = 0
     while groups and (groups[-1][1] < SMALLEST_GROUP or 0 < pooled < SMALLEST_GROUP):
         pooled += groups.pop()[1]
-    return groups + [("Other answers, pooled" if groups else "Too few to show", pooled)] * bool(
-        pooled
-    )
+    if pooled:
+        groups.append(("Other answers, pooled" if groups else "Too few to show", pooled))
+    return groups

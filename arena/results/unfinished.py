@@ -26,17 +26,17 @@ def _blamed(battle: BattleRow, calls: list[CallResult]) -> str | None:
     if not calls:
         return None
     in_order = sorted(calls, key=attrgetter("side", "attempt"))
-    agents, last = {"a": battle.model_a, "b": battle.model_b}, in_order[-1]
+    last = in_order[-1]
     if last.ending is None:
         return None
     if CONSEQUENCES[Ending(last.ending)].retry:
         # The battle stopped at a call that had to be repeated, whatever came before it.
-        return agents[last.side] if last.ending in DROPPED_BY_AGENT else None
+        return battle.agent_on(last.side) if last.ending in DROPPED_BY_AGENT else None
     if battle.status == "voided":  # The study stopped it, as when an agent is withdrawn.
         return None
-    standing = {call.side: call for call in in_order}
-    at_fault = [side for side, call in standing.items() if _went_wrong(call)]
-    return agents[at_fault[0]] if len(at_fault) == 1 else None
+    latest = {call.side: call for call in in_order}
+    at_fault = [side for side, call in latest.items() if _went_wrong(call)]
+    return battle.agent_on(at_fault[0]) if len(at_fault) == 1 else None
 
 
 def _went_wrong(call: CallResult) -> bool:

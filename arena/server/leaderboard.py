@@ -40,6 +40,7 @@ def leaderboard_page(
         request,
         "leaderboard.html",
         results=results.analysis,
+        as_of=results.as_of,
         charts=results.charts,
         choices=results.choices,
         agreement=results.agreement,

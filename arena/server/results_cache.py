@@ -1,4 +1,4 @@
-"""Keeps what is worked out from all battles. For a large study, another process does that."""
+"""Caches results that take all battles to compute. A large study's come from another process."""
 
 import contextlib
 import functools
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 # Up to this many battles, results are worked out while the visitor waits.
 SMALL_STUDY = 1000
-_MAX_KEPT = 32
+_MAX_ENTRIES = 32
 # Battles become abandoned without any change to the data.
 _MAX_AGE_SECONDS = 300
 # Slow results are reused although new votes have come, so that they take a tenth of a core at most.
@@ -45,20 +45,21 @@ class Results:
     analysis: Analysis
     choices: dict[str, list[str]]
     agreement: Agreement
+    # When the data was read, in seconds since 1970.
+    as_of: float
 
     @functools.cached_property
     def charts(self) -> dict[str, bytes]:
-        from arena.results.report.charts import (
-            draw_charts,  # Matplotlib would slow the server's start.
-        )
+        # Matplotlib would slow the server's start.
+        from arena.results.report.charts import draw_charts
 
-        return draw_charts(self.analysis.standings, "votes", "calls")
+        return draw_charts(self.analysis.standings, "svg")
 
 
 @dataclass
-class _Kept:
+class _Entry:
     value: Any
-    marks: tuple[object, ...]
+    version: tuple[object, ...]
     made_at: float
     seconds: float
 
@@ -67,7 +68,7 @@ class ResultsCache:
     """Each method gives None while a large study's first result is being worked out."""
 
     def __init__(self, database: Database) -> None:
-        # Apart, so that visitors' filters cannot push out what assignment needs.
+        # Two caches, so that visitors' filters cannot push out what assignment needs.
         self._boards, self._chances = _Cache(database), _Cache(database)
 
     def get(self, wanted: Filter, is_public: bool = False) -> Results | None:
@@ -87,52 +88,55 @@ class ResultsCache:
 class _Cache:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._kept: dict[Hashable, _Kept] = {}
+        self._entries: dict[Hashable, _Entry] = {}
         self._working = threading.Lock()
 
     def get(self, key: Hashable, work: Callable[[Session], Any]) -> Any:
         with self._database.read() as db:
-            marks, is_small = _marks(db), counting.count(db) <= SMALL_STUDY
-        kept = self._kept.get(key)
-        age = time.monotonic() - kept.made_at if kept else 0
-        if kept and kept.marks == marks and age < _MAX_AGE_SECONDS:
-            return kept.value
+            version, is_small = _data_version(db), counting.count(db) <= SMALL_STUDY
+        entry = self._entries.get(key)
+        age = time.monotonic() - entry.made_at if entry else 0
+        if entry and entry.version == version and age < _MAX_AGE_SECONDS:
+            return entry.value
         if is_small:
             # Waiting visitors would take the threads that participants need.
             if not self._working.acquire(timeout=5):
                 return None
-            return self._keep(key, marks, lambda: _read(self._database, work))
-        if kept and kept.marks[0] != marks[0]:
-            kept = None
-        is_rested = not kept or age > _REST_PER_SECOND_OF_WORK * kept.seconds
+            return self._store(key, version, lambda: _read(self._database, work))
+        if entry and entry.version[0] != version[0]:
+            entry = None
+        is_rested = not entry or age > _REST_PER_SECOND_OF_WORK * entry.seconds
         if is_rested and self._working.acquire(blocking=False):
-            threading.Thread(target=self._keep_apart, args=(key, marks, work), daemon=True).start()
-        return kept and kept.value
+            arguments = (key, version, work)
+            threading.Thread(target=self._refresh_in_process, args=arguments, daemon=True).start()
+        return entry and entry.value
 
-    def _keep(self, key: Hashable, marks: tuple[object, ...], make: Callable[[], Any]) -> Any:
+    def _store(self, key: Hashable, version: tuple[object, ...], make: Callable[[], Any]) -> Any:
         try:
             began, value = time.monotonic(), make()
-            if len(self._kept) >= _MAX_KEPT:
-                del self._kept[next(iter(self._kept))]
-            self._kept.pop(key, None)
-            self._kept[key] = _Kept(value, marks, time.monotonic(), time.monotonic() - began)
+            if len(self._entries) >= _MAX_ENTRIES:
+                del self._entries[next(iter(self._entries))]
+            self._entries.pop(key, None)
+            self._entries[key] = _Entry(value, version, time.monotonic(), time.monotonic() - began)
             return value
         finally:
             self._working.release()
 
-    def _keep_apart(self, key: Hashable, marks: Any, work: Callable[[Session], Any]) -> None:
+    def _refresh_in_process(
+        self, key: Hashable, version: Any, work: Callable[[Session], Any]
+    ) -> None:
         def make() -> Any:
             place = (self._database.folder.parent, self._database.deployment)
             try:
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-                    return process.submit(_read_apart, *place, work).result()
+                    return process.submit(_read_in_process, *place, work).result()
             except Exception:
                 log.exception("The results could not be worked out")
                 time.sleep(_REST_AFTER_FAILURE_SECONDS)
                 raise
 
         with contextlib.suppress(Exception):
-            self._keep(key, marks, make)
+            self._store(key, version, make)
 
 
 def _read(database: Database, work: Callable[[Session], Any]) -> Any:
@@ -140,7 +144,7 @@ def _read(database: Database, work: Callable[[Session], Any]) -> Any:
         return work(db)
 
 
-def _read_apart(folder: Path, deployment: Deployment, work: Callable[[Session], Any]) -> Any:
+def _read_in_process(folder: Path, deployment: Deployment, work: Callable[[Session], Any]) -> Any:
     def end_with_the_server() -> None:
         if server := multiprocessing.parent_process():
             server.join()
@@ -155,21 +159,25 @@ def _read_apart(folder: Path, deployment: Deployment, work: Callable[[Session], 
     return found
 
 
-def _marks(db: Session) -> tuple[object, ...]:
-    """The first changes with an erasure or an exclusion, after which no old result is shown."""
+def _data_version(db: Session) -> tuple[object, ...]:
+    """Values that change whenever the results may have.
+
+    The first counts erasures and exclusions, after which an older result must not be shown.
+    """
     is_decision = col(AuditEntry.action).in_(("erased", "excluded"))
-    marks: list[Any] = [
+    queries: list[Any] = [
         select(func.count()).where(is_decision),
         select(func.count()).where(~col(Call.examined)),
         *map(select, map(func.max, (AuditEntry.id, Annotation.id))),
         *map(select, map(func.max, (Battle.closed_at, Participant.created_at))),
     ]
-    return tuple(db.execute(select(*(mark.scalar_subquery() for mark in marks))).one())
+    return tuple(db.execute(select(*(query.scalar_subquery() for query in queries))).one())
 
 
 def _results(wanted: Filter, is_public: bool, db: Session) -> Results | str:
-    """Or what is wrong with the filter."""
-    # Before the filter, which would otherwise confirm or suggest a private name.
+    """Returns the results, or what is wrong with the filter."""
+    as_of = time.time()
+    # Private names are removed before filtering, which would otherwise confirm or suggest them.
     data = public.dataset(read_dataset(db)) if is_public else read_dataset(db)
     try:
         analysis = analyse(data.filtered(wanted))
@@ -180,4 +188,4 @@ def _results(wanted: Filter, is_public: bool, db: Session) -> Results | str:
         "tag": data.tags,
         "agent": [agent.agent for agent in data.agents],
     }
-    return Results(analysis, choices, sample_agreement(db))
+    return Results(analysis, choices, sample_agreement(db), as_of)

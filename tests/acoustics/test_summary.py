@@ -3,7 +3,7 @@ import json
 import pytest
 
 from arena.acoustics.measure import measure
-from arena.acoustics.summary import figures, shown, summarise
+from arena.acoustics.summary import figures, summarise
 from tests.support.recordings import RATE, babble, place, plant
 
 
@@ -20,7 +20,7 @@ def summary():
 
 def test_rates_on_fewer_than_ten_events_are_hidden(summary):
     few = figures([summary] * 2)
-    assert shown(few["cut_in_rate"]) == "too few caller turns (8)"
+    assert few["cut_in_rate"].text == "too few caller turns (8)"
     assert few["clicks_per_minute"].value is few["latency_p90_ms"].value is None
     assert few["latency_ms"].value == pytest.approx(500, abs=20)
     assert few["tool_latency_ms"].value == pytest.approx(2000, abs=20)
@@ -28,7 +28,7 @@ def test_rates_on_fewer_than_ten_events_are_hidden(summary):
 
 def test_calls_are_pooled(summary):
     many = figures([summary] * 4 + [summary | {"words": None}])
-    assert shown(many["cut_in_rate"]) == shown(many["unanswered_rate"]) == "25%"
+    assert many["cut_in_rate"].text == many["unanswered_rate"].text == "25%"
     assert many["clicks_per_minute"].value == pytest.approx(10, rel=0.02)
     assert many["words_per_minute"].value == pytest.approx(150, rel=0.02)
     assert many["syllables_per_second"].value == pytest.approx(4, rel=0.05)
@@ -36,4 +36,4 @@ def test_calls_are_pooled(summary):
 
 
 def test_no_calls_give_no_figures():
-    assert {shown(figure) for figure in figures([]).values()} == {"none"}
+    assert {figure.text for figure in figures([]).values()} == {"none"}

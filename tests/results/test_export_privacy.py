@@ -130,7 +130,7 @@ def erase_after(monkeypatch, study, owner, name):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "step"),
-    [(export, "_tables"), (export, "_copy_records"), (export.OutputFolder, "_take")],
+    [(export, "_tables"), (export, "_copy_records"), (export.OutputFolder, "_move_in")],
 )
 def test_an_erasure_during_an_export_reaches_it(study, arena, tmp_path, monkeypatch, owner, step):
     erase_after(monkeypatch, study, owner, step)

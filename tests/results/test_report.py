@@ -173,7 +173,7 @@ async def test_agents_that_are_level_are_called_so_and_their_names_do_not_overla
 
 def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(tmp_path):
     data = dataset(simulate(tmp_path / "study", agents=2, battles=400, scenarios=4, impatience=2))
-    heard = analyse(data).heard
+    heard = analyse(data).audio
     leanings = {row.measure: row for row in heard.leanings}
     assert leanings["Latency"].high < 0.5
     assert leanings["Loudness"].low < 0.5 < leanings["Loudness"].high
@@ -189,15 +189,14 @@ def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(t
 
 
 @pytest.mark.slow
-def test_a_second_process_draws_the_same_files(arena, database, tmp_path, monkeypatch):
-    arena("report", "study", "--out", "alone")
-    monkeypatch.setattr("arena.cli.analyse.export._BYTES_WORTH_A_CORE", 1)
-    arena("report", "study", "--out", "helped")
-    alone, helped = (
+def test_the_same_data_gives_the_same_files(arena, database, tmp_path):
+    arena("report", "study", "--out", "first")
+    arena("report", "study", "--out", "second")
+    first, second = (
         {path.name: path.read_bytes() for path in (tmp_path / name).rglob("[!.]*.*")}
-        for name in ("alone", "helped")
+        for name in ("first", "second")
     )
-    assert len(alone) == 16 and alone == helped
+    assert len(first) == 16 and first == second
 
 
 @pytest.mark.slow

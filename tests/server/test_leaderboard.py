@@ -1,3 +1,7 @@
+import re
+import time
+from datetime import datetime
+
 import pytest
 
 from arena.results.queries import battle_rows
@@ -45,3 +49,18 @@ def test_a_large_studys_results_are_worked_out_apart(paid, monkeypatch):
     assert study.operator.get("/leaderboard").is_success
     person.post("withdraw")
     assert study.operator.get("/leaderboard").status_code == 503
+
+
+def test_cached_results_say_when_their_data_was_read(paid):
+    def as_of(path):
+        [when] = re.findall(r'as of <time datetime="(.*?)"', study.operator.get(path).text)
+        return datetime.fromisoformat(when).timestamp()
+
+    study = paid()
+    study.person(1).battle()
+    before = time.time()
+    first = as_of("/leaderboard")
+    assert before <= first <= time.time()
+    assert as_of("/leaderboard") == as_of("/operator") == first
+    study.person(2).battle()
+    assert as_of("/leaderboard") > first

@@ -1,1 +1,1 @@
-"""Each module finds one thing in a channel's audio, such as speech, pitch or clicks."""
+"""Each module finds one thing in a channel's audio, such as speech, noise or clicks."""

@@ -17,16 +17,22 @@ _TOEPLITZ = linalg.toeplitz(np.arange(_PREDICTOR_ORDER))
 _FAINTEST = 1 / 32768
 _QUIETEST_SHARE = 0.2  # Of the chunk's RMS. Less is too far below the voice to be worth a test.
 
-_REACH_MS, _CONTEXT_MS = 3, 25
-_SUSPECT_RATIO, _JOLT_RATIO = 1.5, 4
+_REACH_MS = 3
+_CONTEXT_MS = 25
+_SUSPECT_RATIO = 1.5
+_JOLT_RATIO = 4
 _NARROWBAND_JOLT_RATIO = 6  # Without its hiss, a t is much like a click.
-_RELEASE_DB, _RELEASE_FACTOR = 9, 3
+_RELEASE_DB = 9
+_RELEASE_FACTOR = 3
 _QUIET_DB = -80
 
 # The eighth difference keeps the top of the spectrum, where speech is weakest.
 _TOP_OF_SPECTRUM = np.array([1, -8, 28, -56, 70, -56, 28, -8, 1], np.float32) / 70
-_SPIKE_REACH_MS, _SPIKE_NEAR_MS, _SPIKE_CONTEXT_MS = 1, 4, 10
-_SPIKE_SUSPECT_RATIO, _SPIKE_RATIO = 2, 6
+_SPIKE_REACH_MS = 1
+_SPIKE_NEAR_MS = 4
+_SPIKE_CONTEXT_MS = 10
+_SPIKE_SUSPECT_RATIO = 2
+_SPIKE_RATIO = 6
 _SPIKE_SHARE = 0.03  # Of the highest sample nearby. Less is a glottal pulse, or is not heard.
 
 
@@ -88,7 +94,7 @@ def _whiteners(before: Floats, after: Floats, floor: float) -> Audio:
 
 
 def _are_spikes(around: Floats) -> Mask:
-    """For each row, whether mending its middle sample alone leaves nothing nearly as surprising."""
+    """For each row, whether its middle sample is far less predictable than all the others."""
     middle, order = around.shape[1] // 2, _PREDICTOR_ORDER
     filters = _whiteners(around[:, : middle - order // 2], around[:, middle + order // 2 :], 1e-5)
     both_ways = _correlated(np.pad(filters, ((0, 0), (order, order))), filters)

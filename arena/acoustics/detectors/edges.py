@@ -8,18 +8,26 @@ from arena.acoustics.frames import BAND_EDGES_HZ, HISS_BANDS, VOWEL_BANDS
 from arena.acoustics.samples import Floats, Mask, decibels
 
 # How far below the level of the voice a sound still counts. Words fade slower than they begin.
-_LEAD_RANGE_DB, _TAIL_RANGE_DB, _RELEASE_RANGE_DB = 25, 30, 32
+_LEAD_RANGE_DB = 25
+_TAIL_RANGE_DB = 30
+_RELEASE_RANGE_DB = 32
 _FADE_DB = 5
 # An f or th is weak but well heard, so high bands weigh more.
 _EMPHASIS = np.where(BAND_EDGES_HZ[:-1] >= BAND_EDGES_HZ[HISS_BANDS][0], 4, 1).astype(np.float32)
 # Noise alone gives less evidence than the first in most frames, and hardly ever the second.
-_DOUBTFUL, _CERTAIN = 3, 10
-_LEAD_FRAMES, _TAIL_FRAMES = 25, 50
-_LEAD_COST, _TAIL_COST = 0.2, 0.15
-_RING_DB, _RING_DB_PER_FRAME = 15, 0.5
+_DOUBTFUL = 3
+_CERTAIN = 10
+_LEAD_FRAMES = 25
+_TAIL_FRAMES = 50
+_LEAD_COST = 0.2
+_TAIL_COST = 0.15
+_RING_DB = 15
+_RING_DB_PER_FRAME = 0.5
 _CLOSURE_FRAMES = 15
-_RELEASE_RISE, _RELEASE_EVIDENCE = 10, 15
-_HIDDEN_DB_PER_FRAME, _MOST_HIDDEN_DB = 10, 20
+_RELEASE_RISE = 10
+_RELEASE_EVIDENCE = 15
+_HIDDEN_DB_PER_FRAME = 10
+_MOST_HIDDEN_DB = 20
 _SILENT = np.float32(1e-14)
 
 

@@ -1,6 +1,6 @@
 """Finds clipping, dropouts and clicks in a channel's samples.
 
-A chunk gives suspects with their levels. Which of them count is settled afterwards, when the
+A chunk gives candidates with their levels. Which of them count is settled afterwards, when the
 level of the voice is known.
 """
 
@@ -12,15 +12,7 @@ from scipy import ndimage
 
 from arena.acoustics.detectors.clicks import clicks
 from arena.acoustics.results import FaultKind
-from arena.acoustics.samples import (
-    Chunk,
-    Floats,
-    Stretch,
-    decibels,
-    joined,
-    mean_squares,
-    runs,
-)
+from arena.acoustics.samples import Chunk, Floats, Stretch, decibels, joined, mean_squares, runs
 
 _ONE_BIT = 1 / 32768
 _FULL_SCALE = 0.99
@@ -38,21 +30,21 @@ _APART_SECONDS: dict[FaultKind, float] = {"clipping": 0.25, "dropout": 0.02, "cl
 _WITHOUT_VOICE_DB = -26
 
 
-class Suspect(NamedTuple):
+class Candidate(NamedTuple):
     kind: FaultKind
     stretch: Stretch
     level_db: float
 
 
-def suspects(chunk: Chunk) -> list[Suspect]:
+def candidates(chunk: Chunk) -> list[Candidate]:
     return [
-        Suspect(kind, Stretch(chunk.in_recording(start), chunk.in_recording(end)), level)
+        Candidate(kind, Stretch(chunk.in_recording(start), chunk.in_recording(end)), level)
         for kind, (start, end), level in (*_clipping(chunk), *_dropouts(chunk), *_clicks(chunk))
         if chunk.owns(start)
     ]
 
 
-def confirmed(found: list[Suspect], voice_db: float | None) -> list[tuple[FaultKind, Stretch]]:
+def confirmed(found: list[Candidate], voice_db: float | None) -> list[tuple[FaultKind, Stretch]]:
     voice_db = _WITHOUT_VOICE_DB if voice_db is None else voice_db
     faults: list[tuple[FaultKind, Stretch]] = []
     for kind, reach in _RANGE_DB.items():
@@ -67,7 +59,7 @@ def confirmed(found: list[Suspect], voice_db: float | None) -> list[tuple[FaultK
     ]
 
 
-def _clipping(chunk: Chunk) -> Iterator[Suspect]:
+def _clipping(chunk: Chunk) -> Iterator[Candidate]:
     """Crests that stay at full scale, or are cut flat at a lower level by a later gain."""
     samples, rate = chunk.samples, chunk.rate
     size = np.abs(samples)
@@ -87,7 +79,7 @@ def _clipping(chunk: Chunk) -> Iterator[Suspect]:
     starts = [top.start for top in tops]
     for stretch in joined(tops, 0.05):
         if np.ptp(np.searchsorted(starts, stretch)) >= _FEWEST_FLAT_TOPS:
-            yield Suspect("clipping", stretch, 0)
+            yield Candidate("clipping", stretch, 0)
 
 
 def _has_corners(size: Floats, first: int, end: int) -> bool:
@@ -99,7 +91,7 @@ def _has_corners(size: Floats, first: int, end: int) -> bool:
     return bool(top - beside.max() > max(16 * _ONE_BIT, top / 50))
 
 
-def _dropouts(chunk: Chunk) -> Iterator[Suspect]:
+def _dropouts(chunk: Chunk) -> Iterator[Candidate]:
     """Sound that stops within a few milliseconds and comes back as fast. A voice fades."""
     power = mean_squares(chunk.samples, chunk.rate, 1000)
     falls, rises = _falls(power), _falls(power[::-1])[::-1]
@@ -110,7 +102,7 @@ def _dropouts(chunk: Chunk) -> Iterator[Suspect]:
             continue
         sides = float(min(falls[first], rises[end - 1]))
         if decibels(power[first:end].mean()) < sides - _DROP_DB:
-            yield Suspect("dropout", Stretch(first / 1000, end / 1000), sides)
+            yield Candidate("dropout", Stretch(first / 1000, end / 1000), sides)
 
 
 def _falls(power: Floats) -> Floats:
@@ -126,6 +118,6 @@ def _falls(power: Floats) -> Floats:
     return np.where(sudden, before, np.nan).astype(np.float32)
 
 
-def _clicks(chunk: Chunk) -> Iterator[Suspect]:
+def _clicks(chunk: Chunk) -> Iterator[Candidate]:
     for at, level in clicks(chunk):
-        yield Suspect("click", Stretch(at, at + 0.001), level)
+        yield Candidate("click", Stretch(at, at + 0.001), level)

@@ -16,8 +16,11 @@ _CORRELATION = 0.3
 _CHANCE = 6  # Over the root of the frames: what unrelated voices reach at their best delay.
 _SAME_MOMENT_FRAMES = 2
 _AS_LOUD_DB = -3
-_ABSENT_DB, _ABSENT_SHARE = 30, 0.15
-_FLOOR_PERCENTILE, _ABOVE_FLOOR_DB, _TRACELESS_SHARE = 10, 3, 1 / 3
+_ABSENT_DB = 30
+_ABSENT_SHARE = 0.15
+_FLOOR_PERCENTILE = 10
+_ABOVE_FLOOR_DB = 3
+_TRACELESS_SHARE = 1 / 3
 _HEADROOM = 2.0
 _DECAY_PER_FRAME = 10 ** (-1.2 / 10)  # A room that rings for half a second.
 

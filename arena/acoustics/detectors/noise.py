@@ -16,7 +16,8 @@ _FEWEST_QUIET_SHARE = 0.04
 _FREEDOM = (np.diff(BAND_EDGES_HZ) / FRAME_RATE).astype(np.float32)
 _SPREAD = 1 + 1 / np.sqrt(_FREEDOM)
 _USUAL_PEAK = 1 + 1.5 / np.sqrt(_FREEDOM)
-_HISS_FRAMES, _HISS_CAP = 11, 2
+_HISS_FRAMES = 11
+_HISS_CAP = 2
 _PLAIN_EVIDENCE = 40
 _NOTHING = np.float32(1e-14)
 

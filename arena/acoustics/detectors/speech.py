@@ -12,15 +12,7 @@ from scipy import ndimage
 from arena.acoustics.detectors.edges import Edges
 from arena.acoustics.detectors.noise import noise_power
 from arena.acoustics.frames import VOWEL_BANDS, Frames
-from arena.acoustics.samples import (
-    FRAME_RATE,
-    Floats,
-    Mask,
-    Stretch,
-    decibels,
-    joined,
-    runs,
-)
+from arena.acoustics.samples import FRAME_RATE, Floats, Mask, Stretch, decibels, joined, runs
 
 _PAUSE_SECONDS = 0.25
 _QUIETEST_VOICE_DB = -80
@@ -28,7 +20,8 @@ _PITCH_BANDS = slice(0, 4)
 _VOWEL_OVER_NOISE_DB = 6
 _SHORTEST_VOWEL_FRAMES = 4
 _VOWEL_RANGE_DB = 22  # How far below the level of the voice a vowel still counts.
-_CUT_OFF_DB, _CUT_OFF_FALL_DB = 10, 25
+_CUT_OFF_DB = 10
+_CUT_OFF_FALL_DB = 25
 
 
 @dataclass(frozen=True)

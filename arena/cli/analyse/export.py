@@ -1,7 +1,5 @@
 """`arena export` and `arena report`."""
 
-import atexit
-import gc
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
@@ -24,8 +22,6 @@ Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="A day 
 Names = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Only these. May be repeated.")
 ]
-
-_BYTES_WORTH_A_CORE = 2_000_000
 
 
 class Format(StrEnum):
@@ -93,32 +89,19 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write the report and its charts. They are HTML, SVG and PNG."""
-    from arena.results.report.painter import Painter
+    from arena.results.dataset import Filter
+    from arena.results.output_folder import OutputFolder
+    from arena.results.report.writer import earlier_files, write_report
 
-    stored = (*folder.glob("data/arena.sqlite"), *folder.glob("calls.*"))
-    is_large = any(path.stat().st_size > _BYTES_WORTH_A_CORE for path in stored)
-    painter = Painter(is_large or (folder / "data/in-postgresql").exists())
-    gc.disable()  # The collector would pass over all rows again and again, and find nothing.
-    try:
-        from arena.results.dataset import Filter
-        from arena.results.output_folder import OutputFolder
-        from arena.results.report.writer import earlier_files, write_report
-
-        is_export = (folder / "manifest.json").exists() and not (folder / "data").exists()
-        database = None if is_export else open_results(folder, unblind)
-        days = (since.date() if since else None, until.date() if until else None)
-        wanted = Filter(*days, tuple(scenario or ()), tuple(tag or ()), tuple(agent or ()))
-        with writing_to(out):
-            analysis = OutputFolder(out, "report", earlier_files).write(
-                database,
-                lambda draft: write_report(
-                    _read(folder, database, wanted), str(wanted), draft, painter
-                ),
-            )
-    finally:
-        painter.close()
-        gc.enable()
-        atexit.register(gc.freeze)  # It would also make one last pass on leaving.
+    is_export = (folder / "manifest.json").exists() and not (folder / "data").exists()
+    database = None if is_export else open_results(folder, unblind)
+    days = (since.date() if since else None, until.date() if until else None)
+    wanted = Filter(*days, tuple(scenario or ()), tuple(tag or ()), tuple(agent or ()))
+    with writing_to(out):
+        analysis = OutputFolder(out, "report", earlier_files).write(
+            database,
+            lambda draft: write_report(_read(folder, database, wanted), str(wanted), draft),
+        )
     if as_json:
         page = str(out / "report.html")
         print_json({"report": page, "votes": analysis.votes, "agents": analysis.leaderboard})

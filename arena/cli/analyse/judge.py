@@ -112,7 +112,8 @@ def run(
         jobs = [PairJob(pair, judge_hash, log) for pair in pairs]
         summary = _run(settings, asked, jobs, max_cost)
         write_verdicts(jobs, out)
-        result = auditing.audit([pair for job in jobs if (pair := job.judged())])
+        judged = [job.judged() for job in jobs]
+        result = auditing.audit([pair for pair in judged if pair])
         card = write_audit(result, settings.name, out)
     if as_json:
         print_json({"run": output.summary_json(summary), "audit": result.as_json()})

@@ -22,10 +22,8 @@ _STOPS = {
 
 def print_audit(audit: "Audit", card: Path | None) -> None:
     console, overall = output.console(), audit.overall
-    console.print(
-        f"Pairs: {overall.pairs:,}. Unanswered: {overall.unanswered:,}."
-        + f" Unlabelled: {audit.unlabelled:,}." * bool(audit.unlabelled)
-    )
+    unlabelled = f" Unlabelled: {audit.unlabelled:,}." if audit.unlabelled else ""
+    console.print(f"Pairs: {overall.pairs:,}. Unanswered: {overall.unanswered:,}.{unlabelled}")
     checks = output.table_of_figures("Check", "Figure (95% interval)", "Result")
     for check in audit.checks:
         checks.add_row(check.demand.question, check.result, check.status)
@@ -60,17 +58,16 @@ def print_boards(boards: Sequence["Board"], page: Path | None) -> None:
                 both.add_row(name, _elo(rating), _elo(alone), f"{rating.votes:,}")
             console.print("People's rating, assisted by this judge", both, "")
         warnings = (*board.notes, *board.model_labelled.warnings, *board.assisted.warnings)
-        for warning in dict.fromkeys(
-            (*warnings, *map(str, board.audit.findings if board.audit else ()))
-        ):
+        findings = board.audit.findings if board.audit else ()
+        for warning in dict.fromkeys((*warnings, *map(str, findings))):
             console.print(f"Warning: {warning}")
     if page:
         print(f"The board is {page}.")
 
 
 def _name(rating: "Rating", ratings: Sequence["Rating"]) -> str:
-    group = f" (group {rating.group})" * (ratings[-1].group > 1)
-    return rating.agent + group + " (provisional)" * rating.provisional
+    name = f"{rating.agent} (group {rating.group})" if ratings[-1].group > 1 else rating.agent
+    return f"{name} (provisional)" if rating.provisional else name
 
 
 def _elo(rating: "Rating") -> str:
@@ -95,10 +92,9 @@ def summary_json(summary: "Summary") -> dict[str, Any]:
 
 
 def print_summary(summary: "Summary") -> None:
-    print(
-        f"Judged {summary.judged:,} of {summary.pairs:,} pairs now, and {summary.cached:,} before."
-        + f" The run cost {summary.cost:.4f}." * (summary.cost > 0)
-    )
+    judged = f"Judged {summary.judged:,} of {summary.pairs:,} pairs now"
+    cost = f" The run cost {summary.cost:.4f}." if summary.cost > 0 else ""
+    print(f"{judged}, and {summary.cached:,} before.{cost}")
     for reason, count in summary.skipped.items():
         print(f"Skipped {count:,}: {reason}.")
     if summary.last_error:

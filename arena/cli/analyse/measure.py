@@ -50,7 +50,7 @@ def measure(
     print(f"{file}: {call.seconds:.1f} s. Caller turns: {len(call.caller_turns)}.")
     print(f"The agent is taken to be on the {agent_channel}; --agent-channel changes that.\n")
     for figure in figures.values():
-        print(f"{figure.label:<36}{summary.shown(figure)}")
+        print(f"{figure.label:<36}{figure.text}")
     print(f"\nA rate needs {summary.FEWEST_EVENTS} events. These are all that were found:")
     for event, text in sorted(_events(call), key=lambda pair: pair[0].start):
         minutes, hundredths = divmod(round(event.start * 100), 6000)

@@ -52,9 +52,7 @@ def regrade(
         ]
         counts = {"unchanged": plan.unchanged, "skipped": plan.skipped}
         print_json({"changes": changes, **counts, "applied": applied})
+    elif applied:
+        print("Stored. The earlier verdicts are kept.")
     elif plan.changes:
-        print(
-            "Stored. The earlier verdicts are kept."
-            if applied
-            else "Nothing was stored; --yes does that."
-        )
+        print("Nothing was stored; --yes does that.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from arena.acoustics.summary import shown
 from arena.base.terminal import aligned, printable
 from arena.rating import SuccessRate
 from arena.rehearsal.reporting.summary import AgentResults, Summary
@@ -66,7 +65,7 @@ def _details(own: AgentResults) -> Iterator[tuple[str, str]]:
 
 def _condition_row(own: AgentResults) -> list[str]:
     found = [own.measurements.get(key) for key in _SHOWN_FIGURES.values()]
-    figures = [shown(figure) if figure and figure.value is not None else "-" for figure in found]
+    figures = [figure.text if figure and figure.value is not None else "-" for figure in found]
     return [own.agent, str(own.condition), _rate(own.success), *figures]
 
 

@@ -20,16 +20,18 @@ from arena.results.export import annotation_rows, table_files
 from arena.results.export.table_files import Table
 from arena.results.output_folder import OutputFolder, files_in
 from arena.results.queries import call_rows
-from arena.results.report.audio_figures import heard
+from arena.results.report.audio_figures import audio_figures
 from arena.results.report.checks import votes_of
 from arena.store.database import Database
 from arena.study import phases
 
 FORMATS = ("csv", "jsonl", "parquet", "xlsx")
-MANIFEST, CHECKSUMS = "manifest.json", "SHA256SUMS"
+MANIFEST = "manifest.json"
+CHECKSUMS = "SHA256SUMS"
 _WORKBOOK = "study.xlsx"
 
-FORMAT, VERSION = "arena-export", 1
+FORMAT = "arena-export"
+VERSION = 1
 _WRITERS = {
     "csv": table_files.write_csv,
     "jsonl": table_files.write_jsonl,
@@ -53,7 +55,7 @@ class Choices:
 
 
 def export(database: Database, folder: Path, choices: Choices) -> dict[str, int]:
-    """The number of rows in each table."""
+    """Writes the export, and returns the number of rows in each table."""
     out = OutputFolder(folder, "export", _earlier_files)
     counts = out.write(database, lambda draft: _write(database, draft, choices))
     if choices.release:
@@ -116,7 +118,7 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
         reviews = _numbered([row for row in reviews if row.call in ids])
     live = data.of_kind(is_clip=False)
     counted = [battle for battle in live.battles if battle.status == "counted"]
-    measured = heard(live, counted, votes_of(counted))
+    measured = audio_figures(live, counted, votes_of(counted))
     figures = [
         rows.AgentFigureRow(agent, name, figure.value, figure.unit, figure.events)
         for agent, named in measured.by_agent.items()
@@ -151,7 +153,7 @@ def _tables(database: Database, choices: Choices) -> tuple[Dataset, dict[str, Ta
 
 
 def _numbered(reviews: list[rows.ReviewRow]) -> list[rows.ReviewRow]:
-    """With numbers in place of people's names."""
+    """Replaces the reviewers' names with numbers."""
     numbers = {name: n for n, name in enumerate(dict.fromkeys(r.author for r in reviews), 1)}
     return [
         r if r.model_labelled else r._replace(author=f"reviewer {numbers[r.author]}")
@@ -191,7 +193,10 @@ def _copy_records(database: Database, calls: list[str], folder: Path, choices: C
 
 
 def _earlier_files(folder: Path) -> Iterator[Path]:
-    """The manifest tells of the last export only. Each format that was written has a dictionary."""
+    """The files of earlier exports in the folder.
+
+    The manifest lists only the last export's formats, so formats are found by their dictionaries.
+    """
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         tables = list(manifest["rows"]) if manifest["format"] == FORMAT else []

@@ -1,4 +1,4 @@
-"""What the report says of each agent. The charts need no more, and so import no database."""
+"""What the report says of each agent."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -26,9 +26,9 @@ class Share:
     points: float = 0
     count: int = 0
 
-    def add(self, points: float, count: int = 1) -> None:
+    def add(self, points: float) -> None:
         self.points += points
-        self.count += count
+        self.count += 1
 
     @property
     def rate(self) -> float:
@@ -66,7 +66,7 @@ class AgentResults:
         return self.calls["pending"]
 
     def row(self) -> dict[str, Any]:
-        """Its line of the main table, for CSV and JSON."""
+        """The agent's line of the main table, for CSV and JSON."""
         values = [
             self.name,
             *(getattr(self.rating, name, None) for name in _OF_RATING.values()),

@@ -2,9 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,19 +12,11 @@ from arena.call.endings import DROPPED_BY_AGENT
 from arena.rating.votes import Votes
 from arena.results.dataset import Dataset
 from arena.results.report import headlines
-from arena.results.report.agent_results import AgentResults
-from arena.results.report.audio_figures import Heard, heard
+from arena.results.report.agent_results import AgentResults, Share
+from arena.results.report.audio_figures import AudioFigures, audio_figures
 from arena.results.report.checks import Checks, checks, votes_of
-from arena.results.report.painter import Subject
 from arena.results.report.voice_results import Breakdown, ClipBoard, breakdown, clip_board
-from arena.results.rows import (
-    SCORES,
-    WITH_COUNTED_CALLS,
-    BattleRow,
-    CallResult,
-    ChangeRow,
-    SampleRow,
-)
+from arena.results.rows import WITH_COUNTED_CALLS, BattleRow, CallResult, ChangeRow, SampleRow
 
 STATUSES = ("counted", "excluded", "voided", "abandoned")
 # The table of differences grows with the square of the agents.
@@ -46,7 +36,7 @@ class Analysis:
     battles: Counter[str]
     differences: list[rating.Difference]
     checks: Checks
-    heard: Heard
+    audio: AudioFigures
     by_level: Breakdown
     clips: ClipBoard | None
     public_scenarios: list[str]
@@ -56,11 +46,11 @@ class Analysis:
     changes: list[ChangeRow]
 
     @property
-    def best_liked(self) -> headlines.Contest:
+    def best_liked(self) -> headlines.Ranking:
         return headlines.best_liked(self.standings)
 
     @property
-    def most_successful(self) -> headlines.Contest:
+    def most_successful(self) -> headlines.Ranking:
         return headlines.most_successful(self.standings)
 
     @property
@@ -68,10 +58,7 @@ class Analysis:
         return [standing.row() for standing in self.standings]
 
 
-def analyse(
-    data: Dataset, on_counted: Callable[[list[AgentResults], Subject], None] = lambda *_: None
-) -> Analysis:
-    """`on_counted` gets what some charts need as soon as it is known."""
+def analyse(data: Dataset) -> Analysis:
     clips = clip_board(data)
     data = data.settled().of_kind(is_clip=False)
     standings = {agent.agent: AgentResults(agent) for agent in data.agents}
@@ -83,12 +70,10 @@ def analyse(
     order = {rated.agent: place for place, rated in enumerate(ratings.ratings)}
     ranked = sorted(standings.values(), key=lambda s: (order.get(s.name, len(order)), s.name))
     _count_battles(data, standings)
-    on_counted(ranked, "votes")
     _count_calls(data, standings)
-    on_counted(ranked, "calls")
     _rate_by_kind(data, counted, votes, standings)
 
-    measured = heard(data, counted, votes)
+    measured = audio_figures(data, counted, votes)
     used = {battle.scenario_hash for battle in data.battles}
     scenarios = [scenario for scenario in data.scenarios if scenario.scenario_hash in used]
     times = [battle.assigned_at for battle in data.battles]
@@ -105,7 +90,7 @@ def analyse(
         checks=checks(
             data, counted, votes, {rated.agent: rated.elo for rated in ratings.ratings}, measured
         ),
-        heard=measured,
+        audio=measured,
         by_level=breakdown(data, counted),
         clips=clips,
         public_scenarios=sorted({s.scenario for s in scenarios if s.public}),
@@ -141,57 +126,47 @@ def _shown_differences(votes: Votes, order: dict[str, int]) -> list[rating.Diffe
 
 
 def _count_battles(data: Dataset, standings: dict[str, AgentResults]) -> None:
-    for side in ("model_a", "model_b"):
-        for (agent, status), count in _tally(data.battles, side, "status"):
-            standings[agent].battles[status] += count
-    counted = [battle for battle in data.battles if battle.status == "counted"]
-    for side, other in (("model_a", "model_b"), ("model_b", "model_a")):
-        for table, column in (("wins_against", other), ("wins_in", "scenario")):
-            for (agent, name, choice), count in _tally(counted, side, column, "choice"):
-                points = SCORES[choice] if side == "model_a" else 1 - SCORES[choice]
-                getattr(standings[agent], table)[name].add(points * count, count)
-
-
-def _tally(rows: Iterable[Any], *columns: str) -> Iterable[tuple[tuple[Any, ...], int]]:
-    return Counter(map(attrgetter(*columns), rows)).items()
+    for battle in data.battles:
+        a, b = standings[battle.model_a], standings[battle.model_b]
+        a.battles[battle.status] += 1
+        b.battles[battle.status] += 1
+        if battle.status == "counted":
+            for agent, other, points in ((a, b, battle.score_a), (b, a, 1 - battle.score_a)):
+                agent.wins_against[other.name].add(points)
+                agent.wins_in[battle.scenario].add(points)
 
 
 def _count_calls(data: Dataset, standings: dict[str, AgentResults]) -> None:
-    battles, tasks = {battle.battle: battle for battle in data.battles}, []
-    graded: dict[str, list[CallResult]] = defaultdict(list)
-    costs: dict[str, list[float]] = defaultdict(list)
+    battles = {battle.battle: battle for battle in data.battles}
+    tasks, costs = [], defaultdict(list)
     for call in data.calls:
         battle = battles[call.battle]
-        agent = battle.model_a if call.side == "a" else battle.model_b
+        agent = standings[battle.agent_on(call.side)]
         if call.cost is not None:
-            costs[agent].append(call.cost)
+            costs[agent.name].append(call.cost)
         if battle.status not in WITH_COUNTED_CALLS:
             continue
         if call.ending:
-            standings[agent].dropped.add(call.ending in DROPPED_BY_AGENT)
+            agent.dropped.add(call.ending in DROPPED_BY_AGENT)
         if call.verdict:
             success = _SUCCESS.get(call.verdict)
-            tasks.append(rating.Task(agent, battle.participant, battle.scenario, success))
-            graded[agent].append(call)
-    for agent, amounts in costs.items():
-        standings[agent].cost.add(math.fsum(amounts), len(amounts))
-    for (agent, scenario, success), count in _tally(tasks, "agent", "scenario", "success"):
-        if success is not None:
-            standings[agent].successes_in[scenario].add(success * count, count)
-    for agent, success_rate in rating.success_rates(tasks).items():
-        standings[agent].success = success_rate
-        _count_verdicts(graded[agent], standings[agent])
+            tasks.append(rating.Task(agent.name, battle.participant, battle.scenario, success))
+            if success is not None:
+                agent.successes_in[battle.scenario].add(success)
+            _count_verdict(call, agent)
+    for name, amounts in costs.items():
+        # The exact sum does not depend on the calls' order, which differs in an export.
+        standings[name].cost = Share(math.fsum(amounts), len(amounts))
+    for name, success_rate in rating.success_rates(tasks).items():
+        standings[name].success = success_rate
 
 
-def _count_verdicts(calls: list[CallResult], standing: AgentResults) -> None:
-    columns = ("verdict", "pending", "decided_by", "believed_completed", "failure_kind")
-    tally = standing.calls
-    for (verdict, pending, decided_by, belief, failure_kind), count in _tally(calls, *columns):
-        tally[verdict] += count
-        tally["pending"] += count * pending
-        tally["model_labelled"] += count * (decided_by == "model")
-        if verdict in _SUCCESS and belief == "yes":
-            tally["believed"] += count
-            tally["false_completions"] += count * (verdict == "failure")
-        if verdict == "failure" and failure_kind:
-            standing.failure_kinds[failure_kind] += count
+def _count_verdict(call: CallResult, agent: AgentResults) -> None:
+    believed = call.verdict in _SUCCESS and call.believed_completed == "yes"
+    agent.calls[str(call.verdict)] += 1
+    agent.calls["pending"] += call.pending
+    agent.calls["model_labelled"] += call.decided_by == "model"
+    agent.calls["believed"] += believed
+    agent.calls["false_completions"] += believed and call.verdict == "failure"
+    if call.verdict == "failure" and call.failure_kind:
+        agent.failure_kinds[call.failure_kind] += 1

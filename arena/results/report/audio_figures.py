@@ -31,7 +31,7 @@ _MEASURES = {
 
 
 @dataclass(frozen=True)
-class Heard:
+class AudioFigures:
     by_agent: dict[str, dict[str, Figure]]
     leanings: list[LeaningRow]
     # For each vote, its first call's value minus its second's. NaN if either has none.
@@ -39,7 +39,7 @@ class Heard:
     talk_seconds: Floats
 
 
-def heard(data: Dataset, counted: list[BattleRow], votes: Votes) -> Heard:
+def audio_figures(data: Dataset, counted: list[BattleRow], votes: Votes) -> AudioFigures:
     """`votes` are those of the `counted` battles, in their order."""
     voted_on = {(c.battle, c.side): c.measured for c in data.calls if c.believed_completed}
     firsts = [voted_on.get((battle.battle, "a")) for battle in counted]
@@ -48,7 +48,7 @@ def heard(data: Dataset, counted: list[BattleRow], votes: Votes) -> Heard:
         name: np.subtract([_value(c, *keys) for c in firsts], [_value(c, *keys) for c in seconds])
         for name, keys in _MEASURES.items()
     }
-    return Heard(
+    return AudioFigures(
         by_agent=_figures_by_agent(data),
         leanings=[leaning(name, values, votes) for name, values in differences.items()],
         latency_seconds=differences["Latency"] / 1000,
@@ -63,17 +63,20 @@ def _figures_by_agent(data: Dataset) -> dict[str, dict[str, Figure]]:
     for call in data.calls:
         battle = battles.get(call.battle)
         if battle and call.measured and not call.spoiled:
-            summaries[battle.model_a if call.side == "a" else battle.model_b].append(call.measured)
+            summaries[battle.agent_on(call.side)].append(call.measured)
     return {a.agent: figures(summaries[a.agent]) for a in data.agents if a.agent in summaries}
 
 
 def _value(call: Summary | None, key: str, per: str | None) -> float:
     """One call's value of a measure, or NaN if it has none."""
-    if call is None or call[key] in (None, []):
+    if call is None or call[key] is None:
         return math.nan
+    value = call[key]
+    if isinstance(value, list):
+        return float(statistics.median(value)) if value else math.nan
     if per:
-        return call[key] / call[per] if call[per] else math.nan
-    return float(statistics.median(call[key]) if isinstance(call[key], list) else call[key])
+        return value / call[per] if call[per] else math.nan
+    return float(value)
 
 
 def leaning(measure: str, first_minus_second: Floats, votes: Votes) -> LeaningRow:

@@ -1,7 +1,6 @@
 """The report's charts. One that has nothing to show is left out."""
 
 import io
-import itertools
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, get_args
@@ -15,13 +14,18 @@ from matplotlib.transforms import Bbox
 
 from arena.grading.failure_kinds import FailureKind
 from arena.results.report.agent_results import AgentResults, Share, by_success
-from arena.results.report.painter import Subject
 
-_INK, _ACCENT, _GREEN, _GRID = "#1d1c24", "#4f4bd8", "#0b7a70", "#e3e1db"
+_INK = "#1d1c24"
+_ACCENT = "#4f4bd8"
+_GREEN = "#0b7a70"
+_GRID = "#e3e1db"
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 _KIND_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
-_WIDTH, _ROW = 9.0, 0.27
-_MAX_NAMED_POINTS, _MAX_NUMBERED_CELLS = 8, 200
+_WIDTH = 9.0
+_ROW = 0.27
+_DPI = 110
+_MAX_NAMED_POINTS = 8
+_MAX_NUMBERED_CELLS = 200
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.color": _INK,
@@ -36,45 +40,33 @@ _STYLE: dict[Any, Any] = {
 _drawing = threading.Lock()  # Matplotlib's settings are global.
 
 
-def draw_charts(standings: list[AgentResults], *subjects: Subject) -> dict[str, bytes]:
-    """As SVG. Without a date, the same data gives the same file."""
-    charts = {}
+def draw_charts(agents: list[AgentResults], *formats: str) -> dict[str, bytes]:
+    """Each chart in each format, by file name. The same data gives the same files."""
+    files = {}
     with _drawing, matplotlib.rc_context(_STYLE):
-        for name, figure in itertools.chain(*(_SUBJECTS[one](standings) for one in subjects)):
-            figure.savefig(file := io.BytesIO(), format="svg", metadata={"Date": None})
-            charts[name] = file.getvalue()
-    return charts
+        for name, figure in _figures(agents):
+            for suffix in formats:
+                file = io.BytesIO()
+                figure.savefig(file, format=suffix, dpi=_DPI, metadata={"Date": None})
+                files[f"{name}.{suffix}"] = file.getvalue()
+    return files
 
 
-def _of_votes(standings: list[AgentResults]) -> Iterator[tuple[str, Figure]]:
-    if rated := [standing for standing in standings if standing.rating]:
+def _figures(agents: list[AgentResults]) -> Iterator[tuple[str, Figure]]:
+    if rated := [agent for agent in agents if agent.rating]:
         yield "elo", _elo(rated)
-        names = [standing.name for standing in rated]
-        yield (
-            "head_to_head",
-            _matrix(
-                rated, names, lambda s: s.wins_against, "Share of votes won by the row's agent"
-            ),
-        )
-        yield "wins_by_scenario", _by_scenario(rated, lambda s: s.wins_in, "Share of votes won")
-
-
-def _of_calls(standings: list[AgentResults]) -> Iterator[tuple[str, Figure]]:
-    if graded := by_success(standings):
+        names, label = [agent.name for agent in rated], "Share of votes won by the row's agent"
+        yield "head_to_head", _matrix(rated, names, lambda a: a.wins_against, label)
+        yield "wins_by_scenario", _by_scenario(rated, lambda a: a.wins_in, "Share of votes won")
+    if graded := by_success(agents):
         yield "success", _success(graded)
-        yield (
-            "success_by_scenario",
-            _by_scenario(graded, lambda s: s.successes_in, "Task Success Rate"),
-        )
-    if both := [
-        s for s in standings if s.rating and s.rating.group == 1 and s.success_rate is not None
-    ]:
+        label = "Task Success Rate"
+        yield "success_by_scenario", _by_scenario(graded, lambda a: a.successes_in, label)
+    in_main_group = [agent for agent in rated if agent.rating and agent.rating.group == 1]
+    if both := [agent for agent in in_main_group if agent.success_rate is not None]:
         yield "liked_and_done", _liked_and_done(both)
-    if any(standing.failure_kinds for standing in graded):
+    if any(agent.failure_kinds for agent in graded):
         yield "failure_kinds", _failure_kinds(graded)
-
-
-_SUBJECTS = {"votes": _of_votes, "calls": _of_calls}
 
 
 def _frame(
@@ -106,13 +98,14 @@ def _intervals(
 
 def _elo(standings: list[AgentResults]) -> Figure:
     ratings = [standing.rating for standing in standings if standing.rating]
-    groups = len({r.group for r in ratings})
-    names = [
-        f"{r.agent}{f' (group {r.group})' * (groups > 1)}{' *' * r.provisional}" for r in ratings
-    ]
-    label = "Preference Elo, with 95% intervals" + " (* provisional)" * any(
-        r.provisional for r in ratings
-    )
+    has_groups = len({r.group for r in ratings}) > 1
+    names = []
+    for rating in ratings:
+        name = f"{rating.agent} (group {rating.group})" if has_groups else rating.agent
+        names.append(f"{name} *" if rating.provisional else name)
+    label = "Preference Elo, with 95% intervals"
+    if any(r.provisional for r in ratings):
+        label += " (* provisional)"
     return _intervals(names, [(r.elo, r.low, r.high) for r in ratings], _ACCENT, label)[0]
 
 
@@ -144,16 +137,7 @@ def _liked_and_done(standings: list[AgentResults]) -> Figure:
         axes.plot(x, y, "o", color=_ACCENT, ms=7 if named else 13, clip_on=False, zorder=3)
         points[s.name] = x, y
         if not named:
-            axes.text(
-                x,
-                y,
-                str(number),
-                color="white",
-                size=7,
-                ha="center",
-                va="center_baseline",
-                zorder=3,
-            )
+            axes.text(x, y, str(number), c="white", size=7, ha="center", va="center_baseline")
     if not named:
         key = "\n".join(f"{number}  {s.name}" for number, s in enumerate(standings, 1))
         figure.text(0.73, 0.96, key, va="top", size=8, linespacing=1.35)
@@ -170,9 +154,10 @@ def _liked_and_done(standings: list[AgentResults]) -> Figure:
 
 
 def _name_points(axes: Axes, points: Mapping[str, tuple[float, float]]) -> None:
-    """Each name takes the nearest line that no other has."""
+    """Labels each point, moving the label by whole lines until it covers no point or label."""
     axes.autoscale_view()
-    taken: list[Bbox] = []
+    centres = axes.transData.transform(list(points.values()))
+    taken = [Bbox([centre, centre]).padded(4) for centre in centres]
     for name, (x, y) in points.items():
         side, align = (6, "left") if x < 1000 else (-6, "right")
         label = axes.annotate(name, (x, y), (side, 0), textcoords="offset points", ha=align)
@@ -227,27 +212,22 @@ def _matrix(
     cells = [[shares(standing).get(name) for name in columns] for standing in standings]
     rates = np.ma.masked_invalid([[cell.rate if cell else np.nan for cell in row] for row in cells])
     image = axes.imshow(rates, cmap="PuOr", vmin=0, vmax=1, aspect="auto", interpolation="none")
-    axes.set_xticks(range(len(columns)), columns, rotation=90 * upright)
+    axes.set_xticks(range(len(columns)), columns, rotation=90 if upright else 0)
     axes.set_xlabel(f"{label}. Grey: no data")
     axes.set_facecolor(_GRID)
     axes.spines[:].set_visible(False)
     if rates.size <= _MAX_NUMBERED_CELLS and len(columns) <= 15:
-        for (y, x), rate in np.ndenumerate(rates.filled(np.nan)):
-            text = (
-                f"{rate:.0%}" + f" of {cell.count:,}" * (len(columns) <= 7)
-                if (cell := cells[y][x])
-                else ""
-            )
-            axes.text(
-                x,
-                y,
-                text,
-                ha="center",
-                va="center",
-                size=8,
-                color="white" if abs(rate - 0.5) > 0.25 else _INK,
-            )
+        _label_cells(axes, cells, with_counts=len(columns) <= 7)
     figure.colorbar(
         image, axes.inset_axes((1.02, 0, 0.02, 1)), format=PercentFormatter(1), ticks=[0, 0.5, 1]
     )
     return figure
+
+
+def _label_cells(axes: Axes, cells: list[list[Share | None]], with_counts: bool) -> None:
+    for y, row in enumerate(cells):
+        for x, cell in enumerate(row):
+            if cell:
+                text = f"{cell.rate:.0%} of {cell.count:,}" if with_counts else f"{cell.rate:.0%}"
+                colour = "white" if abs(cell.rate - 0.5) > 0.25 else _INK
+                axes.text(x, y, text, ha="center", va="center", size=8, color=colour)

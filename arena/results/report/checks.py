@@ -10,7 +10,7 @@ from arena.rating.fit import centred_strengths
 from arena.rating.scale import as_elo
 from arena.rating.votes import Votes
 from arena.results.dataset import Dataset
-from arena.results.report.audio_figures import Heard
+from arena.results.report.audio_figures import AudioFigures
 from arena.results.rows import SCORES, BattleRow
 
 _SECONDS_OF_TALK = 10
@@ -39,7 +39,11 @@ def votes_of(battles: Sequence[BattleRow]) -> Votes:
 
 
 def checks(
-    data: Dataset, counted: list[BattleRow], votes: Votes, headline: dict[str, float], heard: Heard
+    data: Dataset,
+    counted: list[BattleRow],
+    votes: Votes,
+    headline: dict[str, float],
+    audio: AudioFigures,
 ) -> Checks:
     """`votes` are those of the `counted` battles, in their order."""
 
@@ -54,7 +58,7 @@ def checks(
             return headline
         return elo(votes.chosen(np.array([b.battle not in marked for b in counted], bool)))
 
-    latency, talk = heard.latency_seconds, heard.talk_seconds
+    latency, talk = audio.latency_seconds, audio.talk_seconds
     # No latency is made up for a silent agent.
     is_timed = ~np.isnan(latency)
     covariates = {"latency": latency[is_timed], "talk": talk[is_timed] / _SECONDS_OF_TALK}

@@ -8,27 +8,27 @@ FEWEST = 5
 
 
 @dataclass(frozen=True)
-class Contest:
+class Ranking:
     """`ranked` has the best first, and is empty unless at least two agents can be compared."""
 
     ranked: list[AgentResults]
     too_few: list[str]
 
 
-def best_liked(standings: list[AgentResults]) -> Contest:
+def best_liked(standings: list[AgentResults]) -> Ranking:
     """`standings` are in the order of their ratings, which compare only within a group."""
     votes = {s.name: s.rating.votes for s in standings if s.rating}
-    contest = _contest(standings, votes)
-    groups = {s.rating.group for s in contest.ranked if s.rating}
-    return contest if len(groups) == 1 else Contest([], contest.too_few)
+    ranking = _ranking(standings, votes)
+    groups = {s.rating.group for s in ranking.ranked if s.rating}
+    return ranking if len(groups) == 1 else Ranking([], ranking.too_few)
 
 
-def most_successful(standings: list[AgentResults]) -> Contest:
+def most_successful(standings: list[AgentResults]) -> Ranking:
     graded = by_success(standings)
-    return _contest(graded, {s.name: s.success.eligible for s in graded if s.success})
+    return _ranking(graded, {s.name: s.success.eligible for s in graded if s.success})
 
 
-def _contest(standings: list[AgentResults], evidence: dict[str, int]) -> Contest:
+def _ranking(standings: list[AgentResults], evidence: dict[str, int]) -> Ranking:
     ranked = [s for s in standings if evidence.get(s.name, 0) >= FEWEST]
     too_few = [name for name, count in evidence.items() if count < FEWEST]
-    return Contest(ranked if len(ranked) > 1 else [], too_few)
+    return Ranking(ranked if len(ranked) > 1 else [], too_few)

@@ -1,4 +1,4 @@
-"""How near a study is to the precision that it wants. It tells nothing of who leads."""
+"""How near a study is to the precision that it wants. It does not reveal who leads."""
 
 import math
 from dataclasses import dataclass

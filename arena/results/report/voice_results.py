@@ -30,32 +30,26 @@ class ClipBoard:
 
 
 def breakdown(data: Dataset, counted: list[BattleRow]) -> Breakdown:
-    labelled = {s.scenario_hash: s for s in data.scenarios if s.level or s.domain or s.task}
-    battles = [battle for battle in counted if battle.scenario_hash in labelled] if labelled else []
-    votes, found = votes_of(battles), {}
-    versions = np.array([battle.scenario_hash for battle in battles], object)
-    in_version = {version: versions == version for version in set(versions)}
+    scenarios = {scenario.scenario_hash: scenario for scenario in data.scenarios}
 
-    @functools.cache  # A level, a domain and a task often have the same scenarios.
-    def ratings(chosen: frozenset[str]) -> dict[str, Rating]:
-        own = votes.chosen(np.any([in_version[version] for version in chosen], axis=0))
-        return {r.agent: r for r in rating.rate(own).ratings}
+    @functools.cache  # A level, a domain and a task often have the same battles.
+    def ratings(battles: tuple[BattleRow, ...]) -> dict[str, Rating]:
+        return {rated.agent: rated for rated in rating.rate(votes_of(battles)).ratings}
 
+    found: Breakdown = {}
     for facet in ("level", "domain", "task"):
-        values = {version: getattr(labelled[version], facet) for version in in_version}
-        if groups := sorted(set(filter(None, values.values()))):
-            found[facet] = {
-                group: ratings(frozenset(v for v in values if values[v] == group))
-                for group in groups
-            }
+        groups = defaultdict(list)
+        for battle in counted:
+            if value := getattr(scenarios[battle.scenario_hash], facet):
+                groups[value].append(battle)
+        if groups:
+            found[facet] = {value: ratings(tuple(groups[value])) for value in sorted(groups)}
     return found
 
 
 def clip_board(data: Dataset) -> ClipBoard | None:
     rows = {row.battle: row for row in data.clip_battles}
-    counted = (
-        [b for b in data.battles if b.battle in rows and b.status == "counted"] if rows else []
-    )
+    counted = [b for b in data.battles if b.battle in rows and b.status == "counted"]
     if not counted:
         return None
     votes = votes_of(counted)

@@ -8,7 +8,7 @@ from arena.base.templating import templates
 from arena.results.dataset import Dataset
 from arena.results.report.agent_results import COLUMNS
 from arena.results.report.analysis import STATUSES, Analysis, analyse
-from arena.results.report.painter import Painter
+from arena.results.report.charts import draw_charts
 
 _CHARTS = (
     *("elo", "head_to_head", "wins_by_scenario", "success", "success_by_scenario"),
@@ -17,7 +17,7 @@ _CHARTS = (
 
 
 def earlier_files(folder: Path) -> list[Path]:
-    """Those of a report that is in the folder, known by its page's last line."""
+    """The files of an earlier report in the folder, which is known by its page's last line."""
     page = folder / "report.html"
     if not page.is_file() or b"Made with speech-agent-arena" not in page.read_bytes():
         return []
@@ -25,13 +25,13 @@ def earlier_files(folder: Path) -> list[Path]:
     return [page, folder / "leaderboard.csv", *charts]
 
 
-def write_report(data: Dataset, wanted: str, folder: Path, painter: Painter) -> Analysis:
+def write_report(data: Dataset, wanted: str, folder: Path) -> Analysis:
     """`wanted` says how the data was filtered."""
-    analysis, template = analyse(data, painter.paint), templates.get_template("report.html")
-    charts = painter.charts()
-    html = template.render(
+    analysis = analyse(data)
+    charts = draw_charts(analysis.standings, "svg", "png")
+    html = templates.get_template("report.html").render(
         results=analysis,
-        charts={name: chart.svg for name, chart in charts.items()},
+        charts=charts,
         statuses=STATUSES,
         wanted=wanted,
         shows_cost=True,
@@ -42,6 +42,5 @@ def write_report(data: Dataset, wanted: str, folder: Path, painter: Painter) -> 
     table = csv_text(COLUMNS, (row.values() for row in analysis.leaderboard))
     (folder / "leaderboard.csv").write_text(table, encoding="utf-8", newline="")
     for name, chart in charts.items():
-        (folder / "charts" / f"{name}.svg").write_bytes(chart.svg)
-        (folder / "charts" / f"{name}.png").write_bytes(chart.png)
+        (folder / "charts" / name).write_bytes(chart)
     return analysis

@@ -30,7 +30,10 @@ def study_status(arena: Arena, _: Analyst) -> dict[str, Any]:
     results = arena.results.get(Filter())
     with arena.database.read() as db:
         reached = results and precision(results.analysis, arena.study.settings.wanted_precision)
-        return overview(db, arena.study, in_server=True) | {"precision": reached}
+        return overview(db, arena.study, in_server=True) | {
+            "precision": reached,
+            "precision_as_of": results and results.as_of,
+        }
 
 
 @api.post("/study/start")
