@@ -1,7 +1,7 @@
 """A judge's YAML file."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -22,10 +22,7 @@ class AcousticSettings(Frozen):
     version: Literal[1] = 1
     name: Identifier = "acoustic"
     use: Literal["acoustic"] = "acoustic"
-
-    @property
-    def vendor(self) -> None:
-        return None
+    vendor: ClassVar[None] = None
 
 
 class HostedSettings(Frozen):
