@@ -20,13 +20,14 @@ def replay(db: Session, author: str, entries: Iterable[Entry]) -> Replayed:
     """Skips the entries that the database knows, so repeating it does no harm."""
     known = known_names(db)
     new = {entry.name: entry for entry in entries if entry.name not in known}
+    people = set(db.exec(select(Participant.id)))
     batches, erased = [], []
     for entry in new.values():
         if isinstance(entry, Paid):
             batches.append(entry)
         elif isinstance(entry, Decided):
             _repeat_decision(db, entry)
-        elif isinstance(entry, Erased) and db.get(Participant, entry.participant):
+        elif isinstance(entry, Erased) and entry.participant in people:
             privacy.erase_rows(db, author, entry.participant, entry.earned_code, "after a restore")
             erased.append(entry.participant)
         else:

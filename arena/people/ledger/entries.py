@@ -137,7 +137,7 @@ def known_names(db: Session) -> set[str]:
     stored = db.exec(select(Setting.name).where(col(Setting.name).startswith(_SETTING)))
     names = {name.removeprefix(_SETTING) for name in stored}
     names |= set(map(_batch_name, db.exec(select(PayBatch.created_at))))
-    return names | {entry.name for entry in (*erasures(db), *_decisions(db))}
+    return names | {entry.name for entry in _from_tables(db)}
 
 
 def known_entries(db: Session, names: Collection[str]) -> Iterator[Entry]:
@@ -146,7 +146,7 @@ def known_entries(db: Session, names: Collection[str]) -> Iterator[Entry]:
         if stored := db.get(Setting, _SETTING + name):
             left.remove(name)
             yield ENTRY.validate_python(stored.content)
-    yield from (entry for entry in (*erasures(db), *_decisions(db)) if entry.name in left)
+    yield from (entry for entry in _from_tables(db) if entry.name in left)
     columns = select(Earning.participant_id, Earning.earned_by, Earning.amount)
     for batch in db.exec(select(PayBatch)).all():
         if _batch_name(batch.created_at) in left:
@@ -160,9 +160,9 @@ def erasures(db: Session) -> list[Erased]:
     return [Erased(participant=who, earned_code=code) for who, code in found]
 
 
-def _decisions(db: Session) -> list[Decided]:
+def _from_tables(db: Session) -> list[Erased | Decided]:
     logged = db.exec(select(AuditEntry).where(col(AuditEntry.action).in_(get_args(_Action))))
-    return [Decided.model_validate(line, from_attributes=True) for line in logged]
+    return [*erasures(db), *(Decided.model_validate(line.model_dump()) for line in logged)]
 
 
 def _batch_name(created_at: float) -> str:

@@ -101,10 +101,10 @@ def _mark_as_paid(db: Session, batch: Paid, number: int, line: Line) -> None:
             return
     earning = db.get(Earning, (line.payee, line.earned_by))
     if earning is None:
-        fields = {"earned_by": line.earned_by, "amount": line.amount, "currency": batch.currency}
-        db.add(Earning(participant_id=line.payee, is_due=True, batch_id=number, **fields))
-    else:
-        earning.is_due, earning.batch_id = True, earning.batch_id or number
+        paid = {"participant_id": line.payee, "currency": batch.currency, "is_due": True}
+        earning = Earning.model_validate(line._asdict() | paid)
+        db.add(earning)
+    earning.is_due, earning.batch_id = True, earning.batch_id or number
 
 
 def _same_batch(db: Session, batch: Paid, people: dict[str, str]) -> Paid | None:
