@@ -1,6 +1,8 @@
 """Simulated participants arrive together at a large study, and each completes a battle.
 
 unshare --net sh -c 'ip link set lo up && python -m benchmarks.load'
+
+Add --postgres for PostgreSQL, whose programs must be on the PATH.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from pathlib import Path
 import httpx
 import numpy as np
 import uvloop
+from ruamel.yaml import YAML
 from sqlmodel import select
 
 from arena.base.shipped import SHIPPED
@@ -48,9 +51,13 @@ CONSOLE = (
     "/operator/review",
     "/leaderboard",
 )
-THINK_SECONDS, CALL_SECONDS = (2, 6), 8
+THINK_SECONDS = (2, 6)
+CALL_SECONDS = 3
 # As in the page's queue.js.
-QUEUE_SECONDS, FAR_QUEUE_SECONDS, NEAR_PLACES = 2, 8, 30
+QUEUE_SECONDS = 2
+FAR_QUEUE_SECONDS = 8
+NEAR_PLACES = 30
+PAGE_REPEATS = 9
 
 
 def page_files() -> list[str]:
@@ -137,6 +144,29 @@ async def call(client: Client, path: str, seen: dict) -> dict:
         await asyncio.sleep(0.4)
 
 
+async def page_alone(port: int) -> dict[str, int]:
+    """The median ms for one participant's HTML and state on an idle server, at each step."""
+    times = defaultdict(list)
+    client = Client(port, times, {})
+    steps = {"arriving": None, "consent": "participants", "microphone": "consent"}
+    steps |= {"between battles": "microphone-checked", "in a battle": "battles"}
+    medians, body = {}, {}
+    for step, action in steps.items():
+        if action:
+            response = await client.post(f"/api/{action}", body)
+            assert response.is_success, (action, response.text)
+            form = response.json()["participant"]["consent"]
+            body = {"version": form["version"]} if form else {}
+        seconds = []
+        for _ in range(PAGE_REPEATS):
+            began = time.monotonic()
+            assert (await client.request("GET", "/")).is_success
+            assert (await client.post("/api/resume")).is_success
+            seconds.append(time.monotonic() - began)
+        medians[step] = round(1000 * np.median(seconds))
+    return medians
+
+
 async def operate(client: Client) -> None:
     while True:
         for page in CONSOLE:
@@ -150,7 +180,9 @@ async def arrive(port: int, people: int) -> dict:
     began = time.monotonic()
     while not (await warm.request("GET", "/leaderboard")).is_success:
         await asyncio.sleep(1)
-    first_board, began = time.monotonic() - began, time.monotonic()
+    first_board = time.monotonic() - began
+    page = await page_alone(port)
+    began = time.monotonic()
     operator = asyncio.create_task(operate(Client(port, times, dict(OPERATOR))))
     clients = [Client(port, times, {"X-Forwarded-For": f"2001:db8::{n}"}) for n in range(people)]
     await asyncio.gather(*(take_part(client, files, seen) for client in clients))
@@ -169,6 +201,10 @@ async def arrive(port: int, people: int) -> dict:
         [t for k, found in times.items() if "static" not in k for t in found],
     )
     row(f"The page with its {len(files)} files", [(s, 200) for s in seen["page_loads"]])
+    answers = [s for kind, found in times.items() if kind.startswith("/api/") for s, _ in found]
+    print(f"A participant's page, alone: {max(page.values())} ms (target: 100). By step: {page}")
+    p95 = 1000 * np.percentile(answers, 95)
+    print(f"The API's answers to {people} people, 95th percentile: {p95:.0f} ms (target: 300)")
     return {
         "first_leaderboard_seconds": round(first_board),
         "seconds": round(time.monotonic() - began),
@@ -192,6 +228,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name, usual in (("people", 50), ("battles", 12_000), ("agents", 30), ("workers", 1)):
         parser.add_argument(f"--{name}", type=int, default=usual)
+    parser.add_argument("--target", type=int, default=10**6, help="The study's target_battles")
     parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--keep", type=Path, help="A folder for the simulated study, to use again")
     options = parser.parse_args()
@@ -203,13 +240,15 @@ def main() -> None:
             sys.path.append(str(PLUGIN))
             agents = [scripted(f"simulated-{n}", hertz=300 + n) for n in range(options.agents)]
             library = [path.stem for path in (SHIPPED / "scenarios").rglob("*.yaml")]
-            make_study(made, agents, library, consent={"required": True}, target_battles=10**6)
+            make_study(made, agents, library, consent={"required": True})
             study = load_study(made)
             hashes = [agent.hash for agent in study.agents]
             # With every scenario, or the first draw would start the counts afresh and be too quick.
             size = (options.agents, options.battles, len(study.scenarios))
             simulate(made, *size, hashes=hashes).engine.dispose()
         folder = shutil.copytree(made, root / "study")
+        settings = YAML().load(folder / "study.yaml")
+        YAML().dump({**settings, "target_battles": options.target}, folder / "study.yaml")
         if options.postgres:
             postgres = stack.enter_context(Postgres(durable=True))
             set_variables(folder, {"ARENA_DATABASE_URL": stack.enter_context(postgres.database())})

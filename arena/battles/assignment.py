@@ -33,7 +33,7 @@ def next_battle(
     lock(db, Concern.DRAWS)
     if phases.status(db).paused:
         raise Busy("This study is not taking new battles at the moment.")
-    if stopping.must_wait(db, study):
+    if stopping.must_wait(db, study, exact=True):
         raise Busy(stopping.PLACES_TAKEN)
     history = _history(db, participant_id)
     is_due = study.is_listening_only or clip_battles.is_due(study, history)
@@ -51,7 +51,7 @@ def assign(
     agents: Sequence[AgentEntry],
     chances: Mapping[Pair, float] | None = None,
 ) -> Battle:
-    """With `chances`, the pair is drawn by them. What the participant met least comes first."""
+    """Adds a live battle of what the participant has met least. `chances` weigh the pairs."""
     rng = random.Random(f"{seed_of_draws(db)} {counting.count(db)}")
     pilot = db.get_one(Participant, participant_id).pilot
     hashes = [agent.hash for agent in agents]

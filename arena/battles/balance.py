@@ -1,4 +1,4 @@
-"""How often each scenario and each pair has been dealt, which decides what is dealt next.
+"""How often each scenario and each pair has been assigned, which decides the next battle.
 
 Scenarios are counted by id, so an edit keeps a scenario's count. All counts start afresh when a
 scenario or an agent joins. Otherwise the newcomer would be in every battle until it had caught up.
@@ -37,20 +37,22 @@ class Balance:
     ids: dict[str, str]
 
     def scenarios(self) -> Counter[str]:
-        dealt: Counter[str] = Counter()
+        assigned: Counter[str] = Counter()
         for version, battles in counting.by_scenario(self.db, *self._conditions()).items():
-            dealt[self.ids[version]] += battles
-        return dealt
+            assigned[self.ids[version]] += battles
+        return assigned
 
     def pairs(self, scenario_id: str | None = None) -> Counter[Pair]:
         """In all scenarios, unless one is named."""
         if scenario_id is None:
             return counting.by_pair(self.db, *self._conditions())
-        dealt: Counter[Pair] = Counter()
+        assigned: Counter[Pair] = Counter()
         for version, name in self.ids.items():
             if name == scenario_id:
-                dealt += counting.by_pair(self.db, *self._conditions(), Battle.scenario == version)
-        return dealt
+                assigned += counting.by_pair(
+                    self.db, *self._conditions(), Battle.scenario == version
+                )
+        return assigned
 
     def familiarity(self, key: Callable[[Battle], Hashable]) -> Counter[Hashable]:
         """0 for what the participant has never met, and more the more often they met it lately."""
@@ -74,13 +76,15 @@ def for_draw(
     """`on_offer` holds the scenarios' ids and the agents' hashes that this draw can choose from."""
     versions = select(Snapshot.hash, Snapshot.name).where(Snapshot.kind == "scenario")
     ids = dict(db.exec(versions).all())
-    stored = setting(db, name := f"{pool}_balance")
+    name = f"{pool}_balance"
+    stored = setting(db, name)
     balance = Balance(db, pool, stored.get("since", 0), history, ids)
     known = set(stored["members"]) if stored else set(balance.scenarios()).union(*balance.pairs())
     since = balance.since if known.issuperset(on_offer) else time.time()
     # An agent that is down for a while stays a member, and makes up for what it missed.
     members = known.intersection(agent.hash for agent in study.enabled_agents).union(on_offer)
-    if (updated := {"since": since, "members": sorted(members)}) != stored:
+    updated = {"since": since, "members": sorted(members)}
+    if updated != stored:
         store_setting(db, name, updated)
     return Balance(db, pool, since, history, ids)
 
@@ -93,5 +97,5 @@ def least(options: Iterable[Option], key: Callable[[Option], int]) -> list[Optio
 
 
 def some_of(agents: list[str], rng: random.Random) -> list[str]:
-    """Of a large field, only the pairs of a random part are weighed, as they grow by the square."""
+    """All agents, or a random sample of a large field, whose pairs would be too many to weigh."""
     return agents if len(agents) <= _MAX_FIELD else rng.sample(agents, _MAX_FIELD)

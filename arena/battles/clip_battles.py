@@ -27,7 +27,7 @@ class Answer(NamedTuple):
 
 
 def answers(db: Session, item: str | None = None) -> dict[str, dict[str, Answer]]:
-    """By the hashes of item and agent."""
+    """Each agent's first stored answer to each item, by the hashes of item and agent."""
     query = select(Call.scenario, Call.agent, Call.id, Annotation.content).join(Annotation)
     query = query.where(Call.purpose == "clip", Annotation.kind == "clip").order_by(
         col(Annotation.id)
@@ -46,7 +46,7 @@ def is_due(study: StudyConfig, own: Sequence[Battle]) -> bool:
 def assign(
     db: Session, study: StudyConfig, participant_id: str, own: Sequence[Battle]
 ) -> Battle | None:
-    """The item heard least, with its pair heard least. None if no item has two answers."""
+    """Adds a battle of the item and pair heard least. None if no item has two answers."""
     if not (fields := _agents_by_item(db, study)):
         return None
     rng = random.Random(f"{seed_of_draws(db)} clip {counting.count(db)}")
@@ -98,7 +98,7 @@ def heard(db: Session, battle: Battle) -> list[Part]:
 
 
 def begin_playing(db: Session, battle: Battle, part: Part) -> ClipPart:
-    """In their order, and then again as often as the participant likes."""
+    """Notes that a part starts. Parts are first heard in order, and may then be repeated."""
     if not battle.is_clip or PARTS.index(part) > len(heard(db, battle)):
         raise OutOfTurn("Please listen to the recordings in their order.")
     stored = db.get_one(ClipPart, (battle.id, part))

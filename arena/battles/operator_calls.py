@@ -28,7 +28,8 @@ def begin(
     _require("agent that is switched on", agent, list(agents))
     _require("scenario", scenario_id, list(scenarios))
     scenario = scenarios[scenario_id]
-    _require("variant", variant := variant or scenario.first_variant, list(scenario.variants))
+    variant = variant or scenario.first_variant
+    _require("variant", variant, list(scenario.variants))
     call = Call(
         id=leases.take(db, None, study.settings.capacity).id,
         purpose=purpose,

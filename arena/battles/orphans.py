@@ -65,9 +65,9 @@ class Watch:
         if time.monotonic() - began > _STALL_SECONDS:
             return
         self._looks_until_places_expire = max(looks_left - 1, 0)
-        self._end_the_dead(silent, earlier)
+        self._count_silences(silent, earlier)
 
-    def _end_the_dead(self, silent: Silent, earlier: dict[tuple[object, ...], int]) -> None:
+    def _count_silences(self, silent: Silent, earlier: dict[tuple[object, ...], int]) -> None:
         silences = {last_sign: earlier.get(last_sign, 0) + 1 for last_sign in silent}
         for last_sign, row in silent.items():
             if silences[last_sign] < self._looks_needed(row):
@@ -86,13 +86,12 @@ class Watch:
 
 
 def end_orphaned_calls(database: Database, only: Collection[str] | None = None) -> None:
-    """For work that cannot count on a server's watch. It keeps one itself where it has to."""
+    """Ends the calls of dead processes, for commands that may run without a server's watch."""
     watch = Watch(database)
     while True:
         with database.read() as db:
-            expired = db.exec(
-                select(Lease).where(leases.not_renewed_for(leases.LEASE_SECONDS))
-            ).all()
+            is_expired = leases.not_renewed_for(leases.LEASE_SECONDS)
+            expired = db.exec(select(Lease).where(is_expired)).all()
             replicas = {worker.replica for worker in known_workers(db, "media")}
         expired = [lease for lease in expired if only is None or lease.id in only]
         for lease in expired:
@@ -125,7 +124,7 @@ def _forget(database: Database, worker: Worker) -> None:
 
 
 def _end_call(database: Database, lease: Lease) -> None:
-    """One that got as far as recording its end keeps that, if its record is on this machine."""
+    """Ends a call as the server's fault, unless its record is here and holds another ending."""
     ending, detail, seconds = Ending.SERVER_FAULT, "The media process stopped.", 0.0
     try:
         record = read_record(database.records.folder(lease.id))

@@ -22,7 +22,7 @@ Belief = Literal["yes", "no", "unsure"]
 Choice = Literal["a_much", "a_slightly", "both_good", "both_bad", "b_slightly", "b_much"]
 NOT_TOLD = "The agent did not say"
 NEVER_TRIED = "the caller was not heard in several tries"
-# In one battle. Each costs money, so they cannot go on without end.
+# The limit for one battle, since even a call in which nobody speaks costs money.
 MAX_UNTRIED_CALLS = 6
 _UNTRIED = (Ending.NOT_HEARD, Ending.NOT_CONNECTED)
 SIDES: tuple[Side, ...] = ("a", "b")
@@ -67,8 +67,8 @@ def _attempts(db: Session, battle: Battle) -> Sequence[tuple[Attempt, Call]]:
 def step_of(db: Session, battle: Battle) -> Step:
     if battle.closed_at:
         return Step("void" if battle.void_reason else "voted")
-    # From then on it is in the results, where its participant could see who is in it.
-    if db.exec(select(counting.fate()).where(Battle.id == battle.id)).one() == "abandoned":
+    # An abandoned battle is in the results, where its participant could see its agents.
+    if counting.is_abandoned(db, battle):
         return Step("void")
     if battle.is_clip:
         unheard = select(ClipPart).where(ClipPart.battle_id == battle.id, ~col(ClipPart.heard))
@@ -115,7 +115,7 @@ def begin_call(db: Session, battle: Battle, side: Side, capacity: int) -> Call:
 
 
 def withdraw_call(db: Session, call_id: str) -> None:
-    """For a connection whose offer was never taken up. It costs no attempt."""
+    """Removes a call whose offer was never taken up, so that it costs no attempt."""
     lock(db, Concern.DRAWS)  # A draw that is adding up what is reserved could miss this call.
     leases.release(db, call_id)
     if (call := db.get(Call, call_id)) and call.ending is None:
@@ -126,7 +126,7 @@ def withdraw_call(db: Session, call_id: str) -> None:
 
 
 def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: float) -> None:
-    """The first ending stands. A microphone check has only its lease."""
+    """Frees the line, and stores the ending unless there is one. An echo has only a lease."""
     leases.release(db, call_id)
     call = db.get(Call, call_id)
     if call is None or call.ending:
@@ -141,9 +141,10 @@ def end_call(db: Session, call_id: str, ending: Ending, detail: str, seconds: fl
 
 
 def _stop_if_out_of_attempts(db: Session, last: Attempt, call: Call) -> None:
-    """A call that the participant never tried is counted apart from those that broke.
+    """Voids the battle, or keeps the agent's failure, once a call may not be repeated again.
 
-    A reload can cause it, and must not lead to another battle or back to the start of this one.
+    Calls that the participant never tried have a limit of their own. A reload can cause one, and
+    must not lead to another battle or back to the start of this one.
     """
     battle = db.get_one(Battle, last.battle_id)
     attempts = _attempts(db, battle)
@@ -183,7 +184,7 @@ def question_of(db: Session, battle: Battle) -> Question | None:
 
 
 def vote(db: Session, battle: Battle, choice: Choice, comment: str) -> None:
-    """The first vote stands, however often one is sent."""
+    """Stores the vote and closes the battle. A vote that is sent again changes nothing."""
     step = step_of(db, battle)
     if step.name == "voted":
         return

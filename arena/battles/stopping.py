@@ -1,10 +1,13 @@
-"""When a study stops dealing battles: at its target or its spending cap.
+"""When a study stops assigning battles: at its target or its spending cap.
 
 What is done decides whether the study has ended. What is under way may yet fall through, so it
 only makes the next participant wait.
 """
 
+import math
+import time
 from collections import Counter
+from weakref import WeakKeyDictionary
 
 from sqlmodel import Session, col, or_, select
 
@@ -32,7 +35,12 @@ _USAGE_PER_MINUTE = {
 }
 _RECENT_CALLS = 200
 # A shorter call is mostly its greeting, and says little about the cost of a minute.
-_TELLING_SECONDS = 30
+_TYPICAL_SECONDS = 30
+# A page may go by a count that is this old, while the target is more than this many battles away.
+_COUNT_SECONDS = 1
+_NEAR_BATTLES = 20
+# By database, when the places were last counted, and how many were taken.
+_last_counts: WeakKeyDictionary[object, tuple[float, int]] = WeakKeyDictionary()
 
 
 def toward_target(db: Session, study: StudyConfig) -> int:
@@ -48,30 +56,34 @@ def has_enough(db: Session, study: StudyConfig) -> bool:
     return target is not None and toward_target(db, study) >= target
 
 
-def must_wait(db: Session, study: StudyConfig) -> bool:
+def must_wait(db: Session, study: StudyConfig, exact: bool = False) -> bool:
     """Whether the target or the cap will be reached if all that is under way is completed."""
     cap = study.settings.spending_cap
-    if cap is not None and _committed(db, study) >= cap:
+    # A call is first to come, then uncharged, then charged. Read in that order, a call that moves
+    # on meanwhile may be counted twice, but is never missed.
+    if cap is not None and reserved(db, study) + limits.spent(db) >= cap:
         return True
-    if (target := _target_in_reach(db, study)) is None:
-        return False
-    of_its_kind = (Battle.is_clip == study.is_listening_only, ~col(Battle.pilot))
-    return counting.count(db, *of_its_kind, counting.holds_a_place()) >= target
+    target = _target_in_reach(db, study, exact)
+    return target is not None and _places_taken(db, study) >= target
 
 
-def _target_in_reach(db: Session, study: StudyConfig) -> int | None:
-    """The target, once that many battles have been dealt. Until then no status need be read."""
+def _target_in_reach(db: Session, study: StudyConfig, exact: bool = False) -> int | None:
+    """Returns the target, unless it is plainly far off. That saves most requests a count."""
     target = study.settings.target_battles
-    return target if target and counting.count(db) >= target else None
+    if not target or counting.count(db) < target:
+        return None
+    if exact:
+        return target
+    counted_at, taken = _last_counts.get(db.get_bind(), (-math.inf, 0))
+    if time.monotonic() > counted_at + _COUNT_SECONDS:
+        taken = _places_taken(db, study)
+        _last_counts[db.get_bind()] = time.monotonic(), taken
+    return target if taken + _NEAR_BATTLES >= target else None
 
 
-def _committed(db: Session, study: StudyConfig) -> float:
-    """What is reserved and what is spent.
-
-    A call is first to come, then uncharged, then charged. The three are read in that order, so a
-    call that moves on meanwhile may be counted twice, but is never missed.
-    """
-    return reserved(db, study) + limits.spent(db)
+def _places_taken(db: Session, study: StudyConfig) -> int:
+    of_its_kind = (Battle.is_clip == study.is_listening_only, ~col(Battle.pilot))
+    return counting.count(db, *of_its_kind, counting.holds_a_place())
 
 
 def reserved(db: Session, study: StudyConfig) -> float:
@@ -95,11 +107,11 @@ def _calls_to_come(db: Session) -> Counter[str]:
 
 
 def _costs_per_minute(db: Session, study: StudyConfig) -> dict[str, float]:
-    """By agent, its dearest minute in the study's recent calls, or else a guess from its prices."""
+    """Each agent's most expensive minute in recent calls, or else a guess from its prices."""
     guessed = {a.hash: cost_of(_USAGE_PER_MINUTE, a.prices) or 0 for a in study.agents}
     recent = select(Call.agent, Call.cost, Call.seconds).order_by(col(Call.started_at).desc())
     seen: dict[str, float] = {}
     for agent, cost, seconds in db.exec(recent.limit(_RECENT_CALLS)):
-        if cost and seconds and seconds >= _TELLING_SECONDS:
+        if cost and seconds and seconds >= _TYPICAL_SECONDS:
             seen[agent] = max(seen.get(agent, 0), 60 * cost / seconds)
     return guessed | seen

@@ -21,7 +21,7 @@ _BEST_FIRST = ("ready", "preparing", "unavailable")
 class AgentStatus(BaseModel):
     status: Status = "preparing"
     detail: str = ""
-    # Whether it wants to hear of a call beforehand.
+    # Whether the agent wants to hear of a call beforehand.
     anticipates: bool = False
 
 
@@ -51,13 +51,13 @@ class AgentStatuses(BaseModel):
 
 
 def known_workers(db: Session, role: Role, replica: str | None = None) -> Sequence[Worker]:
-    """However old their reports, which a stalled database holds up. `orphans` drops the dead."""
+    """All workers, since a stalled database holds up their reports. `orphans` drops the dead."""
     found = db.exec(select(Worker).where(Worker.role == role))
     return [worker for worker in found if replica in (None, worker.replica)]
 
 
 def live_workers(db: Session, role: Role) -> Sequence[Worker]:
-    """Those that reported lately. For commands, which may find no server left to drop the dead."""
+    """The workers that reported lately, for commands that may run after a server has crashed."""
     since = time.time() - SILENT_WORKER_SECONDS
     return [worker for worker in known_workers(db, role) if worker.seen_at > since]
 

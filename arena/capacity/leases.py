@@ -21,7 +21,7 @@ _MAX_PER_PARTICIPANT = 2
 
 
 def free_lines(db: Session, participant_id: str | None, capacity: int) -> int:
-    """A participant's own lines count as free, since a new one ends them."""
+    """Counts the free lines. A participant's own are among them, since a new line ends them."""
     holders = db.exec(select(Lease.participant_id))
     return capacity - sum(holder is None or holder != participant_id for holder in holders)
 

@@ -1,7 +1,5 @@
 """The study's spending cap, and each agent's limit of calls at one time."""
 
-from collections import Counter
-
 from sqlmodel import Session, col, func, select
 
 from arena.base.refusals import ALL_LINES_BUSY, Busy
@@ -35,7 +33,7 @@ def cap_is_reached(db: Session, study: StudyConfig) -> bool:
 
 
 def agents_for_new_battle(db: Session, study: StudyConfig) -> list[AgentEntry]:
-    """Busy agents are not passed over: that would give popular hours to some agents only."""
+    """All ready agents. Passing over busy ones would give popular hours to some agents only."""
     if len(agents := read_statuses(db).ready(study)) < 2:
         raise Busy("The agents are not ready yet.")
     return agents
@@ -43,9 +41,10 @@ def agents_for_new_battle(db: Session, study: StudyConfig) -> list[AgentEntry]:
 
 def require_line(db: Session, study: StudyConfig, call: Call) -> None:
     """Raises Busy, in words that do not tell why, unless the new call's agent can take it."""
-    entry = next(
-        (agent for agent in read_statuses(db).ready(study) if agent.hash == call.agent), None
-    )
-    live = Counter(db.exec(select(Call.agent).where(col(Call.id).in_(select(Lease.id)))))
-    if entry is None or live[call.agent] > (entry.max_concurrent_calls or live[call.agent]):
+    ready = {agent.hash: agent for agent in read_statuses(db).ready(study)}
+    if call.agent not in ready:
+        raise Busy(ALL_LINES_BUSY)
+    limit = ready[call.agent].max_concurrent_calls
+    live = select(func.count()).where(Call.agent == call.agent, col(Call.id).in_(select(Lease.id)))
+    if limit and db.exec(live).one() > limit:
         raise Busy(ALL_LINES_BUSY)

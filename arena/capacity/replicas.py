@@ -23,7 +23,7 @@ _FORGOTTEN_AFTER_SECONDS = 3600
 
 
 def fingerprint(study: StudyConfig) -> str:
-    """Of all that a server reads only at its start."""
+    """A hash of the settings and agents, which a server reads only at its start."""
     agents = [agent.model_dump(mode="json") for agent in study.enabled_agents]
     return content_hash([study.settings.model_dump(mode="json"), agents])[:16]
 
@@ -40,7 +40,7 @@ def status(database: Database, settings: str) -> dict[str, Any]:
 
 
 def join(db: Session, database: Database, study: StudyConfig, port: int) -> str:
-    """Gives this run's name. The caller holds the folder's lock, so its earlier runs are over."""
+    """Registers this run and returns its name. The folder's lock shows that earlier ones ended."""
     place = hashlib.sha256(f"{socket.gethostname()} {port} {database.folder.resolve()}".encode())
     prefix = f"{place.hexdigest()[:6]}-"
     is_old = col(Worker.seen_at) < time.time() - _FORGOTTEN_AFTER_SECONDS
@@ -48,20 +48,21 @@ def join(db: Session, database: Database, study: StudyConfig, port: int) -> str:
     is_over = (col(Worker.replica).startswith(prefix) | is_old,) if database.url else ()
     db.exec(delete(Worker).where(*is_over))
     ours = status(database, fingerprint(study))
-    for other in (worker.status for worker in live_workers(db, "web")):
-        if not (ours["storage"] and ours["storage"] == other["storage"]):
-            needed = "ARENA_STORAGE_URL"
-        elif not (ours["has_token"] and other["has_token"]):
-            needed = "ARENA_OPERATOR_TOKEN"
-        else:
-            if ours["settings"] != other["settings"]:
-                log.warning("A replica on %s has other settings or agents.", other["host"])
-            continue
-        cause = f"is also served from {other['host']}; give all replicas the same {needed}"
-        raise InputError.at(str(database), None, cause)
+    for other in live_workers(db, "web"):
+        _require_agreement(database, ours, other.status)
     name = prefix + secrets.token_hex(2)
     db.add(Worker(replica=name, role="web", status=ours))
     return name
+
+
+def _require_agreement(database: Database, ours: dict[str, Any], other: dict[str, Any]) -> None:
+    cause = f"is also served from {other['host']}; give all replicas the same"
+    if not (ours["storage"] and ours["storage"] == other["storage"]):
+        raise InputError.at(str(database), None, f"{cause} ARENA_STORAGE_URL")
+    if not (ours["has_token"] and other["has_token"]):
+        raise InputError.at(str(database), None, f"{cause} ARENA_OPERATOR_TOKEN")
+    if ours["settings"] != other["settings"]:
+        log.warning("A replica on %s has other settings or agents.", other["host"])
 
 
 def leave(db: Session, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Gives a new connection to one of this replica's groups: a media process with its agents."""
+"""Gives a new connection to a worker group: a media process with its agents' process."""
 
 import logging
 import shutil
@@ -35,7 +35,7 @@ def bytes_needed(study: StudyConfig, calls: int) -> int:
 
 
 def has_room(db: Session, database: Database, study: StudyConfig, replica: str) -> bool:
-    """For one more call, even if all of them run to the time limit."""
+    """Whether the disk can hold one more call, even if all calls run to the time limit."""
     return shutil.disk_usage(database.folder).free > bytes_needed(study, calls_on(db, replica) + 1)
 
 
@@ -46,7 +46,7 @@ def require_room(db: Session, database: Database, study: StudyConfig, replica: s
 
 
 def place(db: Session, lease_id: str, replica: str, agent: str | None = None) -> int:
-    """The least busy worker_group in which the agent is ready. An echo needs none."""
+    """Puts the lease in the least busy group in which the agent, if there is one, is ready."""
     if is_draining(db, replica):
         raise Busy(RESTARTING)
     # At the start none is up, and the call waits for the first.
@@ -61,8 +61,6 @@ def place(db: Session, lease_id: str, replica: str, agent: str | None = None) ->
         raise Busy(ALL_LINES_BUSY)
     load = Counter(db.exec(select(Lease.lane).where(Lease.replica == replica)))
     lease = db.get_one(Lease, lease_id)
-    lease.replica, lease.lane = (
-        replica,
-        min(groups, key=lambda worker_group: (load[worker_group], worker_group)),
-    )
+    lease.replica = replica
+    lease.lane = min(sorted(groups), key=lambda group: load[group])
     return lease.lane

@@ -27,16 +27,16 @@ async def run(config: WorkerConfig, database: Database) -> None:
     if hasattr(os, "nice"):
         os.nice(5)  # A model takes every core it can get, and the media process must come first.
     environment = read_environment(config.study.folder)
-    host = _Host({e.hash: Seat(e.build(environment)) for e in config.study.enabled_agents})
+    host = _Host({e.hash: HostedAgent(e.build(environment)) for e in config.study.enabled_agents})
     async with asyncio.TaskGroup() as tasks:
-        for seat in host.seats.values():
-            tasks.create_task(seat.keep(config.study.tools, host.on_progress))
+        for hosted in host.agents.values():
+            tasks.create_task(hosted.keep(config.study.tools, host.on_progress))
         tasks.create_task(keep_collecting())
         await listen(config, database, "agents", host.serve, host.agent_statuses)
 
 
-class Seat:
-    """One agent's place in the rotation."""
+class HostedAgent:
+    """Prepares an agent, and takes it out of rotation while its calls keep failing."""
 
     def __init__(self, agent: p.Agent[Any]) -> None:
         self.agent = agent
@@ -80,14 +80,14 @@ class Seat:
 
 
 class _Host:
-    def __init__(self, seats: dict[str, Seat]) -> None:
-        self.seats = seats
+    def __init__(self, agents: dict[str, HostedAgent]) -> None:
+        self.agents = agents
         self._downloads: dict[str, tuple[int, int]] = {}
 
     def agent_statuses(self) -> dict[str, Any]:
         downloads = list(self._downloads.values())
         return AgentStatuses(
-            agents={agent_hash: seat.status for agent_hash, seat in self.seats.items()},
+            agents={agent_hash: hosted.status for agent_hash, hosted in self.agents.items()},
             done_bytes=sum(done for done, _ in downloads),
             total_bytes=sum(total for _, total in downloads),
         ).model_dump()
@@ -99,20 +99,20 @@ class _Host:
     async def serve(self, socket: ServerConnection) -> None:
         try:
             if (first := await socket.recv()) == agent_socket.OPENING:
-                await Switchboard(self.seats).run(socket)
+                await MediaConnection(self.agents).run(socket)
             else:
-                seat, briefing = _asked_for(self.seats, first)
-                if seat:
-                    await seat.agent.anticipate(briefing)
+                hosted, briefing = _asked_for(self.agents, first)
+                if hosted:
+                    await hosted.agent.anticipate(briefing)
         except* ConnectionClosed:
             pass
 
 
-class Switchboard:
+class MediaConnection:
     """Holds the calls of one media process."""
 
-    def __init__(self, seats: dict[str, Seat]) -> None:
-        self._seats = seats
+    def __init__(self, agents: dict[str, HostedAgent]) -> None:
+        self._agents = agents
         self._socket = agent_socket.AgentSocket()
         self._calls: dict[int, _Call] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -129,9 +129,9 @@ class Switchboard:
         if kind == agent_socket.PING:
             self._socket.send(agent_socket.PING, channel)
         elif kind == agent_socket.OPEN:
-            seat, briefing = _asked_for(self._seats, body)
-            if seat:
-                self._calls[channel] = _Call(seat, briefing, self._socket, channel)
+            hosted, briefing = _asked_for(self._agents, body)
+            if hosted:
+                self._calls[channel] = _Call(hosted, briefing, self._socket, channel)
             else:
                 self._socket.send_message(channel, p.Failure("arena", "The agent is not ready."))
         elif channel not in self._calls:
@@ -142,16 +142,21 @@ class Switchboard:
             self._calls[channel].take(agent_socket.decode(kind, body))
 
     def _close(self, channel: int) -> None:
-        self._tasks.add(task := asyncio.create_task(self._calls.pop(channel).close()))
+        task = asyncio.create_task(self._calls.pop(channel).close())
+        self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
 
 class _Call:
     def __init__(
-        self, seat: Seat, briefing: p.Briefing, line: agent_socket.AgentSocket, channel: int
+        self,
+        hosted: HostedAgent,
+        briefing: p.Briefing,
+        line: agent_socket.AgentSocket,
+        channel: int,
     ) -> None:
-        self._seat, self._health = seat, CallHealth()
-        self._link = DirectLink(seat.agent, briefing)
+        self._hosted, self._health = hosted, CallHealth()
+        self._link = DirectLink(hosted.agent, briefing)
         self._forwarding = asyncio.create_task(self._forward(line, channel))
 
     def take(self, message: p.ToAgent | p.Failure) -> None:
@@ -161,7 +166,7 @@ class _Call:
 
     async def close(self) -> None:
         self._forwarding.cancel()
-        self._seat.count(self._health)
+        self._hosted.count(self._health)
         await self._link.close()
 
     async def _forward(self, line: agent_socket.AgentSocket, channel: int) -> None:
@@ -170,12 +175,14 @@ class _Call:
                 self._health.note(event := await self._link.receive())
                 line.send_message(channel, event)
         except Exception as error:  # An adapter sent something that JSON cannot hold.
-            line.send_message(channel, failure_from(error, self._seat.agent.keys))
+            line.send_message(channel, failure_from(error, self._hosted.agent.keys))
 
 
-def _asked_for(seats: dict[str, Seat], opening: str | bytes) -> tuple[Seat | None, p.Briefing]:
-    """No seat, if that agent is not ready."""
-    request = json.loads(opening)
-    seat = seats.get(request["agent"])
-    is_ready = seat and seat.status.status == "ready"
-    return seat if is_ready else None, p.Briefing.model_validate(request["briefing"])
+def _asked_for(
+    agents: dict[str, HostedAgent], message: str | bytes
+) -> tuple[HostedAgent | None, p.Briefing]:
+    """The agent that a request names, or None if it is not ready, and the briefing."""
+    request = json.loads(message)
+    hosted = agents.get(request["agent"])
+    is_ready = hosted and hosted.status.status == "ready"
+    return hosted if is_ready else None, p.Briefing.model_validate(request["briefing"])

@@ -1,4 +1,4 @@
-"""The work that follows a call. Its row says what is still due, so no crash can lose any."""
+"""The work that follows a call. The call's row says what is still due, so no crash can lose any."""
 
 import asyncio
 import logging
@@ -27,11 +27,13 @@ LOOK_SECONDS = 0.5
 # How long a record may stay on a replica that is down, before its call is graded without it.
 LOST_AFTER_SECONDS = 24 * 3600
 
-_FIRST_PAUSE_SECONDS, _OUTAGE_PAUSE_SECONDS, _MAX_PAUSE_SECONDS = 2, 30, 1800
+_FIRST_PAUSE_SECONDS = 2
+_OUTAGE_PAUSE_SECONDS = 30
+_MAX_PAUSE_SECONDS = 1800
 
 
 def pause_after(failures: int, error: BaseException) -> int:
-    """A job is never given up."""
+    """The seconds until a failed job's next try. A job is never given up."""
     longest = _OUTAGE_PAUSE_SECONDS if isinstance(error, Outage) else _MAX_PAUSE_SECONDS
     return min(_FIRST_PAUSE_SECONDS << min(failures, 20), longest)
 
@@ -46,7 +48,7 @@ class CallJobs:
         )
 
     async def due(self, job: Job, *conditions: Any) -> list[str]:
-        """The oldest first."""
+        """The ids of the calls that need this job, the oldest first."""
         if job == "examine":
             # Wrapped, or SQLite would take the index of `processed`, and go through every call.
             is_due = ~col(Call.examined) & func.coalesce(col(Call.processed), False)
@@ -65,7 +67,7 @@ class CallJobs:
         return await asyncio.to_thread(look)
 
     async def do(self, job: Job, call_id: str) -> None:
-        """Does nothing if that is no longer due. Raises if it has to be tried again."""
+        """Does the job if it is still due. Raises if it has to be tried again."""
         named = logs.call.set(call_id)
         try:
             if not await self.due(job, Call.id == call_id):

@@ -24,7 +24,8 @@ from arena.store.locks import Concern, lock
 from arena.store.tables import Worker
 
 _SOCKET: dict[str, Any] = {"compression": None, "max_size": None, "ping_interval": None}
-HEARTBEAT_SECONDS, _LOOK_SECONDS = 3, 0.25
+HEARTBEAT_SECONDS = 3
+_LOOK_SECONDS = 0.25
 _COLLECT_SECONDS = 10
 
 
@@ -55,7 +56,7 @@ def report_status(
 
 
 async def keep_collecting() -> None:
-    """Python would let some 150 ended calls pile up, and then stall the live ones to free them."""
+    """Collects garbage often. Freeing some 150 ended calls at once would stall the live ones."""
     while True:
         await asyncio.sleep(_COLLECT_SECONDS)
         gc.collect()
@@ -68,7 +69,7 @@ async def listen(
     handler: Callable[[ServerConnection], Awaitable[None]],
     status: Callable[[], dict[str, Any]],
 ) -> None:
-    """Serves on a loopback port, and keeps that port and `status` posted in the database."""
+    """Serves on a loopback port, and keeps that port and `status` current in the database."""
 
     def admit(connection: ServerConnection, request: Request) -> Response | None:
         given = "".join(request.headers.get_all("Authorization")).encode(errors="replace")
@@ -78,12 +79,12 @@ async def listen(
 
     async with serve(handler, "127.0.0.1", 0, process_request=admit, **_SOCKET) as server:
         port = next(iter(server.sockets)).getsockname()[1]
-        posted, posted_at = None, 0.0
+        reported, reported_at = None, 0.0
         while True:
-            if (content := status()) != posted or time.time() > posted_at + HEARTBEAT_SECONDS:
+            if (content := status()) != reported or time.time() > reported_at + HEARTBEAT_SECONDS:
                 try:
                     await asyncio.to_thread(report_status, config, database, role, content, port)
-                    posted, posted_at = content, time.time()
+                    reported, reported_at = content, time.time()
                 except Outage as error:
                     logs.note_outage(error)
             await asyncio.sleep(_LOOK_SECONDS)

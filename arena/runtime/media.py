@@ -102,10 +102,10 @@ class _Media:
         await socket.send(json.dumps({"sdp": answer}))
 
     async def keep_leases(self) -> None:
+        subject = f"leases {self._config.replica} {self._config.worker_group}"
+
         def renew(ids: list[str]) -> dict[str, bool]:
-            with self._database.write(
-                f"leases {self._config.replica} {self._config.worker_group}"
-            ) as db:
+            with self._database.write(subject) as db:
                 return leases.renew(db, ids)
 
         while True:
@@ -131,8 +131,9 @@ class _Media:
 
     def _echo(self, transport: WebRtcTransport) -> tuple[Conversation, Link]:
         link = EchoLink()
-        recorder, beat = Recorder(None, RELAY_RATE), SharedTicker(self._pacer, transport.rhythm)
-        return Conversation(transport, link, None, recorder, ECHO_SECONDS, ticker=beat), link
+        recorder = Recorder(None, RELAY_RATE)
+        ticker = SharedTicker(self._pacer, transport.rhythm)
+        return Conversation(transport, link, None, recorder, ECHO_SECONDS, ticker=ticker), link
 
     async def _call(self, call_id: str, transport: WebRtcTransport) -> tuple[Conversation, Link]:
         call, scenario, agent = await asyncio.to_thread(self._look_up, call_id)
@@ -145,9 +146,9 @@ class _Media:
 
         backend = Backend(scenario, call.variant)
         link = self._agents.call(call.agent, briefing, note_lag)
-        beat = SharedTicker(self._pacer, transport.rhythm)
+        ticker = SharedTicker(self._pacer, transport.rhythm)
         time_limit = self._config.study.settings.time_limit_seconds
-        return Conversation(transport, link, backend, recorder, time_limit, ticker=beat), link
+        return Conversation(transport, link, backend, recorder, time_limit, ticker=ticker), link
 
     def _look_up(self, call_id: str) -> tuple[Call, Scenario, dict[str, Any]]:
         with self._database.read() as db:

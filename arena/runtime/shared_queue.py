@@ -21,11 +21,12 @@ from arena.store.database import Database
 
 SCHEMA = "jobs_" + re.sub(r"\W", "_", procrastinate.__version__)
 
-_HEARTBEAT_SECONDS, _STALLED_SECONDS = 3, 15
+_HEARTBEAT_SECONDS = 3
+_STALLED_SECONDS = 15
 _RESTART_SECONDS = 2
 
 
-class _WithoutEnd(procrastinate.BaseRetryStrategy):
+class _RetryForever(procrastinate.BaseRetryStrategy):
     def get_retry_decision(
         self, *, exception: BaseException, job: QueuedJob
     ) -> procrastinate.RetryDecision:
@@ -74,7 +75,7 @@ def _app(calls: CallJobs, database: Database) -> procrastinate.App:
     pool: dict[str, Any] = {"kwargs": options, "min_size": 1, "max_size": 3, "timeout": 5}
     app = procrastinate.App(connector=procrastinate.PsycopgConnector(**pool))
     for job in JOBS:
-        app.task(name=job, queue=job, retry=_WithoutEnd())(calls.do)
+        app.task(name=job, queue=job, retry=_RetryForever())(calls.do)
 
     @app.periodic(cron="* * * * *")
     @app.task(name="delete", queue="delete", lock="delete")
@@ -85,7 +86,7 @@ def _app(calls: CallJobs, database: Database) -> procrastinate.App:
 
 
 async def _feed(app: procrastinate.App, calls: CallJobs) -> None:
-    """Two workers may queue the same job. Its lock then lets the second find the work done."""
+    """Queues what is due. If two workers queue one job, the second run finds the work done."""
     jobs = app.job_manager
     while True:
         for stalled in await jobs.get_stalled_jobs(seconds_since_heartbeat=_STALLED_SECONDS):

@@ -24,19 +24,15 @@ _DEFAULTS = {"HF_HUB_DISABLE_TELEMETRY": "1"}
 
 @contextlib.contextmanager
 def workers(config: WorkerConfig, groups: int) -> Iterator[None]:
-    """The first worker_group's web process is the server itself."""
-    wanted = [("arena.runtime", "jobs", 0)]
-    wanted += [
-        ("arena.runtime", name, n) for n in range(groups) for name in ("media", "agent_host")
-    ]
-    wanted += [("arena.server", "web", n) for n in range(1, groups)]
+    """Keeps the processes running. The first group's web process is the server itself."""
     stop = threading.Event()
-    threads = [
-        threading.Thread(
-            target=_keep, args=(*module, config.model_copy(update={"worker_group": n}), stop)
-        )
-        for *module, n in wanted
-    ]
+    threads = [threading.Thread(target=_keep, args=("arena.runtime", "jobs", config, stop))]
+    for group in range(groups):
+        own = config.model_copy(update={"worker_group": group})
+        modules = [("arena.runtime", "media"), ("arena.runtime", "agent_host")]
+        if group > 0:
+            modules.append(("arena.server", "web"))
+        threads += [threading.Thread(target=_keep, args=(*one, own, stop)) for one in modules]
     for thread in threads:
         thread.start()
     try:
@@ -48,7 +44,7 @@ def workers(config: WorkerConfig, groups: int) -> Iterator[None]:
 
 
 def read_config(name: str) -> WorkerConfig:
-    """What a process that was started here does first."""
+    """Reads a new worker's configuration from standard input, and sets up its log."""
     # Some service managers signal every process, but running calls need these to the end.
     signal.signal(signal.SIGTERM, lambda *_: None)
     config: WorkerConfig = pickle.load(sys.stdin.buffer)
@@ -57,7 +53,7 @@ def read_config(name: str) -> WorkerConfig:
 
 
 def on_shutdown(stop: Callable[[], object]) -> None:
-    """Standard input closes when the server wants this process to end, or has died."""
+    """Calls `stop` when standard input closes, as it does when the server stops or dies."""
 
     def wait() -> None:
         sys.stdin.buffer.read()

@@ -1,4 +1,4 @@
-"""Reads annotations. Of a call's annotations of one kind, the latest stands."""
+"""Reads annotations. Of a call's annotations of one kind, the latest is the valid one."""
 
 from collections.abc import Collection, Sequence
 from typing import Any

@@ -30,8 +30,8 @@ class Database:
         self.folder = study_folder / "data"
         self.path = self.folder / "arena.sqlite"
         self.records = Records(self.folder / "records", self.deployment)
-        # Left by PostgreSQL, so that a forgotten variable does not start an empty study.
-        self._sign = self.folder / "in-postgresql"
+        # With this file, a forgotten ARENA_DATABASE_URL cannot start an empty study.
+        self._postgres_marker = self.folder / "in-postgresql"
         self.url = None
         if self.deployment.database_url:
             with needing_extra("deploy", "ARENA_DATABASE_URL"):
@@ -47,7 +47,7 @@ class Database:
 
     @property
     def exists(self) -> bool:
-        return bool(self.url) or self.path.exists() or self._sign.exists()
+        return bool(self.url) or self.path.exists() or self._postgres_marker.exists()
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -106,7 +106,7 @@ class Database:
         return bool(self.url) or sqlite.empty_log(self.path)
 
     def migrate(self) -> None:
-        """Also refuses settings that would leave part of the study's data behind."""
+        """Upgrades the tables, and refuses settings that would leave some of the data behind."""
         self.require_right_place()
         self.upgrade()
         if self.records.is_shared:
@@ -123,13 +123,13 @@ class Database:
         if self.url and self.path.exists():
             cause = "is not in PostgreSQL yet; run `arena move`, or unset ARENA_DATABASE_URL"
             raise InputError.at(self.path, None, cause)
-        if not self.url and self._sign.exists():
+        if not self.url and self._postgres_marker.exists():
             cause = "has its database in PostgreSQL; set ARENA_DATABASE_URL"
             raise InputError.at(self.folder.parent, None, cause)
 
     def note_postgres(self) -> None:
-        if not self._sign.exists():
-            self._sign.touch()
+        if not self._postgres_marker.exists():
+            self._postgres_marker.touch()
 
     def upgrade(self) -> None:
         """Migrates in one write that has the whole study, so replicas may start together."""
@@ -148,7 +148,7 @@ class Database:
             raise InputError.at(self.folder, None, f"cannot be made: {error.strerror}") from error
 
     def is_current(self, connection: Connection) -> bool:
-        """Without Alembic, which is slow to import. Each file is named for its revision."""
+        """Compares revisions by the migrations' file names, since Alembic is slow to import."""
         if not inspect(connection).has_table("alembic_version"):
             return False
         files = Path(__file__).parent.glob("migrations/versions/*.py")
@@ -174,7 +174,7 @@ def _noticing_outages() -> Iterator[None]:
 
 
 def _cause(error: exc.SQLAlchemyError) -> str:
-    """Later lines may quote a row."""
+    """The error's first line alone, since later lines may quote a row."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 

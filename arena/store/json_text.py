@@ -5,7 +5,7 @@ from typing import Any
 
 
 def to_json(content: Any) -> str:
-    """Without NaN, the character NUL or half a surrogate pair."""
+    """Writes JSON without NaN, the character NUL or half a surrogate pair."""
     text = json.dumps(content, ensure_ascii=False)
     if "NaN" in text or "Infinity" in text:
         text = json.dumps(json.loads(text, parse_constant=lambda _: None), ensure_ascii=False)

@@ -15,6 +15,8 @@ from arena.record.reader import Record
 from arena.store.database import Database
 from arena.store.tables import Call
 
+DAY = 86_400
+
 
 def has_audio(db: Session, call_id: str, settings: ConsentSettings) -> bool:
     kept = select(Call.id).where(Call.id == call_id, Call.kept == "all", ~col(Call.erased))
@@ -33,16 +35,13 @@ def read_record(database: Database, call_id: str, settings: ConsentSettings) -> 
     )
 
 
-DAY = 86_400
-
-
 def audio_until(settings: ConsentSettings) -> float | None:
-    """Stored with each call, since nobody agreed to a longer time that is set later."""
+    """When a new call's audio expires. Each call stores it, as nobody agreed to a later change."""
     return None if settings.audio_days == "forever" else time.time() + settings.audio_days * DAY
 
 
 def has_expired(settings: ConsentSettings) -> ColumnElement[bool]:
-    """By the time that was promised, or by today's setting if that is shorter.
+    """Whether a call is past its promised time, or past today's setting if that is shorter.
 
     The answers to clips hold no participant's voice, and stay.
     """

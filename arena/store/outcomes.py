@@ -39,7 +39,7 @@ def annotate_calls(
 
 
 def store_policy(db: Session, policy: ReviewPolicy) -> None:
-    """So that results can be derived from the data alone."""
+    """Stores the rules of review, so that results can be derived from the data alone."""
     content = policy.model_dump(include=set(ReviewPolicy.model_fields))
     if setting(db, "review") != content:
         store_setting(db, "review", content)

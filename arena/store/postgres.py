@@ -25,7 +25,7 @@ def parse_url(text: str) -> URL:
 
 
 def open_engines(url: URL, patience: int) -> tuple[Engine, Engine]:
-    """For reading, and for writing."""
+    """Returns an engine for reading and one for writing."""
     engine = create_engine(
         url.set(drivername="postgresql+psycopg"),
         isolation_level="REPEATABLE READ",

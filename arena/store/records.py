@@ -29,7 +29,7 @@ class Records:
         return self.bucket_at(str(self._deployment.storage_url))
 
     def bucket_at(self, url: str) -> "Bucket":
-        """At the study's own endpoint, and with its key."""
+        """Opens a bucket at the study's own endpoint, with the study's key."""
         from arena.store.bucket import Bucket
 
         if url not in self._buckets:
@@ -81,18 +81,18 @@ class Records:
             shutil.rmtree(folder, ignore_errors=True)
 
     def delete_audio(self, call_id: str) -> None:
-        self._delete(call_id, but=layout.EVENTS_FILE)
+        self._delete(call_id, keep=layout.EVENTS_FILE)
 
     def delete(self, call_id: str) -> None:
-        self._delete(call_id, but=None)
+        self._delete(call_id, keep=None)
         # Last, since a folder is what makes this replica try again after a failure.
         with contextlib.suppress(FileNotFoundError):
             shutil.rmtree(self.folder(call_id))
 
-    def _delete(self, call_id: str, but: str | None) -> None:
+    def _delete(self, call_id: str, keep: str | None) -> None:
         for path in self.folder(call_id).glob("*"):
-            if path.name != but and path.is_file():
+            if path.name != keep and path.is_file():
                 path.unlink(missing_ok=True)
-        for name in {layout.EVENTS_FILE, *layout.AUDIO_IN_READING_ORDER} - {but}:
-            if self.is_shared:
+        if self.is_shared:
+            for name in {layout.EVENTS_FILE, *layout.AUDIO_IN_READING_ORDER} - {keep}:
                 self.bucket.delete(f"{call_id}/{name}")

@@ -16,7 +16,7 @@ _LOOK_MS = 1
 
 
 def open_engines(path: Path, patience: int) -> tuple[Engine, Engine]:
-    """For reading, and for writing."""
+    """Returns an engine for reading and one for writing."""
     reader, writer = _engine(path, patience), _engine(path, patience)
     event.listen(reader, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
     event.listen(reader, "engine_disposed", lambda _: writer.dispose())
@@ -39,7 +39,7 @@ def _engine(path: Path, patience: int) -> Engine:
 
 
 def empty_log(path: Path) -> bool:
-    """False if the write-ahead log is in use. It never waits, since every writer would too."""
+    """Empties the write-ahead log, or returns False at once, as waiting would block writers."""
     with closing(sqlite3.connect(path, timeout=0)) as connection:
         return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 

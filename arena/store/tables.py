@@ -228,7 +228,7 @@ class Vote(SQLModel, table=True):
 
 
 class Annotation(SQLModel, table=True):
-    """Append-only. Of a call's annotations of one kind, the latest stands."""
+    """Append-only. Of a call's annotations of one kind, the latest is the valid one."""
 
     __table_args__ = (Index("ix_annotation_kind", "kind", "call_id"),)
 
@@ -259,7 +259,7 @@ class Lease(SQLModel, table=True):
     expires_at: float
     leave_requested: bool = False
     replica: str = ""
-    lane: int = 0
+    lane: int = 0  # The worker group.
 
 
 class Worker(SQLModel, table=True):
@@ -267,7 +267,7 @@ class Worker(SQLModel, table=True):
 
     replica: str = Field(primary_key=True)
     role: str = Field(primary_key=True)
-    lane: int = Field(default=0, primary_key=True)
+    lane: int = Field(default=0, primary_key=True)  # The worker group.
     port: int = 0
     status: dict[str, Any] = Field(sa_type=JSON)
     seen_at: float = Field(default_factory=time.time)

@@ -9,7 +9,7 @@ _TABLES = [table for table in SQLModel.metadata.sorted_tables if table.name != "
 
 
 def count_rows(db: Session) -> dict[str, int]:
-    """Of the tables that have any."""
+    """The number of rows in each table that is not empty."""
     counts = ((t.name, db.scalar(sa.select(sa.func.count()).select_from(t))) for t in _TABLES)
     return {name: count for name, count in counts if count}
 

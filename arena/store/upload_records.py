@@ -15,7 +15,7 @@ _LISTED = 500
 
 
 def waiting(database: Database) -> list[str]:
-    """The latest first, since someone may be waiting for its verdict."""
+    """The ended calls whose records are here. The latest is first, as its caller may wait."""
     if not database.records.is_shared:
         return []
     here = iter(database.records.held_here())
@@ -28,7 +28,7 @@ def waiting(database: Database) -> list[str]:
 
 
 def upload_record(database: Database, call_id: str) -> None:
-    """May be cut off at any point, and repeated."""
+    """Moves one record. This may be cut off at any point, and repeated."""
     records = database.records
     with FileLock(database.folder / "hand-over.lock"):
         if not (records.is_shared and records.folder(call_id).exists()):

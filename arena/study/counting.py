@@ -18,20 +18,24 @@ LEFT_IDLE = "it was left idle"
 _LEFT_OUT = ("suspended", "excluded", "withdrawn")
 
 
-def left_out() -> Any:
+def _left_out() -> Any:
     """A query for the ids of those whose battles do not count."""
     return select(Participant.id).where(col(Participant.standing).in_(_LEFT_OUT))
 
 
-def active_at() -> sa.ColumnElement[float]:
-    """When a battle's last call started, or when it was assigned if it has had none."""
-    last_start = (
-        select(func.max(Call.started_at))
-        .join(Attempt)
-        .where(Attempt.battle_id == Battle.id)
-        .correlate(Battle)
-    )
-    return func.coalesce(last_start.scalar_subquery(), Battle.created_at)
+def _is_active() -> sa.ColumnElement[bool]:
+    """Whether a battle was assigned lately, or one of its calls started lately."""
+    since = time.time() - ABANDONED_AFTER_SECONDS
+    recent_calls = select(Call.id).where(Call.started_at >= since).correlate(None)
+    with_recent_calls = select(Attempt.battle_id).where(col(Attempt.call_id).in_(recent_calls))
+    return (col(Battle.created_at) >= since) | col(Battle.id).in_(with_recent_calls.correlate(None))
+
+
+def is_abandoned(db: Session, battle: Battle) -> bool:
+    """For a battle that is not closed. A new one needs no query."""
+    if battle.created_at >= time.time() - ABANDONED_AFTER_SECONDS:
+        return False
+    return not count(db, Battle.id == battle.id, _is_active())
 
 
 def fate() -> sa.ColumnElement[str]:
@@ -40,8 +44,8 @@ def fate() -> sa.ColumnElement[str]:
         (col(Battle.void_reason) == LEFT_IDLE, "abandoned"),
         (col(Battle.void_reason).is_not(None), "voided"),
         (col(Battle.closed_at).is_not(None), "counted"),
-        (active_at() < time.time() - ABANDONED_AFTER_SECONDS, "abandoned"),
-        else_="open",
+        (_is_active(), "open"),
+        else_="abandoned",
     )
 
 
@@ -51,14 +55,22 @@ def status() -> sa.ColumnElement[str]:
         # Whoever holds it, so that no result gives away a battle that can still go on.
         (fate() == "open", "open"),
         (col(Battle.pilot), "pilot"),
-        (col(Battle.participant_id).in_(left_out()), "excluded"),
+        (col(Battle.participant_id).in_(_left_out()), "excluded"),
         else_=fate(),
     )
 
 
 def holds_a_place() -> sa.ColumnElement[bool]:
-    """Whether a battle is part of the balance, which the pilot keeps for itself too."""
-    return fate().in_(("counted", "open")) & col(Battle.participant_id).not_in(left_out())
+    """Whether a battle's fate is counted or open, and its participant is not left out.
+
+    Such battles make up the balance, which the pilot keeps for itself too. Every draw reads them
+    all, and these plain conditions are quicker than comparing `fate`.
+    """
+    return sa.and_(
+        col(Battle.void_reason).is_(None),
+        col(Battle.closed_at).is_not(None) | _is_active(),
+        col(Battle.participant_id).not_in(_left_out()),
+    )
 
 
 def count(db: Session, *conditions: Any) -> int:
@@ -67,7 +79,8 @@ def count(db: Session, *conditions: Any) -> int:
 
 def counted(db: Session, clips: bool = False) -> int:
     """The live battles that count, or the clip battles, which are rated apart."""
-    return count(db, Battle.is_clip == clips, status() == "counted")
+    is_closed = col(Battle.closed_at).is_not(None)
+    return count(db, Battle.is_clip == clips, ~col(Battle.pilot), is_closed, holds_a_place())
 
 
 def by_scenario(db: Session, *conditions: Any) -> Counter[str]:

@@ -43,12 +43,13 @@ def rankings_are_hidden(db: Session) -> bool:
 
 
 def note_checks(db: Session, passed: Mapping[str, bool]) -> None:
-    """What `arena agents check` found, by the agents' hashes."""
-    store_setting(db, "agent_checks", _checks(db) | dict(passed))
+    """Stores what `arena agents check` found, by the agents' hashes."""
+    store_setting(db, "agent_checks", setting(db, "agent_checks") | dict(passed))
 
 
 def unchecked_agents(db: Session, study: StudyConfig) -> list[str]:
-    return [agent.name for agent in study.enabled_agents if not _checks(db).get(agent.hash)]
+    passed = setting(db, "agent_checks")
+    return [agent.name for agent in study.enabled_agents if not passed.get(agent.hash)]
 
 
 def start_collecting(db: Session, study: StudyConfig, author: str, despite: str = "") -> None:
@@ -71,7 +72,8 @@ def begin(db: Session, study: StudyConfig, author: str, despite: str) -> None:
 
 def switch(db: Session, author: str, name: Switch) -> None:
     needed = {"close": "collecting", "reopen": "closed"}.get(name)
-    if needed not in (None, phase := status(db).phase):
+    phase = status(db).phase
+    if needed and needed != phase:
         raise OutOfTurn(f"Only a study that is {needed} can do that, and this one is: {phase}.")
     if name == "publish" and rankings_are_hidden(db):
         raise OutOfTurn("This study hides its rankings until it is closed.")
@@ -85,7 +87,3 @@ def switch(db: Session, author: str, name: Switch) -> None:
 def _set(db: Session, author: str, action: str, changes: dict[str, Any]) -> None:
     store_setting(db, "status", status(db).model_dump() | changes)
     audit.note(db, author, action)
-
-
-def _checks(db: Session) -> dict[str, bool]:
-    return setting(db, "agent_checks")

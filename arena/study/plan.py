@@ -19,7 +19,7 @@ _RULES = {
 
 
 def current(db: Session) -> dict[str, Any]:
-    """Empty during the pilot."""
+    """The plan, which is empty during the pilot."""
     return setting(db, "plan")
 
 
@@ -28,8 +28,9 @@ def freeze(db: Session, study: StudyConfig) -> None:
 
 
 def note_differences(db: Session, study: StudyConfig) -> None:
-    """For the server to call, with the study as it runs it."""
-    store_setting(db, "served_plan", (now := _plan_of(study)))
+    """Logs how the study that a server runs differs from the plan, and updates the plan."""
+    now = _plan_of(study)
+    store_setting(db, "served_plan", now)
     if not (before := current(db)):
         return
     for name in sorted(before.keys() | now.keys()):
@@ -61,11 +62,10 @@ def _plan_of(study: StudyConfig) -> dict[str, Any]:
     rules["review"] = study.settings.review.model_dump(include=set(ReviewPolicy.model_fields))
     flat: dict[str, Any] = {}
     for name, rule in rules.items():
-        parts = rule if isinstance(rule, dict) else None
-        flat |= {f"{name}.{key}": value for key, value in parts.items()} if parts else {name: rule}
+        if rule and isinstance(rule, dict):
+            flat |= {f"{name}.{key}": value for key, value in rule.items()}
+        else:
+            flat[name] = rule
     flat |= {f"Agent {agent.name}": agent.hash for agent in study.enabled_agents}
-    return (
-        flat
-        | {f"Scenario {scenario.id}": scenario.hash for scenario in study.scenarios}
-        | {f"Scenario {item.id}": item.scenario.hash for item in study.clips_in_rotation}
-    )
+    flat |= {f"Scenario {scenario.id}": scenario.hash for scenario in study.scenarios}
+    return flat | {f"Scenario {item.id}": item.scenario.hash for item in study.clips_in_rotation}

@@ -37,11 +37,10 @@ class ReloadingStudy:
 
     def refresh(self) -> None:
         with self._reading:
-            self._refresh()
+            if (stamps := self._look()) != self._stamps:
+                self._reload(stamps)
 
-    def _refresh(self) -> None:
-        if (stamps := self._look()) == self._stamps:
-            return
+    def _reload(self, stamps: dict[Path, tuple[int, int]]) -> None:
         reading = read_scenarios(self.current.folder, prove)
         before = {scenario.id: scenario for scenario in self.current.scenarios}
         clips = read_clips(reading, self.current.folder)
@@ -53,9 +52,8 @@ class ReloadingStudy:
         edited = self.current.model_copy(
             update={"scenarios": tuple(scenarios.values()), "clips": tuple(clips.values())}
         )
-        self._on_change(
-            edited
-        )  # First, so that no edit is used that an outage kept off the record.
+        # First, so that no edit is used that an outage has kept out of the audit log.
+        self._on_change(edited)
         self.current, self._stamps = edited, stamps
         for name, scenario in scenarios.items():
             if name not in before or before[name].hash != scenario.hash:

@@ -31,6 +31,7 @@ def record_startup(db: Session, study: StudyConfig) -> None:
 
 
 def study_info(db: Session) -> dict[str, Any]:
+    """The title, id, seed and agents, as the last start stored them."""
     return setting(db, "study")
 
 

@@ -44,9 +44,9 @@ async def connected(handler):
 
 @pytest.fixture
 def host():
-    seat = agent_host.Seat(Parrot(p.Settings(), {}))
-    seat.status = AgentStatus(status="ready")
-    return agent_host._Host({"parrot": seat})
+    hosted = agent_host.HostedAgent(Parrot(p.Settings(), {}))
+    hosted.status = AgentStatus(status="ready")
+    return agent_host._Host({"parrot": hosted})
 
 
 async def ready(agents):
@@ -56,7 +56,7 @@ async def ready(agents):
 
 
 async def until_live(host, count):
-    while host.seats["parrot"].agent.live != count:
+    while host.agents["parrot"].agent.live != count:
         await asyncio.sleep(0.01)
 
 

@@ -42,26 +42,26 @@ async def until(condition):
 
 
 @pytest.fixture
-async def seat(monkeypatch):
+async def hosted(monkeypatch):
     monkeypatch.setattr(agent_host, "RETRY_SECONDS", 0.01)
-    seat = agent_host.Seat(Flaky(p.Settings(), {}))
-    task = asyncio.create_task(seat.keep([], None))
-    await until(lambda: seat.status.status == "ready")
-    yield seat
+    hosted = agent_host.HostedAgent(Flaky(p.Settings(), {}))
+    task = asyncio.create_task(hosted.keep([], None))
+    await until(lambda: hosted.status.status == "ready")
+    yield hosted
     task.cancel()
 
 
-async def test_an_agent_that_keeps_failing_leaves_until_it_speaks_again(seat):
+async def test_an_agent_that_keeps_failing_leaves_until_it_speaks_again(hosted):
     for call in (FAILED, TOO_SHORT_TO_TELL, SILENT, call_with(p.HangUp())):
-        seat.count(call)
-    await until(lambda: seat.agent.calls >= 2)
-    assert (seat.status.status, "No credit." in seat.status.detail) == ("unavailable", True)
-    seat.agent.has_credit = True
-    await until(lambda: seat.status.status == "ready")
+        hosted.count(call)
+    await until(lambda: hosted.agent.calls >= 2)
+    assert (hosted.status.status, "No credit." in hosted.status.detail) == ("unavailable", True)
+    hosted.agent.has_credit = True
+    await until(lambda: hosted.status.status == "ready")
 
 
-async def test_a_good_call_clears_the_count(seat):
+async def test_a_good_call_clears_the_count(hosted):
     for call in (FAILED, FAILED, GOOD, FAILED, FAILED):
-        seat.count(call)
+        hosted.count(call)
     await asyncio.sleep(0.05)
-    assert (seat.status.status, seat.agent.calls) == ("ready", 0)
+    assert (hosted.status.status, hosted.agent.calls) == ("ready", 0)

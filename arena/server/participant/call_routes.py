@@ -70,16 +70,17 @@ def place_in_queue(arena: Arena, participant: ParticipantId) -> dict[str, int]:
 @router.post("/ice-servers")
 def ice_servers(arena: Arena, visitor: VisitorId, staff: MaybeStaff) -> dict[str, Any]:
     """For RTCPeerConnection. The credentials last for one call."""
-    if not _is_operator(visitor, staff) and visitor:
+    if not _require_caller(visitor, staff) and visitor:
         with arena.database.read() as db:
             progress.require(db, arena.study, visitor, *_MAY_CONNECT)
     seconds = arena.study.settings.time_limit_seconds + _TURN_SPARE_SECONDS
     return {"iceServers": turn.ice_servers(arena.config.deployment, visitor or "operator", seconds)}
 
 
-def _is_operator(visitor: str | None, staff: Staff | None) -> bool:
-    """Refuses whoever is neither that nor a participant."""
-    if not ((is_operator := bool(staff and staff.role == "operator")) or visitor):
+def _require_caller(visitor: str | None, staff: Staff | None) -> bool:
+    """Refuses all but participants and operators, and returns whether this is an operator."""
+    is_operator = staff is not None and staff.role == "operator"
+    if not (is_operator or visitor):
         raise HTTPException(401, "This needs a participant's or the operator's credentials.")
     return is_operator
 
@@ -87,7 +88,7 @@ def _is_operator(visitor: str | None, staff: Staff | None) -> bool:
 @router.post("/echo")
 async def echo(arena: Arena, visitor: VisitorId, staff: MaybeStaff, offer: Offer) -> dict[str, str]:
     """Plays the caller's audio back, through the path that agents' calls take."""
-    _is_operator(visitor, staff)
+    _require_caller(visitor, staff)
 
     def take_lease() -> tuple[str, int]:
         with arena.database.write(visitor or Concern.LINES) as db:
@@ -113,7 +114,8 @@ async def call(
             steps.void_if_stale(db, battle, read_statuses(db).expected(arena.study))
         with arena.database.write(participant) as db:
             battle = steps.own_battle(db, participant, battle_id)
-            progress.require(db, study := arena.study, participant, "battles")
+            study = arena.study
+            progress.require(db, study, participant, "battles")
             call = steps.begin_call(db, battle, side, study.settings.capacity)
             limits.require_line(db, study, call)
             call.audio_until = audio_until(study.settings.consent)

@@ -49,7 +49,7 @@ def enrol(
     response: Response,
     entry: Entry | None = None,
 ) -> State:
-    """Not on loading the page, or a mail scanner that follows the link would use it up."""
+    """Admits a visitor. Loading the page does not, or a mail scanner could use up a link."""
     entry = entry or Entry()
     with arena.database.write(Concern.ADMISSION) as db:
         if visitor and admission.is_for(db, entry, visitor):
@@ -69,9 +69,10 @@ def enrol(
 @router.post("/leave")
 def leave_call(arena: Arena, visitor: VisitorId, entry: Entry | None = None) -> State:
     """A page that closes or loads anew has left any call that it was in."""
+    entry = entry or Entry()
     if visitor:
         with arena.database.write(visitor) as db:
-            if admission.is_for(db, entry := entry or Entry(), visitor):
+            if admission.is_for(db, entry, visitor):
                 admission.use_link(db, entry)
                 _leave_call(db, arena, visitor)
             else:

@@ -20,7 +20,8 @@ from arena.store.tables import Participant, ScreeningTry
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
-_LOOKS, _LOOK_SECONDS = 30, 0.1
+_LOOKS = 30
+_LOOK_SECONDS = 0.1
 
 
 class Answers(BaseModel):
@@ -67,7 +68,7 @@ def answer(arena: Arena, participant: ParticipantId, try_id: str, body: Answers)
 def score_recording(
     arena: Arena, participant: ParticipantId, try_id: str, pcm: Annotated[bytes, Body()]
 ) -> State:
-    """Only the figures are kept."""
+    """Scores a recording from the microphone. Only the figures are kept."""
     limits = arena.study.settings.screening
 
     def score(current: ScreeningTry) -> Outcome:
