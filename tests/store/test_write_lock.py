@@ -1,4 +1,4 @@
-"""Everyone waits for the write lock, so nothing slow is done under it."""
+"""On SQLite every write waits for the one before it, so nothing slow is done in a write."""
 
 import contextlib
 

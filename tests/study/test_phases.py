@@ -2,7 +2,7 @@ import pytest
 
 from arena.results.dataset import read_dataset
 from arena.results.report.analysis import analyse
-from arena.store.tables import Call
+from arena.store.tables import Battle, Call
 from arena.study import phases
 from tests.support.paid_study import Person, from_prolific
 from tests.support.study_files import edit
@@ -123,6 +123,7 @@ def test_a_battle_that_is_in_the_results_as_abandoned_cannot_go_on(paid):
     battle = person.post("battles").json()["battle"]["id"]
     calls = [person.call("a"), person.call("b")]
     with study.database.write() as db:
+        db.get(Battle, battle).created_at -= 3 * 3600
         for call in calls:
             db.get(Call, call).started_at -= 3 * 3600
     assert person.post(f"battles/{battle}/vote", choice="a_much").status_code == 409
