@@ -61,6 +61,12 @@ class TextCalls:
         if problem or consequence.verdict:
             return result.mark_unverifiable(problem or f"{consequence.reason}: {line.detail}")
         if trial.scenario.kind == "agentic":
-            call = Call(ending=line.ending, variant=trial.variant)
+            call = Call(
+                purpose="rehearsal",
+                scenario=trial.scenario.hash,
+                variant=trial.variant,
+                agent=trial.agent.hash,
+                ending=line.ending,
+            )
             result.verdict = verdict_of(record, call, trial.scenario)
         return result
