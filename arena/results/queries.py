@@ -83,14 +83,14 @@ def call_results(db: Session, *conditions: Any) -> list[CallResult]:
         *_columns(Call, "failure_kind leaked spoiled measured"),
     )
     found = db.connection().execute(query.join(Call).where(*conditions))
-    return [CallResult(*row) for row in found]
+    return [CallResult._make(row) for row in found]
 
 
 def call_rows(
     db: Session, *conditions: Any, offset: int = 0, limit: int | None = None
 ) -> list[CallRow]:
     """The latest first. Conditions may name the call, its attempt and its battle."""
-    query = sa.select(
+    query: Any = sa.select(
         Call.__table__,  # type: ignore[attr-defined]
         col(Attempt.battle_id).label("battle"),
         col(Attempt.number).label("attempt"),
@@ -112,7 +112,7 @@ def call_rows(
 
 
 def _call_row(
-    call: sa.Row[Any], battle: BattleRow | None, names: dict[str, str], annotations: dict[str, Any]
+    call: Any, battle: BattleRow | None, names: dict[str, str], annotations: dict[str, Any]
 ) -> CallRow:
     """Columns that the query names as CallRow does are copied, and the rest are derived."""
     failures = annotations["verdict"].get("failures", ())

@@ -126,8 +126,8 @@ def _read_rows(path: Path, row_type: Any) -> Iterator[Any]:
         raise InputError.at(path, line, f"lacks the column {error}") from error
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError.at(
-            path, line, f"{row_type._fields[first['loc'][0]]}: {first['msg']}"
-        ) from error
+        column = row_type._fields[first["loc"][0]]
+        cause = f"{column}: cannot be {first['input']!r:.80}; correct it, or export the study again"
+        raise InputError.at(path, line, cause) from error
     except (ValueError, TypeError, RecursionError, OSError, pa.ArrowException) as error:
         raise InputError.at(path, line, f"cannot be read: {error}") from error
