@@ -62,6 +62,7 @@ def test_a_participant_gets_another_variant_of_an_edited_scenario(study):
             assert len(variants) > 1 and sorted(variants) == sorted(scenario.variants)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("one_person", [False, True])
 def test_a_scenario_that_is_added_late_gets_an_equal_share(study, one_person):
     scenarios = [*study.scenarios, changed(study.scenarios[0], id="late")]
@@ -88,6 +89,7 @@ def test_an_agent_that_was_down_for_a_while_completes_its_block(study):
     assert list(Counter((b.scenario, b.agent_a, b.agent_b) for b in dealt).values()) == [2] * 12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("item", "expected"), [(ITEMS[0], [3, 3]), (ITEMS[2], [2, 2, 2])])
 def test_a_clip_item_that_is_recorded_again_or_late_gets_an_equal_share(paid, item, expected):
     study = paid(**clip_settings(1))

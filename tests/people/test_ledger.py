@@ -146,6 +146,7 @@ def test_a_second_restore_knows_what_the_first_has_paid_and_so_does_the_original
     assert "second is gone" in restore(arena, "fourth")["unreconciled"]["cause"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["console", "command"])
 def test_withheld_pay_and_removed_accounts_outlast_a_restore(study, arena, route):
     held, freed = (person["id"] for person in study.people)
@@ -177,6 +178,7 @@ def test_withheld_pay_and_removed_accounts_outlast_a_restore(study, arena, route
     assert new_batch(arena, "study", "1.csv") == [f"{2:024x},0.70"]
 
 
+@pytest.mark.slow
 def test_a_restore_into_the_old_folder_deletes_the_later_records_and_says_so(study, arena):
     later = study.people[0].battle()[0]
     record(study, later, "pangolin", process=False)

@@ -17,6 +17,7 @@ def test_every_call_that_took_place_is_paid_whoever_broke_it(paid, ending):
     assert person["earned"] == ("0.00 GBP" if untried else "0.35 GBP")
 
 
+@pytest.mark.slow
 def test_nobody_is_paid_twice_and_pay_is_decided_apart_from_the_votes(paid, arena, tmp_path):
     study = paid()
     excluded, withheld, withdrawn = people = [study.person(number) for number in (1, 2, 3)]

@@ -18,6 +18,7 @@ from tests.support.secret_records import record, stored
 from tests.support.study_files import edit
 
 
+@pytest.mark.slow
 def test_erasure_leaves_no_byte_of_what_was_said_and_refits(paid):
     study = paid(battles_per_participant=9)
     leaver, stayer, operator = study.person(1), study.person(2), study.operator
@@ -46,6 +47,7 @@ def test_erasure_leaves_no_byte_of_what_was_said_and_refits(paid):
     assert (leaver["stage"], leaver["earned"]) == ("withdrawn", "1.05 GBP")
 
 
+@pytest.mark.slow
 def test_audio_expires_as_promised_even_if_the_schedule_is_lengthened(paid, arena, monkeypatch):
     study = paid()
     old, new = study.person(1).battle()

@@ -60,6 +60,7 @@ def test_digits_are_as_far_below_the_noise_as_is_set():
     assert 20 * np.log10(speech.std() / noise.std()) == pytest.approx(-5, abs=0.5)
 
 
+@pytest.mark.slow
 def test_tasks_are_fresh_secret_scored_here_and_limited(paid):
     checks = {"checks": ["digits", "headphones", "comprehension"], "tries": 2}
     study = paid(screening=checks | {"questionnaire": [QUESTION]})

@@ -37,6 +37,7 @@ def test_agents_that_never_met_are_in_different_groups():
     assert "2 groups" in result.warnings[0]
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_when_tastes_differ():
     chance = np.random.default_rng(0)
     covered = []

@@ -28,6 +28,7 @@ class DirectLine:
         await self.dialogue.respond(text, self.floor)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario_id",
     [
