@@ -11,7 +11,8 @@ def setting(db: Session, name: str) -> dict[str, Any]:
     """Empty if there is none. Each is read once in a transaction, and again after a lock."""
     known: dict[str, dict[str, Any]] = db.info.setdefault("settings", {})
     if name not in known:
-        known[name] = db.exec(select(Setting.content).where(Setting.name == name)).first() or {}
+        content = db.exec(select(Setting.content).where(Setting.name == name)).first()
+        known[name] = dict(content or {})
     return known[name]
 
 
