@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML
 
 from arena.base.problems import InputError, Problem
+from arena.base.validation import about, explain
 from arena.catalog.scenarios.clip_item import MAX_AUDIO_BYTES, ClipFile
 from arena.clips.audio import read_instruction
 from arena.tabular.named import NamedTable
@@ -43,9 +44,9 @@ def import_folder(
         topic = unicodedata.normalize("NFC", path.parent.name) if path.parent != source else None
         given = {"id": _id_of(name), "task": topic, "language": language} | labels.get(name, {})
         try:
-            items[path] = ClipFile.model_validate(given)
-        except ValidationError as error:
-            problems.append(Problem(str(path), None, _first_cause(error)))
+            items[path] = _item(given)
+        except ValueError as error:
+            problems.append(Problem(str(path), None, str(error)))
     if problems:
         raise InputError(*problems)
     new = {path: item for path, item in items.items() if not (clips / f"{item.id}.yaml").exists()}
@@ -93,21 +94,18 @@ def _read_labels(sheet: Path, files: Mapping[str, Path]) -> dict[str, dict[str, 
                 given[name] = spellings.get(given[name].casefold(), given[name].casefold())
         if "level" in given:
             given["level"] = "L" + given["level"].upper().removeprefix("L").removesuffix(".0")
-        try:
-            ClipFile.model_validate(given | {"id": "any"})
-        except ValidationError as error:
-            raise ValueError(_first_cause(error)) from error
+        _item(given | {"id": "any"})
         labels[meant[0]] = given
 
     _SHEET.read(sheet, parse)
     return labels
 
 
-def _first_cause(error: ValidationError) -> str:
-    first = error.errors()[0]
-    if first["loc"][0] == "language":
-        return "language: should be a code of two or three small letters, such as en"
-    return f"{first['loc'][0]}: {re.sub('^(Input|String|Value error,) ', '', first['msg'])}"
+def _item(given: Mapping[str, str | None]) -> ClipFile:
+    try:
+        return ClipFile.model_validate(given)
+    except ValidationError as error:
+        raise ValueError(about(*next(explain(error, ClipFile, given)))) from error
 
 
 def _key(name: str) -> str:

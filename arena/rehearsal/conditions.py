@@ -6,6 +6,7 @@ from pydantic import Field, ValidationError
 
 from arena.base.frozen import Frozen
 from arena.base.problems import InputError
+from arena.base.validation import about, explain
 from arena.catalog.yaml_file import suggestion
 
 
@@ -54,9 +55,8 @@ def parse_condition(text: str, voices: Collection[str]) -> Condition:
     try:
         condition = Condition.model_validate(settings | {"name": "".join(text.split())})
     except ValidationError as error:
-        first = error.errors()[0]
-        wanted = first["msg"].removeprefix("Input ").partition(", unable to")[0]
-        raise InputError.at("--condition", None, f"`{first['loc'][0]}` {wanted}") from error
+        cause = about(*next(explain(error, Condition, settings)))
+        raise InputError.at("--condition", None, cause) from error
     if condition.voice is not None and condition.voice not in voices:
         hint = suggestion(condition.voice, list(voices))
         raise InputError.at("--condition", None, f"unknown voice `{condition.voice}`; {hint}")

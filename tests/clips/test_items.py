@@ -41,7 +41,7 @@ def test_a_folder_of_topics_is_imported_once_with_its_labels(arena, study_folder
     rows += "情感\\你好.wav;2;Medical consultation;Chinese;你好：世界\n"
     sheet.write_text(rows + "再见;L9;;;\n", encoding="utf-16")
     status, _, error = arena(*command)
-    assert (status, "line 3: level" in error, load_study(study_folder).clips) == (2, True, ())
+    assert (status, "line 3: `level`" in error, load_study(study_folder).clips) == (2, True, ())
 
     sheet.write_text(rows, encoding="utf-16")
     assert len(arena(*command, "--json")[1]["imported"]) == 3

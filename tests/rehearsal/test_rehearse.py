@@ -234,7 +234,7 @@ def test_people_are_compared_on_the_scenarios_that_both_had():
         (["--agent", "suond"], "`sound`"),
         (["--scenario", "dental"], "unknown `dental`"),
         (["--condition", "noize"], "`noise`"),
-        (["--condition", "loss=5"], "`loss` should be less than or equal to 0.5"),
+        (["--condition", "loss=5"], "`loss`: should be at most 0.5"),
         (["--condition", "snr=nan"], "`snr`"),
         (["--condition", "voice=x"], "unknown voice"),
         (["--text", "--condition", "noise"], "has no audio"),
