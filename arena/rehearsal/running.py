@@ -40,7 +40,6 @@ async def rehearse(
 ) -> None:
     waiting, spent = list(trials), 0.0
     in_call: Counter[str] = Counter()
-    call_ended = asyncio.Condition()
 
     def has_capacity(trial: Trial) -> bool:
         return in_call[trial.agent.name] < (trial.agent.max_concurrent_calls or len(trials))
@@ -49,9 +48,7 @@ async def rehearse(
         nonlocal spent
         while waiting and (options.max_cost is None or spent < options.max_cost):
             if (trial := next(filter(has_capacity, waiting), None)) is None:
-                async with call_ended:
-                    await call_ended.wait()
-                continue
+                return  # Every agent that is left has all the workers that it can take.
             waiting.remove(trial)
             in_call[trial.agent.name] += 1
             result = await _with_repeat(make, trial)
@@ -61,8 +58,6 @@ async def rehearse(
             spent += result.cost or 0
             on_result(result)
             in_call[trial.agent.name] -= 1
-            async with call_ended:
-                call_ended.notify_all()
 
     async with _calls(study, trials, options, journal) as make:
         workers = [asyncio.create_task(work(make)) for _ in range(options.concurrency)]
