@@ -35,10 +35,10 @@ class ScriptedCaller(ABC):
     def statistics(self) -> dict[str, int]:
         return {}
 
-    def _hear_greeting(self) -> Iterator[bytes]:
+    def _hear_greeting(self, least_seconds: float = 0) -> Iterator[bytes]:
         while not self.agent_sound:  # The loop also listens while it waits for the agent.
             yield SILENCE
-        yield from self._until(lambda: any(self.agent_sound))
+        yield from self._until(lambda: sum(self.agent_sound) * FRAME_SECONDS > least_seconds)
         yield from self._until(lambda: self._quiet_for(END_OF_GREETING_SECONDS))
 
     @abstractmethod

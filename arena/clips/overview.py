@@ -13,9 +13,8 @@ from arena.clips.audio import can_be_synthesised
 def overview(db: Session, study: StudyConfig) -> list[dict[str, Any]]:
     answers, agents = clip_battles.answers(db), {agent.hash for agent in study.enabled_agents}
     rows = []
-    for item in sorted(
-        study.clips, key=lambda item: (item.level or "", item.domain or "", item.id)
-    ):
+    items = sorted(study.clips, key=lambda item: (item.level or "", item.domain or "", item.id))
+    for item in items:
         count = len(answers.get(item.scenario.hash, {}).keys() & agents) if item.audio else 0
         in_rotation = count > 1 and item.language in study.settings.clips.languages
         shown = item.model_dump(include={"id", "level", "domain", "task", "language", "text"})

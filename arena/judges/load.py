@@ -13,9 +13,17 @@ from arena.models.keys import Keys
 
 
 def load_judge(name_or_file: str, environment: Mapping[str, str]) -> tuple[JudgeSettings, Judge]:
-    settings = read_settings(name_or_file)
+    settings, keys = read_settings(name_or_file), Keys(environment)
+    if settings.use == "acoustic":
+        return settings, AcousticJudge()
     try:
-        return settings, _build(settings, Keys(environment))
+        if settings.use == "gemini":
+            from arena.judges.providers.gemini import GeminiJudge
+
+            return settings, GeminiJudge(settings, keys)
+        from arena.judges.providers.openai_compatible import OpenAIJudge
+
+        return settings, OpenAIJudge(settings, keys)
     except AgentError as error:
         raise InputError.at(name_or_file, None, str(error)) from error
 
@@ -26,15 +34,3 @@ def hash_of(settings: JudgeSettings) -> str:
         return content_hash([settings.use, METHOD_VERSION])
     deciding = {"use", "model", "base_url", "max_output_tokens", "options"}
     return content_hash([settings.model_dump(include=deciding), INSTRUCTIONS])
-
-
-def _build(settings: JudgeSettings, keys: Keys) -> Judge:
-    if settings.use == "acoustic":
-        return AcousticJudge()
-    if settings.use == "gemini":
-        from arena.judges.providers.gemini import GeminiJudge
-
-        return GeminiJudge(settings, keys)
-    from arena.judges.providers.openai_compatible import OpenAIJudge
-
-    return OpenAIJudge(settings, keys)

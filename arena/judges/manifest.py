@@ -1,11 +1,13 @@
 """A table of labelled audio pairs, as work for a judge, and the table of its verdicts."""
 
 import functools
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import get_args
 
+from arena.acoustics.mono_file import read_mono
 from arena.base.files import writing_into
 from arena.base.frozen import content_hash
 from arena.base.spreadsheet import csv_text
@@ -19,16 +21,30 @@ from arena.judges.auditing.verdicts import (
     label_reader,
     one_of,
 )
-from arena.judges.clip_file import AudioFile, inspect
-from arena.judges.protocol import Answer, Clip, Criterion, Target
+from arena.judges.protocol import MAX_CLIP_SECONDS, RATE, Answer, Clip, Criterion, Samples, Target
+from arena.judges.runner import Skip
 from arena.tabular.named import NamedTable
 
+_MAX_BYTES = 500_000_000
 _TABLE = NamedTable(
     "pair",
     ("pair", "audio_a", "audio_b"),
     ("truth", "criterion", "target", "word", "text_a", "text_b", *LABEL_COLUMNS),
     MAX_PAIRS,
 )
+
+
+@dataclass(frozen=True)
+class AudioFile:
+    path: Path
+    digest: str
+    seconds: float
+
+    def samples(self) -> Samples:
+        try:
+            return read_mono(self.path, RATE, MAX_CLIP_SECONDS)
+        except ValueError as error:
+            raise Skip(f"{self.path} has changed or gone since the run began") from error
 
 
 @dataclass(frozen=True)
@@ -100,6 +116,24 @@ def read_manifest(path: Path, criterion: str = "") -> list[Pair]:
         )
 
     return _TABLE.read(path, parse)
+
+
+def inspect(path: Path) -> AudioFile:
+    """Decodes the whole file, and raises ValueError if it cannot be judged."""
+    try:
+        if not path.is_file():
+            raise ValueError(f"there is no file {path}; paths start at the manifest's folder")
+        if path.stat().st_size > _MAX_BYTES:
+            raise ValueError(f"{path} is larger than the limit of {_MAX_BYTES:,} bytes")
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}") from error
+    try:
+        samples = read_mono(path, RATE, MAX_CLIP_SECONDS)
+        return AudioFile(path, digest, round(len(samples) / RATE, 3))
+    except ValueError as error:
+        raise ValueError(f"{path} {error}") from error
 
 
 def write_verdicts(jobs: Sequence[PairJob], folder: Path) -> None:

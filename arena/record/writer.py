@@ -77,10 +77,8 @@ class Recorder:
 
 
 def _interleave(frames: list[tuple[bytes, bytes]]) -> bytes:
-    caller, agent = (np.frombuffer(b"".join(side), "<i2") for side in zip(*frames, strict=True))
-    both = np.empty(2 * len(caller), "<i2")
-    both[0::2], both[1::2] = caller, agent
-    return both.tobytes()
+    sides = [np.frombuffer(b"".join(side), "<i2") for side in zip(*frames, strict=True)]
+    return np.column_stack(sides).tobytes()
 
 
 def _sync_folders(*folders: Path) -> None:

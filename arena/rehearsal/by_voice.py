@@ -65,11 +65,8 @@ class VoiceCalls:
         channel = await asyncio.to_thread(Channel, trial.condition, trial.seed)
         async with contextlib.aclosing(Phone(channel.carry)) as phone:
             result.call = await self._dial(phone, trial)
-            voice, transcriber, cpu = (
-                self._caller.speaker(trial),
-                self._caller.transcriber,
-                CpuWait(),
-            )
+            voice, transcriber = self._caller.speaker(trial), self._caller.transcriber
+            cpu = CpuWait()
             line = SpokenLine(
                 phone, voice, transcriber, trial.condition, trial.seed, self._patience
             )

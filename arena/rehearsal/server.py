@@ -79,13 +79,13 @@ async def _serving(study: Path, token: str, log: Path) -> AsyncIterator[str]:
         )
     try:
         for _ in range(10 * _START_SECONDS):
-            if found := re.search(r"Take part: (\S+)/", log.read_text(errors="replace")):
-                break
-            if process.returncode is not None:
+            logged = log.read_text(errors="replace")
+            found = re.search(r"Take part: (\S+)/", logged)
+            if found or process.returncode is not None:
                 break
             await asyncio.sleep(0.1)
         if not found:
-            cause = log.read_text(errors="replace").strip()[-2000:]
+            cause = logged.strip()[-2000:]
             advice = "To call a server that is running, give --server."
             raise InputError.at(study, None, f"its server did not start. {advice}\n{cause}")
         yield found[1]

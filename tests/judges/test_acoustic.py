@@ -5,7 +5,7 @@ import pytest
 import soundfile
 import soxr
 
-from arena.judges.clip_file import inspect
+from arena.judges.manifest import inspect
 from arena.judges.probes.design import DIMENSIONS, design
 from arena.judges.protocol import RATE, Clip, Criterion
 from arena.judges.providers.acoustic import AcousticJudge

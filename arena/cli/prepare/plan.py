@@ -7,12 +7,9 @@ import typer
 
 from arena.cli import output
 from arena.cli.options import AsJson
-from arena.cli.output import print_json
 
 if TYPE_CHECKING:
-    from rich.table import Table
-
-    from arena.rating.planning import Budget, Design, Plan
+    from arena.rating.planning import Budget, Design
 
 
 def _number(text: str, low: float, high: float) -> Any:
@@ -77,17 +74,8 @@ def plan(
     )
     result = plan_study(design)
     if as_json:
-        print_json({"design": asdict(design), **asdict(result)})
+        output.print_json({"design": asdict(design), **asdict(result)})
         return
-    console = output.console()
-    console.print(_table(result))
-    console.print()
-    if result.success is None:
-        console.print("With no agentic scenarios there is no Task Success Rate.")
-    console.print(_assumptions(design))
-
-
-def _table(result: "Plan") -> "Table":
     budgets = {"For Elo": result.elo}
     if result.success:
         budgets |= {"For task success": result.success, "For both": result.both}
@@ -95,7 +83,12 @@ def _table(result: "Plan") -> "Table":
     columns = [_cells(budget) for budget in budgets.values()]
     for label in columns[0]:
         table.add_row(label, *(column[label] for column in columns))
-    return table
+    console = output.console()
+    console.print(table)
+    console.print()
+    if result.success is None:
+        console.print("With no agentic scenarios there is no Task Success Rate.")
+    console.print(_assumptions(design))
 
 
 def _cells(budget: "Budget") -> dict[str, str]:

@@ -16,10 +16,9 @@ import typer
 
 from arena.base.problems import InputError
 from arena.cli.options import AsJson, StudyFolder
-from arena.cli.output import print_json
+from arena.cli.output import print_json, say
 
 if TYPE_CHECKING:
-    from arena.catalog.settings.prices import Prices
     from arena.catalog.study import StudyConfig
     from arena.rehearsal.journal import Journal
     from arena.rehearsal.plan import Trial
@@ -73,7 +72,7 @@ def rehearse(
     """Send simulated callers to a study's agents. Their calls never count in its results."""
     from arena.catalog.study import load_study
     from arena.grading.proof import prove
-    from arena.rehearsal import journal, plan, running
+    from arena.rehearsal import costs, journal, plan, running
     from arena.rehearsal.conditions import parse_conditions
     from arena.rehearsal.settings import read_caller
 
@@ -88,8 +87,12 @@ def rehearse(
     kept = {trial.key: result for trial in planned if (result := book.read(trial))}
     results = {} if starts_anew else kept
     missing = [t for t in planned if t.key not in results or not results[t.key].is_final]
-    _announce(len(planned), missing, list(kept.values()), settings.prices, dry_run and as_json)
+    estimate = costs.estimate(missing, list(kept.values()), settings.prices)
+    price = "Nothing has a price." if estimate is None else f"Estimated cost: {estimate:.2f}."
+    _tell(f"{len(missing)} of {len(planned)} simulated calls to make. {price}")
     if dry_run:
+        if as_json:
+            print_json({"planned": len(planned), "to_make": len(missing), "estimate": estimate})
         return
     options = running.Options(settings, concurrency, server, patience, max_cost)
     with contextlib.suppress(OSError):  # As the server would make it: closed to other users.
@@ -116,18 +119,6 @@ def _check_options(
         check_address(server)
     if junit and not junit.parent.is_dir():
         raise InputError.at(junit, None, "cannot be written: its folder does not exist")
-
-
-def _announce(
-    planned: int, missing: list["Trial"], made: list["Result"], prices: "Prices", as_json: bool
-) -> None:
-    from arena.rehearsal import costs
-
-    estimate = costs.estimate(missing, made, prices)
-    price = "Nothing has a price." if estimate is None else f"Estimated cost: {estimate:.2f}."
-    _tell(f"{len(missing)} of {planned} simulated calls to make. {price}")
-    if as_json:
-        print_json({"planned": planned, "to_make": len(missing), "estimate": estimate})
 
 
 def _scenarios(study: "StudyConfig", names: list[str] | None) -> Sequence[Any]:
@@ -202,9 +193,9 @@ def _report(
     as_json: bool,
 ) -> bool:
     from arena.rehearsal import journal
-    from arena.rehearsal.reporting import display, junit, people, summary
+    from arena.rehearsal.reporting import display, junit, summary
 
-    found = summary.summarise(results, len(planned), people.human_tasks(study, planned))
+    found = summary.summarise(results, len(planned), summary.human_tasks(study, planned))
     shortfalls = summary.shortfalls(found, threshold)
     calls = [
         result.model_dump(mode="json", exclude={"timeline", "turns", "version"})
@@ -216,10 +207,6 @@ def _report(
     journal.write_whole(book.results_file, json.dumps(document, indent=2))
     if junit_file:
         journal.write_whole(junit_file, junit.junit(results))
-    if as_json:
-        print_json(document)
-    else:
-        print(
-            display.describe(found), *shortfalls, f"Transcripts: {book.folder / 'calls'}", sep="\n"
-        )
+    lines = [display.describe(found), *shortfalls, f"Transcripts: {book.folder / 'calls'}"]
+    say(as_json, document, "\n".join(lines))
     return not shortfalls

@@ -74,10 +74,14 @@ class JudgedPair:
         )
         outcomes: dict[Side, Outcome] = {}
         for verdict, first, second in orders:
-            if verdict is not None:
-                if (outcome := _outcome(verdict, first, second)) is None:
-                    return {}
-                outcomes[first] = outcome
+            if verdict in ("abstain", "unanswered"):
+                return {}
+            if verdict == "first":
+                outcomes[first] = first
+            elif verdict == "second":
+                outcomes[first] = second
+            elif verdict:
+                outcomes[first] = verdict
         return outcomes
 
     @property
@@ -90,17 +94,6 @@ class JudgedPair:
 def score_of(outcome: Outcome) -> float:
     """A's share of the point. Both kinds of tie are one outcome here."""
     return _SCORES.get(outcome, 0.5)
-
-
-def _outcome(verdict: Opinion, first: Side, second: Side) -> Outcome | None:
-    match verdict:
-        case "first":
-            return first
-        case "second":
-            return second
-        case "abstain" | "unanswered":
-            return None
-    return verdict
 
 
 def read_verdicts(path: Path, needs_agents: bool = False) -> list[JudgedPair]:

@@ -29,11 +29,9 @@ TIED_DECIBELS = 0.5
 _SAME: Transcript = "same"
 _CROSS: Transcript = "cross"
 # Whether each clip meets the criterion, and their words: the same, others, or one side's claim.
-_ROUND = (
-    *((True, False, _SAME), (True, False, _SAME), (True, True, _SAME), (False, False, _SAME)),
-    *((True, False, _CROSS), (True, False, _CROSS), (True, True, _CROSS), (False, False, _CROSS)),
-    *((True, False, "model_a"), (True, False, "model_b")),
-)
+_MEETS = ((True, False), (True, False), (True, True), (False, False))
+_ROUND: list[tuple[bool, bool, str]] = [(a, b, w) for w in (_SAME, _CROSS) for a, b in _MEETS]
+_ROUND += [(True, False, "model_a"), (True, False, "model_b")]
 ROUND = len(_ROUND)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import soundfile
 
-from arena.call.frames import FRAME_SECONDS, SILENCE, has_sound
-from arena.call.scripted import END_OF_GREETING_SECONDS, ScriptedCaller, frames_of
+from arena.call.frames import FRAME_SECONDS, has_sound
+from arena.call.scripted import ScriptedCaller, frames_of
 
 CHECK_FOLDER = Path(__file__).parent / "check"
 
@@ -55,11 +55,8 @@ class Listener(ScriptedCaller):
         self.pcm += frame
 
     def _converse(self) -> Iterator[bytes]:
-        while not self.agent_sound:
-            yield SILENCE
         # A slow voice leaves long pauses between sentences, which are not the end.
-        yield from self._until(lambda: sum(self.agent_sound) * FRAME_SECONDS > _PASSAGE_SECONDS)
-        yield from self._until(lambda: self._quiet_for(END_OF_GREETING_SECONDS))
+        return self._hear_greeting(_PASSAGE_SECONDS)
 
 
 def _clip(name: str) -> Iterator[bytes]:

@@ -35,10 +35,9 @@ class ModelPolicy:
     async def reply(self, heard: str) -> Reply:
         self._messages.append({"role": "user", "content": heard or "(The agent says nothing.)"})
         request = {"messages": self._messages, "max_tokens": 100, "seed": self._seed}
+        request["stream_options"] = {"include_usage": True}
         text = ""
-        async for chunk in self._model.stream(
-            request | {"stream_options": {"include_usage": True}}
-        ):
+        async for chunk in self._model.stream(request):
             if usage := chunk.get("usage"):
                 self.usage["text_input_tokens"] += usage["prompt_tokens"]
                 self.usage["text_output_tokens"] += usage["completion_tokens"]

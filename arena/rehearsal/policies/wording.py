@@ -98,9 +98,8 @@ class Wording:
         if fact.kind == "code":
             code = normalise("code", fact.value, self._locale)
             letters = (f"{c} as in {code_word(c)}" if c.isalpha() else c for c in code)
-            return (
-                f"{self.statement(fact).removesuffix(f'{self.value(fact)}.')}{', '.join(letters)}."
-            )
+            opening = self.statement(fact).removesuffix(f"{self.value(fact)}.")
+            return f"{opening}{', '.join(letters)}."
         if fact.kind == "phone" and self._aloud:  # Slowly, as said in one breath it was misheard.
             groups = (", ".join(group.split()) for group in self.value(fact).split(", "))
             return f"The number is {'; '.join(groups)}."
@@ -108,7 +107,7 @@ class Wording:
             return self.statement(fact)
         words = re.findall(r"[^\W\d_]{2,}", fact.value.partition("@")[0])
         words = words[:-1] or words if fact.kind == "address" else words
-        spelt = ", then ".join(("-" if not self._aloud else ", ").join(w.upper()) for w in words)
+        spelt = ", then ".join((", " if self._aloud else "-").join(w.upper()) for w in words)
         return f"{self.statement(fact)} That's {spelt}."
 
 

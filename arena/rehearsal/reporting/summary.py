@@ -1,4 +1,4 @@
-"""A rehearsal's results."""
+"""A rehearsal's results, beside those of the study's participants."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from arena import rating
 from arena.acoustics.summary import Figure, figures
 from arena.call.endings import DROPPED_BY_AGENT
+from arena.catalog.study import StudyConfig
 from arena.rating.reliability import pass_hat_k
+from arena.rehearsal.plan import Trial
 from arena.rehearsal.result import Result
 from arena.rehearsal.starvation import BUSY_SHARE
+from arena.results.queries import call_rows
+from arena.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -56,14 +60,13 @@ class Summary:
 
 def summarise(results: Sequence[Result], planned: int, people: Sequence[rating.Task]) -> Summary:
     by_agent = _grouped(results, lambda result: result.agent)
+    counted = (result for result in results if result.success is not None)
     table = {
         scenario: {
             agent: (sum(bool(result.success) for result in calls), len(calls))
-            for agent, calls in _grouped(counted, lambda result: result.agent).items()
+            for agent, calls in _grouped(in_it, lambda result: result.agent).items()
         }
-        for scenario, counted in _grouped(
-            (result for result in results if result.success is not None), lambda r: r.scenario
-        ).items()
+        for scenario, in_it in _grouped(counted, lambda result: result.scenario).items()
     }
     tried_by_all = {name: row.values() for name, row in table.items() if len(row) == len(by_agent)}
     costs = [result.cost for result in results if result.cost is not None]
@@ -110,6 +113,23 @@ def shortfalls(summary: Summary, threshold: float | None) -> list[str]:
     if summary.made < summary.planned:
         found.append(f"Only {summary.made} of {summary.planned} calls were made.")
     return found
+
+
+def human_tasks(study: StudyConfig, trials: Sequence[Trial]) -> list[rating.Task]:
+    """Only calls that count, with the version of each agent that is being rehearsed."""
+    database = Database(study.folder)
+    if not database.exists:
+        return []
+    database.migrate()
+    names = {trial.agent.hash: trial.agent.name for trial in trials}
+    with database.read() as db:
+        calls = call_rows(db)
+    database.engine.dispose()
+    return [
+        rating.Task(names[c.agent_hash], str(c.participant), c.scenario, c.verdict == "success")
+        for c in calls
+        if c.counted and c.agent_hash in names and c.verdict in ("success", "failure")
+    ]
 
 
 def _grouped(results: Iterable[Result], key: Callable[[Result], str]) -> dict[str, list[Result]]:
