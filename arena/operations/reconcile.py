@@ -3,14 +3,14 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlmodel import Session, func, select
 
 from arena.base.problems import InputError
 from arena.catalog.study import StudyConfig
 from arena.operations.batch_files import BatchFile, read_batch_file
-from arena.people import participants, privacy
+from arena.people import participants, pay, privacy
 from arena.people.ledger import ledger, lost_batches
 from arena.people.ledger.entries import (
     Erased,
@@ -68,7 +68,19 @@ def gather(database: Database, paths: Sequence[Path], erased: Sequence[str]) -> 
         return Evidence(ledger.read(database, db, places), files, erased)
 
 
-def reconcile(db: Session, author: str, evidence: Evidence, study: StudyConfig) -> Replayed:
+def require_known_payees(db: Session, files: Sequence[BatchFile]) -> None:
+    """Refuses a file that pays nobody known. If it is the wrong one, people would be paid twice."""
+    people = lost_batches.payees(db)
+    for file in files:
+        if not any(line.payee in people for line in file.lines):
+            cause = (
+                "has no id that matches a participant of this study. Check the file and its ids. "
+                "If all its people joined after the backup, run this without --yes and confirm"
+            )
+            raise InputError.at(file.path, None, cause)
+
+
+def reconcile(db: Session, author: str, evidence: Evidence, study: StudyConfig) -> dict[str, Any]:
     """Applies the evidence, which the operator says is complete, and allows batches again."""
     applied = replay(db, author, evidence.reading.new_entries)
     currency = study.settings.pay.currency
@@ -82,7 +94,9 @@ def reconcile(db: Session, author: str, evidence: Evidence, study: StudyConfig) 
     remember(db, Reconciled(settles=[entry.name for entry in settled]))
     detail = f"batches put back: {len(batches):,}; erasures: {len(erased):,}"
     audit.note(db, author, "reconciled the pay", detail=detail)
-    return Replayed(sorted(batches), erased)
+    now = pay.summary(db)
+    put_back = [batch for batch in now["batches"] if batch["id"] in batches]
+    return {"batches": put_back, "erased": erased, "owed": now["owed"]}
 
 
 def _put_back_files(db: Session, author: str, files: list[BatchFile], currency: str) -> list[int]:

@@ -465,3 +465,18 @@ def test_an_earned_code_outlasts_erasure(paid, arena, route):
         study.restart()
     assert {person["stage"] for person in people} == {"withdrawn"}
     assert [person["completion"]["code"] for person in people] == ["DONE1", "OUT2", "NO3"]
+
+
+@pytest.mark.slow
+def test_a_file_that_pays_nobody_known_is_taken_only_after_asking(study, arena, monkeypatch):
+    restore(arena, "new")
+    Path("right.csv").write_text(f"{1:024x},0.70\n")
+    Path("other.csv").write_text(f"{8:024x},0.70\n{9:024x},0.70\n")
+    status, _, error = arena("reconcile", "new", "right.csv", "other.csv", "--yes")
+    assert (status, "other.csv: has no id that matches" in error) == (2, True)
+    assert standing(arena, "new") == (["1.40"], {})
+    assert "arena reconcile" in new_batch(arena, "new", "1.csv")
+    # Its people may all have joined after the backup, which only the operator knows.
+    monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
+    assert arena("reconcile", "new", "other.csv")[0] == 0
+    assert arena("pay", "new", "--json")[1]["batches"][0]["lost_people"] == 2

@@ -1,18 +1,13 @@
 """`arena reconcile`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from arena.cli.database import author, database_of
 from arena.cli.options import AsJson, StudyFolder, Yes
 from arena.cli.output import listing, plural, say
-
-if TYPE_CHECKING:
-    from sqlmodel import Session
-
-    from arena.people.ledger_replay import Replayed
 
 
 def reconcile(
@@ -43,7 +38,7 @@ def reconcile(
         if not yes:
             # A trial run, so that nothing is locked while the operator thinks.
             with database.write() as db:
-                trial = _outcome(db, reconciling.reconcile(db, author(), evidence, study))
+                trial = reconciling.reconcile(db, author(), evidence, study)
                 db.rollback()
             typer.echo(_described(trial), err=True)
             question = (
@@ -51,19 +46,13 @@ def reconcile(
             )
             typer.confirm(question, abort=True, err=True)
         with database.write() as db:
-            outcome = _outcome(db, reconciling.reconcile(db, author(), evidence, study))
+            if yes:
+                reconciling.require_known_payees(db, evidence.files)
+            outcome = reconciling.reconcile(db, author(), evidence, study)
         ledger.save(database)
         privacy.remove_erased_records(database)
     done = "Reconciled. Batches can be made again."
     say(as_json, outcome, f"{_described(outcome)}\n\n{done}" if yes else done)
-
-
-def _outcome(db: "Session", applied: "Replayed") -> dict[str, Any]:
-    from arena.people import pay
-
-    now = pay.summary(db)
-    batches = [batch for batch in now["batches"] if batch["id"] in applied.batches]
-    return {"batches": batches, "erased": applied.erased, "owed": now["owed"]}
 
 
 def _described(outcome: dict[str, Any]) -> str:
