@@ -50,7 +50,7 @@ def explain(error: ValidationError, model: type[BaseModel], data: Any) -> Faults
     for place, errors in by_place.items():
         # Pydantic leaves out a list's wrong entries, and then finds the list too short.
         if errors[0]["type"] != "too_short" or place not in holders:
-            yield place, _cause(errors, model)
+            yield place, cause(errors, model)
 
 
 def about(place: Sequence[str | int], message: str) -> str:
@@ -77,7 +77,7 @@ def _place(error: ErrorDetails, data: Any) -> Place:
     return tuple(place)
 
 
-def _cause(errors: list[ErrorDetails], model: type[BaseModel]) -> str:
+def cause(errors: list[ErrorDetails], model: type[BaseModel] | None = None) -> str:
     """A setting that may have several types has one error for each."""
     first = errors[0]
     if first["type"] in ("missing", "union_tag_not_found"):
@@ -86,7 +86,7 @@ def _cause(errors: list[ErrorDetails], model: type[BaseModel]) -> str:
         return str(first["ctx"]["error"])
     if first["type"] == "extra_forbidden":
         key = str(first["loc"][-1])
-        close = difflib.get_close_matches(key, _all_keys(model), n=1)
+        close = difflib.get_close_matches(key, _all_keys(model) if model else [], n=1)
         if close == [key]:
             return "unknown key at this place; check its indentation, or remove it"
         return f"unknown key; did you mean `{close[0]}`?" if close else "unknown key; remove it"

@@ -9,11 +9,11 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
-from arena.base import logs
+from arena.base import logs, validation
 from arena.base.problems import InputError, Outage
 from arena.base.refusals import Busy, NotAllowed, NotFound, OutOfTurn, Refusal
 from arena.base.shipped import SHIPPED
-from arena.server import invalid_requests, leaderboard, monitoring, pages
+from arena.server import leaderboard, monitoring, pages
 from arena.server.access import AnyStaff, NotSignedIn
 from arena.server.console import (
     accounts,
@@ -38,6 +38,12 @@ from arena.server.timings import Timed
 
 _STATUS = {NotAllowed: 403, NotFound: 404, OutOfTurn: 409, Busy: 503}
 _OUTAGE = "The server cannot reach its data just now. Please try again in a moment."
+_BODY_FAULTS = {
+    "missing": "is missing; add it",
+    "json_invalid": "is not valid JSON; check its quotes, commas and brackets",
+    "bytes_type": "should be the file itself, sent without the Content-Type of JSON",
+}
+_NOT_AN_OBJECT = "should be a JSON object, sent with `Content-Type: application/json`"
 _CONSOLE = (study, calls, clips, reviews, participants, pay, downloads, accounts)
 ROUTERS = (
     *(pages.router, leaderboard.router, entry_routes.router, screening_routes.router),
@@ -84,7 +90,7 @@ def create_app(context: Context) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def on_bad_request(request: Request, error: RequestValidationError) -> Response:
-        return _error(request, 422, invalid_requests.explain(error.errors()))
+        return _error(request, 422, _explain(error))
 
     @app.exception_handler(NotSignedIn)
     def on_not_signed_in(request: Request, error: Exception) -> Response:
@@ -93,6 +99,20 @@ def create_app(context: Context) -> FastAPI:
         return pages.render(request, "console/sign_in.html", 401)
 
     return app
+
+
+def _explain(invalid: RequestValidationError) -> str:
+    """One sentence for each wrong field."""
+    sentences: dict[validation.Place, str] = {}
+    for error in invalid.errors():
+        # The location starts with the part of the request, such as `body` or `query`.
+        steps = error["loc"][1:]
+        if steps and isinstance(steps[0], str):
+            place = (steps[0], steps[-1]) if isinstance(steps[-1], int) else (steps[0],)
+            sentences.setdefault(place, f"{validation.about(place, validation.cause([error]))}.")
+        else:
+            sentences[()] = f"The request's body {_BODY_FAULTS.get(error['type'], _NOT_AN_OBJECT)}."
+    return " ".join(sentences.values())
 
 
 def _wants_json(request: Request) -> bool:

@@ -1,15 +1,20 @@
 """An invalid request is answered with the field and the fix."""
 
+NOT_TEXT = "should be text; put it in quotes if it is meant as written."
 WRONG_BODIES = [
-    ("invitations", {}, "`count` is missing; add it."),
-    ("invitations", {"count": 0}, "`count` is too small; give 1 or more."),
-    ("invitations", {"count": 10**5}, "`count` is too large; give 10000 or less."),
-    ("invitations", {"count": "many"}, "`count` must be a whole number."),
+    ("invitations", {}, "`count`: is missing; add it."),
+    ("invitations", {"count": 0}, "`count`: should be at least 1."),
+    ("invitations", {"count": 10**5}, "`count`: should be at most 10000."),
+    ("invitations", {"count": "many"}, "`count`: should be a whole number, such as 12."),
     ("invitations", None, "The request's body is missing; add it."),
-    ("pay/batches", {"format": "pdf"}, "`format` must be 'prolific' or 'csv'."),
-    ("accounts/remove", {"name": 1}, "`name` must be text."),
-    ("accounts/remove", {"name": "x" * 201}, "`name` is too long; use at most 200 characters."),
-    ("reviews/x", {"decision": "deviation", "reason": " "}, "`reason` is empty; fill it in."),
+    ("pay/batches", {"format": "pdf"}, "`format`: should be `prolific` or `csv`."),
+    ("accounts/remove", {"name": 1}, f"`name`: {NOT_TEXT}"),
+    ("accounts/remove", {"name": "x" * 201}, "`name`: should be text of at most 200 characters."),
+    (
+        "reviews/x",
+        {"decision": "deviation", "reason": " "},
+        "`reason`: should be text of 1 or more characters.",
+    ),
 ]
 
 
@@ -22,10 +27,12 @@ def test_each_fault_is_named_in_plain_words(paid):
     for kind, fix in (("application/json", "is not valid JSON"), ("text/plain", "a JSON object")):
         response = operator.post("/api/invitations", content="{", headers={"Content-Type": kind})
         assert fix in response.json()["detail"]
-    assert "`page` must be a whole number." in operator.get("/operator/calls?page=last").text
-    assert "`since` must be a date" in operator.get("/leaderboard?since=soon").text
+    page = operator.get("/operator/calls?page=last").text
+    assert "`page`: should be a whole number, such as 12." in page
+    page = operator.get("/leaderboard?since=soon").text
+    assert "`since`: should be a day of the calendar, written as YYYY-MM-DD." in page
     response = person.post("screening/x/answers", answers=["Yes", 2])
-    assert response.json()["detail"] == "Item 2 of `answers` must be text."
+    assert response.json()["detail"] == f"`answers`, entry 2: {NOT_TEXT}"
 
 
 def test_an_import_names_its_column_and_each_skipped_row(paid):
