@@ -13,6 +13,7 @@ from typing import Any
 
 from sqlmodel import select
 
+from arena.base.files import writing_to
 from arena.base.problems import InputError
 from arena.catalog.settings.deployment import Deployment
 from arena.operations import moving, reconcile
@@ -43,23 +44,20 @@ def restore(
         raise InputError.at(backup, None, f"cannot be read: {error.strerror}") from error
     except (*_DAMAGE, ValueError) as error:
         raise InputError.at(backup, None, "is not a backup, or is cut short") from error
-    try:
-        with archive:
+    with archive, writing_to(folder):
+        with _noticing_damage(backup):
+            manifest = _manifest(archive, backup)
+        database = _prepare(folder, sum(entry.file_size for entry in archive.infolist()))
+        with database.alone(), tempfile.TemporaryDirectory(dir=database.folder) as scratch:
             with _noticing_damage(backup):
-                manifest = _manifest(archive, backup)
-            database = _prepare(folder, sum(entry.file_size for entry in archive.infolist()))
-            with database.alone(), tempfile.TemporaryDirectory(dir=database.folder) as scratch:
-                with _noticing_damage(backup):
-                    archive.extractall(scratch)
-                unpacked = Database(Path(scratch), Deployment.model_validate({}))
-                later = _stored_calls(database.records) - _calls_in(unpacked, backup)
-                if later and database.records.is_shared:
-                    confirm(len(later))
-                _put_files_in_place(Path(scratch), folder)
-                changes = _bring_up_to_date(unpacked, database, author, manifest["made_at"], later)
-                _put_data_in_place(Path(scratch), folder)
-    except OSError as error:
-        raise InputError.at(folder, None, f"cannot be written: {error.strerror}") from error
+                archive.extractall(scratch)
+            unpacked = Database(Path(scratch), Deployment.model_validate({}))
+            later = _stored_calls(database.records) - _calls_in(unpacked, backup)
+            if later and database.records.is_shared:
+                confirm(len(later))
+            _put_files_in_place(Path(scratch), folder)
+            changes = _bring_up_to_date(unpacked, database, author, manifest["made_at"], later)
+            _put_data_in_place(Path(scratch), folder)
     if old_file := moving.move(database).old_file:
         old_file.unlink()
     # The files are gone already. These two note that in the rows.

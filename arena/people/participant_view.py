@@ -106,7 +106,7 @@ def _battle(db: Session, study: StudyConfig, battle: Battle) -> dict[str, Any]:
         | {"heard": len(clip_battles.heard(db, battle))},
         "question": _question(battle, scenario) if step.name == "question" else None,
         "answers": {side: last and last[0].believed_completed for side, last in attempts.items()},
-        "reveal": _reveal(db, battle, scenario) if vote else None,
+        "reveal": _reveal(db, battle, scenario, vote) if vote else None,
     }
 
 
@@ -119,8 +119,8 @@ def _question(battle: Battle, scenario: Scenario) -> dict[str, Any] | None:
     return {"text": question.text, "choices": [*choices, steps.NOT_TOLD]}
 
 
-def _reveal(db: Session, battle: Battle, scenario: Scenario) -> dict[str, Any]:
-    reveal: dict[str, Any] = {"choice": db.get_one(Vote, battle.id).choice}
+def _reveal(db: Session, battle: Battle, scenario: Scenario, vote: Vote) -> dict[str, Any]:
+    reveal: dict[str, Any] = {"choice": vote.choice}
     no_verdict = {"verdict": "pending" if scenario.kind == "agentic" else None, "failures": ()}
     for side in steps.SIDES:
         last = steps.last_attempt(db, battle, side)

@@ -3,16 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from arena.catalog.scenarios.card_view import card_view
 from arena.grading.deviation_flags import Line
+from arena.grading.leaks import LeakScan
 from arena.record.reader import Record
 from arena.record.timeline import timeline
-from arena.review.leak_scan import leak_scan
 from arena.store.annotations import latest
 from arena.store.snapshots import scenario_of
-from arena.store.tables import Call
+from arena.store.tables import Call, Snapshot
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,16 @@ class Case:
     ending: str
     flags: list[str]
     proposal: dict[str, Any] | None
+
+
+def leak_scan(db: Session, call: Call) -> LeakScan:
+    """The scan for the names that would give the call's agent away."""
+    agents = db.exec(select(Snapshot).where(Snapshot.kind == "agent"))
+    return LeakScan(
+        [agent.content for agent in agents],
+        db.get_one(Snapshot, call.agent).content,
+        scenario_of(db, call.scenario).variants[call.variant],
+    )
 
 
 def case_of(db: Session, call: Call, record: Record) -> Case:

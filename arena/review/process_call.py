@@ -15,7 +15,7 @@ from arena.grading.verdict import GRADER_VERSION, Verdict, grade
 from arena.record.link_quality import link_quality
 from arena.record.reader import Record, UnreadableRecord, compress, read_record
 from arena.record.timeline import timeline
-from arena.review.leak_scan import leak_scan
+from arena.review.case import leak_scan
 from arena.store.database import Database
 from arena.store.outcomes import annotate
 from arena.store.snapshots import scenario_of

@@ -1,14 +1,13 @@
 """What every route needs: the study and its database."""
 
 import functools
-import os
-import secrets
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
 from arena.catalog.study import StudyConfig
+from arena.people.tokens import new_token
 from arena.runtime.config import WorkerConfig
 from arena.server.results_cache import ResultsCache
 from arena.server.throttle import Throttle
@@ -26,7 +25,7 @@ class Context:
     live: ReloadingStudy
     results: ResultsCache
     throttle: Throttle
-    timings: Timings = field(default_factory=Timings)
+    timings: Timings = field(default_factory=dict)
 
     @property
     def study(self) -> StudyConfig:
@@ -60,8 +59,8 @@ def operator_token(database: Database) -> str:
         return token
     path = database.folder / "operator-token"
     if not path.exists() or not path.read_text().strip():
-        with open(path, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(secrets.token_urlsafe(24))
+        path.touch(0o600)
+        path.write_text(new_token())
     return path.read_text().strip()
 
 

@@ -7,20 +7,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 BUCKET_SECONDS = (0.01, 0.025, 0.05, 0.1, 0.2, 0.5, 1, 2.5, 10)
 
-
-class Timings:
-    """By status and route: how many fell in each bucket, how many beyond, and their seconds."""
-
-    def __init__(self) -> None:
-        self._found: dict[str, list[float]] = {}
-
-    def add(self, route: str, status: int, seconds: float) -> None:
-        row = self._found.setdefault(f"{status} {route}", [0] * (len(BUCKET_SECONDS) + 2))
-        row[bisect.bisect_left(BUCKET_SECONDS, seconds)] += 1
-        row[-1] += seconds
-
-    def copy(self) -> dict[str, list[float]]:
-        return {key: list(row) for key, row in self._found.items()}
+# By status and route: how many fell in each bucket, how many beyond, and their seconds.
+Timings = dict[str, list[float]]
 
 
 class Timed:
@@ -33,7 +21,10 @@ class Timed:
         def note(status: int) -> None:
             # The route's pattern, since a visitor chooses the path.
             route = getattr(scope.get("route"), "path", "other")
-            self._timings.add(route, status, time.monotonic() - began)
+            seconds = time.monotonic() - began
+            row = self._timings.setdefault(f"{status} {route}", [0] * (len(BUCKET_SECONDS) + 2))
+            row[bisect.bisect_left(BUCKET_SECONDS, seconds)] += 1
+            row[-1] += seconds
 
         async def send_and_note(message: Message) -> None:
             nonlocal is_answered

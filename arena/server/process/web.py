@@ -1,6 +1,7 @@
 """One web process. It reports to the database, and the first also ends the server in order."""
 
 import asyncio
+import copy
 import gc
 import logging
 import signal
@@ -36,8 +37,8 @@ class WebProcess(uvicorn.Server):
     def __init__(self, config: WorkerConfig, database: Database) -> None:
         self._config, self._database = config, database
         self._live = ReloadingStudy(config.study, self._note_edit, config.read_at)
-        parts = (operator_token(database), self._live, ResultsCache(database), Throttle())
-        self._context = Context(config, database, *parts)
+        token, results = operator_token(database), ResultsCache(database)
+        self._context = Context(config, database, token, self._live, results, Throttle())
         self._drain_until: float | None = None
         options = uvicorn.Config(
             create_app(self._context),
@@ -78,7 +79,7 @@ class WebProcess(uvicorn.Server):
             if self._drain_until or time.monotonic() > due:
                 due = time.monotonic() + HEARTBEAT_SECONDS
                 status = replicas.status(self._database, settings) | {
-                    "requests": self._context.timings.copy(),
+                    "requests": copy.deepcopy(self._context.timings),
                     "draining": self._drain_until is not None,
                 }
                 try:
