@@ -8,6 +8,7 @@ from arena.base.frozen import content_hash
 from arena.base.refusals import OutOfTurn
 from arena.catalog.study import StudyConfig
 from arena.catalog.vendors import vendors
+from arena.store.snapshots import store_snapshot
 from arena.store.tables import Consent, Participant, Snapshot
 
 _LISTENING = (
@@ -101,8 +102,7 @@ def give(
     if shown["publication"] is None:  # They were not asked, so their earlier choice is kept.
         before = latest(db, participant_id)
         may_publish = bool(before and before.may_publish)
-    db.merge(Snapshot(hash=version, kind="consent", name="consent", content=shown))
-    db.flush()
+    store_snapshot(db, Snapshot(hash=version, kind="consent", name="consent", content=shown))
     db.add(Consent(participant_id=participant_id, version=version, may_publish=may_publish))
 
 

@@ -168,9 +168,10 @@ def _data_version(db: Session) -> tuple[object, ...]:
     queries: list[Any] = [
         select(func.count()).where(is_decision),
         select(func.count()).where(~col(Call.examined)),
-        *map(select, map(func.max, (AuditEntry.id, Annotation.id))),
-        *map(select, map(func.max, (Battle.closed_at, Participant.created_at))),
     ]
+    # Counts, since writes can commit out of order and leave the highest id or time as it was.
+    growing = (AuditEntry.id, Annotation.id, Battle.closed_at, Participant.id)
+    queries += [select(func.count(col(column))) for column in growing]
     return tuple(db.execute(select(*(query.scalar_subquery() for query in queries))).one())
 
 

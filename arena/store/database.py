@@ -1,12 +1,12 @@
 """Opens a study's database, and brings it up to date."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, Executable, exc, inspect
+from sqlalchemy import Connection, exc, inspect
 from sqlmodel import Session, select
 
 from arena.base.files import only_one
@@ -176,12 +176,6 @@ def _noticing_outages() -> Iterator[None]:
 def _cause(error: exc.SQLAlchemyError) -> str:
     """The error's first line alone, since later lines may quote a row."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
-
-
-def plain_rows(db: Session, query: Executable) -> Sequence[Any]:
-    """The driver's own tuples, for reading whole tables. SQLite's booleans stay 0 and 1."""
-    with db.connection().execute(query) as result:
-        return result.cursor.fetchall()
 
 
 def migration_config(connection: Connection) -> "Config":

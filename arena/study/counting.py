@@ -7,7 +7,6 @@ from typing import Any
 import sqlalchemy as sa
 from sqlmodel import Session, col, func, select
 
-from arena.store.database import plain_rows
 from arena.store.tables import Attempt, Battle, Call, Participant
 
 Pair = tuple[str, str]
@@ -86,11 +85,11 @@ def counted(db: Session, clips: bool = False) -> int:
 def by_scenario(db: Session, *conditions: Any) -> Counter[str]:
     """The battles that hold a place, by the scenario's hash."""
     query = select(Battle.scenario, func.count()).where(*conditions, holds_a_place())
-    return Counter(dict(plain_rows(db, query.group_by(col(Battle.scenario)))))
+    return Counter(dict(db.exec(query.group_by(col(Battle.scenario))).all()))
 
 
 def by_pair(db: Session, *conditions: Any) -> Counter[Pair]:
     """The battles that hold a place, by the agents' hashes in the order of their calls."""
     pair = col(Battle.agent_a), col(Battle.agent_b)
     query = select(*pair, func.count()).where(*conditions, holds_a_place()).group_by(*pair)
-    return Counter({(a, b): battles for a, b, battles in plain_rows(db, query)})
+    return Counter({(a, b): battles for a, b, battles in db.exec(query)})

@@ -16,8 +16,7 @@ from arena.people.screening import checks
 from arena.server.access import ParticipantId, VisitorId
 from arena.server.context import Arena, Context
 from arena.store.locks import Concern
-from arena.store.snapshots import store_snapshot
-from arena.store.tables import Participant, Snapshot
+from arena.store.tables import Participant
 
 router = APIRouter(prefix="/api", include_in_schema=False)
 
@@ -84,9 +83,6 @@ def leave_call(arena: Arena, visitor: VisitorId, entry: Entry | None = None) -> 
 def agree(arena: Arena, participant: ParticipantId, body: Agreement) -> State:
     with arena.database.write(participant) as db:
         progress.require(db, arena.study, participant, "consent")
-        form = consent.form(arena.study)
-        text = Snapshot(hash=form["version"], kind="consent", name="consent", content=form)
-        store_snapshot(db, text)
         consent.give(db, arena.study, participant, body.version, body.may_publish)
     return state_of(arena, participant)
 
