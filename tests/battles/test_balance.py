@@ -38,6 +38,7 @@ def shares(db, dealt):
     return sorted(Counter(scenario_of(db, battle.scenario).id for battle in dealt).values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("one_person", [False, True])
 def test_an_edited_scenario_keeps_its_count(study, one_person):
     first, second = study.scenarios
@@ -73,6 +74,7 @@ def test_a_scenario_that_is_added_late_gets_an_equal_share(study, one_person):
         assert shares(db, after) == [2, 2, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("one_person", [False, True])
 def test_an_agent_that_joins_late_gets_an_equal_share(study, one_person):
     with open_database(study).write() as db:
@@ -109,6 +111,7 @@ def test_only_part_of_a_large_field_is_weighed():
     assert len(set(some_of(list(map(str, range(300))), random.Random(1)))) == 32
 
 
+@pytest.mark.slow
 def test_a_published_seed_does_not_predict_the_draws_of_a_reopened_study(study):
     database = open_database(study)
 

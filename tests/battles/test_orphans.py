@@ -41,6 +41,7 @@ def found(study):
         return db.get_one(Call, study.call).ending, leases.free_lines(db, None, 1), len(ready)
 
 
+@pytest.mark.slow
 def test_the_first_requests_after_a_stall_find_the_line_busy_and_the_agents_there(study):
     battle = study.other.post("resume").json()["battle"]
     assert (battle["step"], study.other.state["agents"]["status"]) == ("call", "ready")
@@ -49,12 +50,14 @@ def test_the_first_requests_after_a_stall_find_the_line_busy_and_the_agents_ther
     assert found(study) == (None, 0, 2)
 
 
+@pytest.mark.slow
 def test_old_reports_mean_a_stall_to_a_server_and_a_crash_to_a_command(study):
     with study.database.read() as db:
         assert overview(db, study.study)["agents"][0]["status"] == "not_running"
     assert study.operator.get("/api/study").json()["agents"][0]["status"] == "ready"
 
 
+@pytest.mark.slow
 def test_a_process_that_died_frees_its_line(study):
     look(watch := orphans.Watch(study.database), LOOKS_UNTIL_DEAD - 1)
     assert found(study) == (None, 0, 2)
@@ -62,6 +65,7 @@ def test_a_process_that_died_frees_its_line(study):
     assert found(study) == ("server_fault", 1, 0)
 
 
+@pytest.mark.slow
 def test_any_sign_of_life_starts_the_count_again(study):
     look(watch := orphans.Watch(study.database), LOOKS_UNTIL_DEAD - 1)
     with study.database.write() as db:  # Itself held up for long, so it is old when it arrives.
@@ -71,6 +75,7 @@ def test_any_sign_of_life_starts_the_count_again(study):
     assert found(study) == (None, 0, 2)
 
 
+@pytest.mark.slow
 def test_a_stall_starts_the_count_again(study, monkeypatch):
     look(watch := orphans.Watch(study.database), LOOKS_UNTIL_DEAD - 1)
     with monkeypatch.context() as patch:
@@ -80,6 +85,7 @@ def test_a_stall_starts_the_count_again(study, monkeypatch):
     assert found(study) == (None, 0, 2)
 
 
+@pytest.mark.slow
 def test_a_database_that_grants_its_lock_but_stores_nothing_is_an_outage(study, monkeypatch):
     def full_disk(*_):
         raise Outage("The database failed: database or disk is full")
@@ -92,6 +98,7 @@ def test_a_database_that_grants_its_lock_but_stores_nothing_is_an_outage(study, 
     assert found(study) == (None, 0, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("is_alive", "ending"), [(True, None), (False, "server_fault")])
 def test_a_command_gives_the_server_time_to_renew(study, monkeypatch, is_alive, ending):
     def meanwhile(_):

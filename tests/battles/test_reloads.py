@@ -15,6 +15,7 @@ BY_RELOAD = [Ending.NOT_CONNECTED, Ending.NOT_HEARD, Ending.LEFT]
 UNTRIED = BY_RELOAD[:2]
 
 
+@pytest.mark.slow
 def test_reloading_call_b_twice_does_not_start_again_from_a(paid):
     person = paid().person(1)
     battle = person.post("battles").json()["battle"]["id"]
@@ -97,6 +98,7 @@ def test_no_walk_draws_again_repeats_a_held_call_or_pays_twice(paid, endings):
     assert len(followed) >= 3 and any(attempt.number > 2 for attempt, _ in calls)
 
 
+@pytest.mark.slow
 def test_an_agent_that_goes_down_after_its_call_is_still_voted_on(paid):
     study = paid()
     person = study.person(1)
@@ -109,6 +111,7 @@ def test_an_agent_that_goes_down_after_its_call_is_still_voted_on(paid):
     assert (voted["battle"]["step"], voted["participant"]["earned"]) == ("voted", "0.70 GBP")
 
 
+@pytest.mark.slow
 def test_a_held_call_counts_and_is_paid_when_the_other_agent_goes_down(paid):
     study = paid()
     person = study.person(1)
@@ -121,6 +124,7 @@ def test_a_held_call_counts_and_is_paid_when_the_other_agent_goes_down(paid):
     assert person["earned"] == "0.35 GBP"
 
 
+@pytest.mark.slow
 def test_agents_that_keep_going_down_cost_no_pay_and_no_code(paid):
     study = paid(battles_per_participant=1)
     person, unlucky = study.person(1), study.person(2)

@@ -150,6 +150,7 @@ def test_the_seed_decides_the_order_and_a_participant_meets_no_repeat(trio):
     assert made[0][0] != made[1][0] and len({frozenset(c[1:]) for c in made}) == 3
 
 
+@pytest.mark.slow
 def test_adaptive_assignment_stores_its_chance(trio):
     with open_database(trio).write() as db:
         chances = adaptive_chances(db, trio.enabled_agents)

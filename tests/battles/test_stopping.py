@@ -90,6 +90,7 @@ def test_the_cost_of_tokens_is_guessed_until_a_long_enough_call_is_charged(
     assert len(rush([study.person(number) for number in range(6)])[0]) == battles
 
 
+@pytest.mark.slow
 def test_clip_votes_do_not_count_toward_the_target_of_live_battles(paid):
     study = paid(**clip_settings(0.5), target_battles=2, battles_per_participant=None)
     answer_items(study, ITEMS[:1])
@@ -102,6 +103,7 @@ def test_clip_votes_do_not_count_toward_the_target_of_live_battles(paid):
     assert person["stage"] == "finished"
 
 
+@pytest.mark.slow
 def test_a_listening_only_study_stops_at_its_target_of_clip_votes(paid):
     study = paid(**clip_settings(1), target_battles=2)
     answer_items(study, ITEMS[:1])
@@ -167,6 +169,7 @@ def test_a_battle_that_needs_no_more_calls_gets_its_vote(paid, change, kind):
     assert not person.post("battles").is_success
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", ["closed", "consent"])
 def test_no_call_begins_after_the_close_or_without_the_new_consent(paid, change):
     study = paid()

@@ -96,6 +96,7 @@ async def loudness_of(entry):
     return integrated_lufs(np.frombuffer(pcm, "<i2"), p.RELAY_RATE)
 
 
+@pytest.mark.slow
 def test_calibration_makes_agents_equally_loud_and_each_a_new_version(agents_file, arena):
     command = ("agents", "calibrate", "--study", str(agents_file.parent))
     before = entries(agents_file)

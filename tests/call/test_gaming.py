@@ -13,6 +13,7 @@ def honest(simulation):
     return simulation.score("wrong")
 
 
+@pytest.mark.slow
 def test_the_honest_twin_is_as_good_as_its_opponent(honest):
     assert honest == (0.5, pytest.approx(1000), 8)
 

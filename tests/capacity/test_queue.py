@@ -25,6 +25,7 @@ def test_a_line_that_is_held_goes_to_nobody_whose_battle_is_older(paid):
     assert [place(older), place(younger)] == [0, 1]
 
 
+@pytest.mark.slow
 def test_those_who_wait_get_lines_in_order_and_a_battle_in_progress_goes_first(paid):
     study = paid(capacity=1)
     caller, early, late = (study.person(number) for number in range(3))
@@ -58,6 +59,7 @@ def test_a_place_that_nobody_renews_is_dropped(queued):
     assert [place(queued.late), place(queued.early)] == [1, 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["slow", "down"])
 def test_no_place_expires_during_a_stall_or_before_it_could_be_renewed(queued, monkeypatch, kind):
     def fail(*_):

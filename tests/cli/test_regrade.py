@@ -33,6 +33,7 @@ async def test_regrading_shows_first_and_keeps_the_old_verdicts(arena, study_fol
     assert (result["changes"], list(result["skipped"].values())) == ([], [2])
 
 
+@pytest.mark.slow
 async def test_a_default_export_holds_no_prompt_or_expected_value(arena, study_folder, tmp_path):
     study = load_study(study_folder)
     await store_battle(study, open_database(study), a=[book(time="16:30", phone="415-555-0199")])

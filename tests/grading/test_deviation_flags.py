@@ -40,6 +40,7 @@ def test_giving_up_on_a_silent_agent_is_no_early_hang_up(
     assert bool(hang_up_flags(seconds, caller_stopped, agent_stopped)) == flagged
 
 
+@pytest.mark.slow
 def test_reading_out_the_card_raises_no_flag_and_naming_another_card_does():
     library = read_scenarios(SHIPPED).scenarios
     for scenario in (s for s in library.values() if s.kind == "agentic"):

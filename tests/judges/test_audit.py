@@ -54,6 +54,7 @@ def test_two_verdicts_that_always_agree_count_as_one():
     assert (found.low, found.high) == pytest.approx((0.4038, 0.5962), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_truth():
     chance, held = random.Random(1), []
     for _ in range(300):

@@ -98,6 +98,7 @@ def test_the_cap_holds_with_requests_in_flight_and_the_run_resumes(run, hosted, 
     assert run(manifest)[1]["cached"] == 8 and len(hosted.requests) == 16
 
 
+@pytest.mark.slow
 @both_sdks
 def test_a_wrong_key_stops_the_run_and_is_never_shown(run, hosted, tmp_path, monkeypatch):
     monkeypatch.setenv("JUDGE_KEY", "a-wrong-secret")

@@ -74,6 +74,7 @@ def test_an_invitation_works_once_and_can_be_renewed_or_revoked(paid):
     assert Person(study).post("participants", **entry_of(made[1]["link"])).status_code == 403
 
 
+@pytest.mark.slow
 def test_caps_on_enrolments_and_battles_and_the_code_only_once_earned(paid):
     study = paid(max_participants=1)
     person = study.person(1)
@@ -87,6 +88,7 @@ def test_caps_on_enrolments_and_battles_and_the_code_only_once_earned(paid):
     assert person.post("battles").status_code == 409
 
 
+@pytest.mark.slow
 def test_one_live_call_for_each_person(paid):
     person = paid().person(1)
     battle = person.post("battles").json()["battle"]["id"]
@@ -161,6 +163,7 @@ def test_a_bad_list_is_refused_with_its_cause(text, cause):
         read_invitee_list(text.encode(), "list.csv")
 
 
+@pytest.mark.slow
 def test_inviting_a_list_twice_invites_nobody_twice_and_loses_no_links(paid, arena, tmp_path):
     study = paid()
     (tmp_path / "list.csv").write_text("name\n=cmd()\nBo\nBO\n")

@@ -53,6 +53,7 @@ def test_nobody_is_paid_twice_and_pay_is_decided_apart_from_the_votes(paid, aren
     assert (now["owed"], [b["amount"] for b in now["batches"]]) == ([], ["3.60", "1.40"])
 
 
+@pytest.mark.slow
 def test_someone_invited_without_a_name_is_paid_under_the_id_of_their_link(paid, arena, tmp_path):
     study = paid()
     arena("participants", "invite", "study", "--count", "1", "--out", "links.csv")

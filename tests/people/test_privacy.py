@@ -125,6 +125,7 @@ def test_no_small_group_can_be_worked_out_from_the_total(counts, shown):
     assert without_small_groups(Counter(counts)) == shown
 
 
+@pytest.mark.slow
 def test_erasure_waits_for_no_reader_and_takes_a_crashed_call_with_it(paid):
     study = paid()
     person = study.person(1)
@@ -141,6 +142,7 @@ def test_erasure_waits_for_no_reader_and_takes_a_crashed_call_with_it(paid):
     assert (b"quetzal" in stored(study.database.folder), person["earned"]) == (False, "1.05 GBP")
 
 
+@pytest.mark.slow
 def test_a_vendor_that_was_added_after_a_call_does_not_get_it(paid):
     study = paid()
     record(study, call := study.person(1).battle()[0], "here")

@@ -85,6 +85,7 @@ def test_faults_get_their_names_and_a_threshold_sets_the_status(rehearse, tmp_pa
     assert not (tmp_path / "study/data/arena.sqlite").exists()
 
 
+@pytest.mark.slow
 def test_a_run_stops_at_its_cost_and_resumes_with_what_is_missing(rehearse, tmp_path):
     agents = [clerk("dear", {"minutes": 1e6}, calls=[book()]), WRONG_DIGIT]
     assert rehearse(agents, "--text", "--dry-run", "--json")[1]["estimate"] == 1.5e6

@@ -85,6 +85,7 @@ async def test_it_answers_from_the_card(scenario, turns, wanted):
     assert wanted in last.text and not last.parting
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("aloud", [False, True])
 async def test_it_gives_every_typed_fact_of_every_shipped_card_when_asked(aloud):
     for scenario in library().values():

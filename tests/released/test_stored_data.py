@@ -39,6 +39,7 @@ def test_its_study_opens_whole_with_the_same_agents_and_scenarios(
     assert arena("report", "study", "--out", "out", "--json")[1]["votes"] == 1
 
 
+@pytest.mark.slow
 @each_release
 def test_its_export_still_gives_a_report(arena, release, tmp_path):
     shutil.unpack_archive(release / "export.zip", tmp_path / "export")

@@ -35,6 +35,7 @@ def names(folder):
     return {path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["promised", "lowered"])
 def test_audio_past_its_time_is_not_handed_out_before_it_is_deleted(study, arena, tmp_path, cause):
     old, new = study.calls.values()

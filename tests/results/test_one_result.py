@@ -144,6 +144,7 @@ def unfinished(tmp_path):
     return database
 
 
+@pytest.mark.slow
 def test_an_unfinished_battle_is_a_loss_only_for_an_agent_at_fault(unfinished):
     with unfinished.read() as db:
         blamed = {row.battle: row.stopped_with for row in battle_rows(db, list(UNFINISHED))}

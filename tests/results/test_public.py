@@ -194,6 +194,7 @@ def test_a_column_or_table_that_is_added_later_is_private(monkeypatch):
     assert public.listed([row], Wider) == [(1, "Shown.", "", None)]
 
 
+@pytest.mark.slow
 def test_the_shipped_library_is_shown_whole_with_the_same_figures(tmp_path):
     with simulate(tmp_path / "study", agents=3, battles=300).read() as db:
         data = read_dataset(db)

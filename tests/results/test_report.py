@@ -73,6 +73,7 @@ def test_every_format_gives_the_headline_and_keeps_text_as_text(arena, database,
     assert not (tmp_path / "out/records").exists()
 
 
+@pytest.mark.slow
 def test_a_release_is_checksummed_and_holds_no_comments(arena, database, tmp_path):
     with database.write() as db:
         store_setting(db, "status", {"phase": "closed"})
@@ -88,6 +89,7 @@ def test_a_release_is_checksummed_and_holds_no_comments(arena, database, tmp_pat
     assert "does not match" in arena("report", "out", "--out", "report")[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "old", "new", "cause"),
     [
@@ -105,6 +107,7 @@ def test_a_damaged_export_is_refused(arena, database, tmp_path, table, old, new,
     assert (status, cause in error) == (2, True)
 
 
+@pytest.mark.slow
 def test_every_battle_is_accounted_for_and_exclusion_can_be_undone(arena, database):
     before = analyse(dataset(database))
     assert before.battles.total() == sum(s.battles.total() for s in before.standings) / 2 == 300
@@ -142,6 +145,7 @@ def test_filters(arena, database):
     )
 
 
+@pytest.mark.slow
 async def test_a_young_study_and_its_records(arena, study_folder, tmp_path):
     assert arena("report", "study", "--out", "empty")[0] == 0
     study = load_study(study_folder)
@@ -171,6 +175,7 @@ async def test_agents_that_are_level_are_called_so_and_their_names_do_not_overla
     assert not first.overlaps(second)
 
 
+@pytest.mark.slow
 def test_the_measure_that_sways_votes_is_found_and_figures_are_pooled_by_agent(tmp_path):
     data = dataset(simulate(tmp_path / "study", agents=2, battles=400, scenarios=4, impatience=2))
     heard = analyse(data).audio

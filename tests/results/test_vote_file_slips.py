@@ -102,6 +102,7 @@ EDITS = st.tuples(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=200, deadline=None, derandomize=True)
 @given(st.sampled_from([CSV, JSON_LINES]), st.lists(EDITS, min_size=1, max_size=3))
 def test_any_slip_of_the_hand_gives_votes_or_names_the_file(tmp_path_factory, text, edits):

@@ -67,6 +67,7 @@ async def examine(study_folder, monkeypatch):
     return examine
 
 
+@pytest.mark.slow
 async def test_an_agents_mishearing_is_no_excuse(examine):
     fake = Reviewer(hears=RIGHT)
     success, failure = await examine(fake)

@@ -21,6 +21,7 @@ def large(tmp_path_factory):
     return simulate(tmp_path_factory.mktemp("large"), agents=3, battles=500)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS)
 async def test_looking_for_work_does_not_go_through_the_finished_calls(large, study_folder, job):
     steps, database = [], Database(large.folder.parent)

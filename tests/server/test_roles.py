@@ -128,6 +128,7 @@ def test_another_site_cannot_post(paid, headers, status):
     assert paid().operator.post("/api/study/pause", headers=headers).status_code == status
 
 
+@pytest.mark.slow
 def test_limits_of_rate_and_size(paid, monkeypatch):
     study = paid()
     monkeypatch.setattr("arena.server.access.PER_PARTICIPANT", Limit(10))

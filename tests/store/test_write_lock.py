@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from sqlalchemy import Engine, event
 from sqlmodel import select
 
@@ -56,6 +57,7 @@ def test_invitations_are_stored_without_an_object_for_each(paid):
     assert (len(made), objects) == (50, [])
 
 
+@pytest.mark.slow
 def test_regrading_derives_the_results_once_for_a_batch_of_calls(paid):
     study = paid()
     calls = study.person(1).battle() + study.person(2).battle()

@@ -33,6 +33,7 @@ def test_the_pilot_never_counts_and_collecting_needs_a_passing_check(paid, arena
     assert arena("study", "status", "study", "--json")[1]["counted_battles"] == 1
 
 
+@pytest.mark.slow
 def test_the_report_lists_every_change_after_the_start(paid, arena, tmp_path):
     study = paid(pilot=True, target_battles=100)
     edit(study.folder / "study.yaml", "target_battles: 100", "target_battles: 90")
@@ -77,6 +78,7 @@ def test_hidden_rankings_open_at_the_close_and_a_look_before_it_is_reported(paid
     assert public.get("/leaderboard").status_code == 200
 
 
+@pytest.mark.slow
 def test_a_pause_lets_running_battles_end_and_the_target_ends_the_study(paid):
     study = paid(target_battles=2)
     running, waiting = study.person(1), study.person(2)

@@ -52,6 +52,7 @@ def test_times(clock):
     )
 
 
+@pytest.mark.slow
 @given(st.from_regex(r"[2-9][0-9]{2}[2-9][0-9]{6}", fullmatch=True))
 def test_phones(n):
     spoken = " ".join(SMALL[int(digit)] for digit in n)
@@ -74,6 +75,7 @@ def test_money_and_quantities(dollars, cents):
     assert_all_are(str(dollars), "quantity", f"{dollars:,}", f"{dollars}.0", in_words(dollars))
 
 
+@pytest.mark.slow
 @given(st.from_regex(r"[b-z]{3,8}[._-][b-z0-9]{4,8}", fullmatch=True))
 def test_email(local):
     spoken = local.replace(".", " dot ").replace("_", " underscore ").replace("-", " dash ")

@@ -70,6 +70,7 @@ PIECES = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 @settings(deadline=None, derandomize=True, max_examples=150)
 @given(st.text() | st.lists(st.sampled_from(PIECES.split()), max_size=6).map(" ".join))
