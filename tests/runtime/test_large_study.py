@@ -39,7 +39,7 @@ async def test_looking_for_work_does_not_go_through_the_finished_calls(large, st
 
 def test_audio_expires_in_few_transactions(large, monkeypatch):
     writes, write = [], large.write
-    monkeypatch.setattr(large, "write", lambda: writes.append(1) or write())
+    monkeypatch.setattr(large, "write", lambda *locks: writes.append(1) or write(*locks))
     assert expire_audio(large, ConsentSettings(audio_days=1)) > 900
     with large.read() as db:
         assert set(db.exec(select(Call.kept))) == {"events"}
