@@ -19,7 +19,7 @@ from ruamel.yaml.reader import ReaderError
 
 from arena.base.problems import InputError, Problem
 from arena.base.textfile import read_text
-from arena.base.validation import Place, about, explain
+from arena.base.validation import Faults, Place, about, explain
 
 MAX_BYTES = 256_000
 MAX_DEPTH = 30
@@ -50,11 +50,25 @@ class YamlFile:
 
     def validate(self, model: type[Model], data: Any, within: Place = ()) -> Model:
         try:
-            return model.model_validate(data)
-        except ValidationError as error:
-            faults = explain(error, model, data)
-            problems = (self.problem((*within, *place), cause) for place, cause in faults)
-            raise InputError(*problems) from None  # The cause may show a pasted key.
+            parsed = model.model_validate(data)
+            faults = list(_booleans_as_numbers(data, parsed, ()))
+        except ValidationError as error:  # It is not chained, since it may show a pasted key.
+            faults = list(explain(error, model, data))
+        if faults:
+            raise InputError(*(self.problem((*within, *place), cause) for place, cause in faults))
+        return parsed
+
+
+def _booleans_as_numbers(given: Any, parsed: Any, place: Place) -> Faults:
+    """Pydantic reads false as 0. Its strict mode would also refuse `1.10`, which is text here."""
+    if isinstance(given, bool) and type(parsed) in (int, float):
+        yield place, "should be a number, not true or false; write one, or remove the setting"
+    elif isinstance(given, dict) and isinstance(parsed, BaseModel | dict):
+        for key, value in dict(parsed).items():
+            yield from _booleans_as_numbers(given.get(key), value, (*place, key))
+    elif isinstance(given, list) and isinstance(parsed, list | tuple):
+        for index, (item, value) in enumerate(zip(given, parsed, strict=False)):
+            yield from _booleans_as_numbers(item, value, (*place, index))
 
 
 def read_yaml(path: Path) -> YamlFile:
