@@ -24,6 +24,14 @@ class ToolSpec(Frozen):
     writes: bool = False
 
     @property
+    def properties(self) -> dict[str, dict[str, Any]]:
+        return dict(self.parameters.get("properties", {}))
+
+    @property
+    def required(self) -> list[str]:
+        return list(self.parameters.get("required", ()))
+
+    @property
     def plain_parameters(self) -> dict[str, Any]:
         """Without `format`, which a model would take for JSON Schema's own, with time zones."""
         return _without_format(self.parameters)

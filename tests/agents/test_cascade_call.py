@@ -3,8 +3,7 @@ import asyncio
 import pytest
 
 from arena.agents import protocol as p
-from arena.agents.cascade.agent import Cascade
-from arena.agents.cascade.settings import CascadeSettings
+from arena.agents.cascade.agent import Cascade, CascadeSettings
 from arena.agents.cascade.stages import Stages
 from arena.agents.link import DirectLink
 from arena.catalog.scenarios.briefing import brief

@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any
+from typing import Literal
 
 from arena.agents import protocol as p
 from arena.agents.cascade.call import CascadeCall
-from arena.agents.cascade.settings import CascadeSettings
 from arena.agents.cascade.stages import NoAudio, Stages
 from arena.agents.cascade.turns import TurnDetector
 from arena.agents.dialogue.assisted import Assisted
@@ -16,7 +15,21 @@ from arena.agents.dialogue.form_led import FormLed
 from arena.agents.dialogue.model_led import ModelLed
 from arena.models import load
 from arena.models.interfaces import LISTEN_RATE
-from arena.models.settings import Endpoint
+from arena.models.settings import ChatStage, Endpoint, TranscriberStage, VadStage, VoiceStage
+
+
+class CascadeSettings(p.Settings):
+    vad: VadStage = VadStage()
+    stt: TranscriberStage
+    llm: ChatStage
+    tts: VoiceStage
+    dialogue: Literal["model_led", "assisted", "form_led"] = "model_led"
+    guard: bool | None = None
+
+    @property
+    def is_guarded(self) -> bool:
+        """A capable model infers values, as 1 from "just me", and the guard would refuse those."""
+        return self.llm.use == "llama_cpp" if self.guard is None else self.guard
 
 
 class Cascade(p.Agent[CascadeSettings]):
@@ -66,7 +79,7 @@ class Cascade(p.Agent[CascadeSettings]):
                 await self._stages.tts.speak(sentence)
         await self._dialogue(briefing).warm_up()
 
-    def _dialogue(self, briefing: p.Briefing) -> Dialogue[Any]:
+    def _dialogue(self, briefing: p.Briefing) -> Dialogue:
         if self.settings.dialogue == "model_led":
             return ModelLed(briefing, self._stages.llm, self.settings.is_guarded)
         style = Assisted if self.settings.dialogue == "assisted" else FormLed

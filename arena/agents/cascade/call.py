@@ -19,7 +19,7 @@ _SENTENCE_GAP = bytes(2 * p.RELAY_RATE * 150 // 1000)
 
 class CascadeCall:
     def __init__(
-        self, line: p.Line, stages: Stages, turns: TurnDetector, dialogue: Dialogue[Any]
+        self, line: p.Line, stages: Stages, turns: TurnDetector, dialogue: Dialogue
     ) -> None:
         self.line, self.voice = line, stages.tts
         self.results: dict[str, asyncio.Future[dict[str, Any]]] = {}

@@ -4,17 +4,9 @@ from collections.abc import Collection, Sequence
 
 from arena.agents.dialogue.phrases import plain
 from arena.agents.protocol import ToolSpec
-from arena.values.evidence import Schema, kind_of
+from arena.values.evidence import kind_of
 
 _UNDOING = ("cancel", "delete", "remove")
-
-
-def properties(tool: ToolSpec) -> dict[str, Schema]:
-    return dict(tool.parameters.get("properties", {}))
-
-
-def required(tool: ToolSpec) -> list[str]:
-    return list(tool.parameters.get("required", ()))
 
 
 def is_id(name: str) -> bool:
@@ -27,7 +19,7 @@ def undoes(tool: ToolSpec) -> bool:
 
 def identifies(tool: ToolSpec) -> bool:
     """Whether it is a look-up that finds the caller, or a record of theirs."""
-    kinds = {kind_of(properties(tool)[name]) for name in required(tool)}
+    kinds = {kind_of(tool.properties[name]) for name in tool.required}
     return not tool.writes and bool(kinds & {"code", "name", "phone", "email"})
 
 
@@ -35,12 +27,12 @@ def steps_to(tool: ToolSpec, tools: Sequence[ToolSpec], done: Collection[str]) -
     """The caller is identified before any write, and a thing is made before its id is used."""
     if not tool.writes:
         return [tool]
-    things = [plain(name).split()[:-1] for name in required(tool) if is_id(name)]
+    things = [plain(name).split()[:-1] for name in tool.required if is_id(name)]
     makers = [
         other
         for other in tools
         if other.writes
-        and not (undoes(tool) or undoes(other) or any(map(is_id, required(other))))
+        and not (undoes(tool) or undoes(other) or any(map(is_id, other.required)))
         and plain(other.name).split()[1:] in things
     ]
     before = [*filter(identifies, tools), *makers[:1]]
@@ -51,5 +43,5 @@ def undoer(tool: ToolSpec, tools: Sequence[ToolSpec], ids: Collection[str]) -> T
     """The tool that takes back a write which gave `ids`, if that is the way to change it."""
     if not any(word in tool.description.lower() for word in _UNDOING):
         return None
-    fitting = (t for t in tools if undoes(t) and required(t) and set(required(t)) <= set(ids))
+    fitting = (t for t in tools if undoes(t) and t.required and set(t.required) <= set(ids))
     return next(fitting, None)

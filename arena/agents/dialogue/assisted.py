@@ -24,9 +24,8 @@ class Assisted(ModelLed):
         if skipped := self._skipped_identification():
             nudge = {"role": "user", "content": f"Call {skipped} now."}
             request["messages"] = [*self.state.messages, nudge]
-            return request
         # After a yes, the model otherwise says that the thing is done, and does nothing.
-        if self._tools and consent and _SEEKS_CONSENT.search(before.get("content", "")):
+        elif self._tools and consent and _SEEKS_CONSENT.search(before.get("content", "")):
             nudge = {"role": "user", "content": f"{last['content']} Call the tool now."}
             request["messages"] = [*self.state.messages[:-1], nudge]
         return request

@@ -1,9 +1,12 @@
 """What a way of leading the dialogue must provide, and what it may do."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Generic, Protocol, TypeVar
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
 
-State = TypeVar("State")
+from arena.agents.protocol import Briefing
+from arena.values.evidence import Evidence
+from arena.values.kinds import Locale
 
 
 class Turn(Protocol):
@@ -16,8 +19,23 @@ class Turn(Protocol):
     def count(self, amounts: dict[str, float]) -> None: ...
 
 
-class Dialogue(ABC, Generic[State]):
-    # All that a turn may change, so that a withdrawn turn can be undone.
+@dataclass
+class State:
+    """All that a turn may change, so that a withdrawn turn can be undone."""
+
+    evidence: Evidence
+    messages: list[dict[str, Any]]
+
+    @classmethod
+    def opening(cls, briefing: Briefing) -> Self:
+        messages = [
+            {"role": "system", "content": briefing.prompt},
+            {"role": "assistant", "content": briefing.greeting},
+        ]
+        return cls(Evidence(Locale(briefing.today, briefing.region)), messages)
+
+
+class Dialogue(ABC):
     state: State
 
     @abstractmethod

@@ -10,7 +10,6 @@ from typing import Any
 
 from arena.agents.dialogue.base import Turn
 from arena.agents.dialogue.phrases import speakable
-from arena.agents.protocol import Briefing
 from arena.models.interfaces import ChatModel
 from arena.values.kinds import Locale
 
@@ -49,13 +48,6 @@ class Answer:
 def split_sentences(text: str) -> list[str]:
     sentences = (_MARKUP.sub("", sentence).strip() for sentence in _SENTENCE_END.split(text))
     return [sentence for sentence in sentences if any(map(str.isalnum, sentence))]
-
-
-def opening(briefing: Briefing) -> list[Message]:
-    return [
-        {"role": "system", "content": briefing.prompt},
-        {"role": "assistant", "content": briefing.greeting},
-    ]
 
 
 def speaker(turn: Turn, locale: Locale, limit: int) -> Callable[[str], Awaitable[bool]]:

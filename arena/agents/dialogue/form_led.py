@@ -8,23 +8,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arena.agents.dialogue import agenda, chat, phrases
-from arena.agents.dialogue.agenda import properties
-from arena.agents.dialogue.base import Dialogue, Turn
+from arena.agents.dialogue.base import Dialogue, State, Turn
 from arena.agents.dialogue.findings import Findings, fields_of
 from arena.agents.dialogue.understanding import Understanding, agreement, is_farewell, wants_repeat
 from arena.agents.protocol import Briefing, ToolSpec
 from arena.models.interfaces import ChatModel
-from arena.values.evidence import Evidence, kind_of, leaves
-from arena.values.kinds import Locale
+from arena.values.evidence import kind_of, leaves
 
 _MAX_SENTENCES = 3
 _FALLBACK = "Sorry, what can I do for you?"
 
 
 @dataclass
-class _State:
-    evidence: Evidence
-    messages: list[chat.Message]
+class _State(State):
     # The form that is being filled in, and those that wait for it.
     agenda: list[ToolSpec] = field(default_factory=list)
     # Kept from one form to the next, so that nobody is asked their name twice.
@@ -40,14 +36,15 @@ class _State:
     confirming: bool = False
 
 
-class FormLed(Dialogue[_State]):
+class FormLed(Dialogue):
+    state: _State
     _reader: Understanding
     _floor: Turn
 
     def __init__(self, briefing: Briefing, model: ChatModel) -> None:
         self._model, self._tools = model, briefing.tools
-        self._locale = Locale(briefing.today, briefing.region)
-        self.state = _State(Evidence(self._locale), chat.opening(briefing))
+        self.state = _State.opening(briefing)
+        self._locale = self.state.evidence.locale
 
     async def warm_up(self) -> None:
         # With tools, the model is asked too rarely to be worth the processor time.
@@ -98,7 +95,7 @@ class FormLed(Dialogue[_State]):
         state.asked = None
         for text in state.request:
             state.values |= await self._read(text, tool)
-        for name, schema in properties(tool).items():
+        for name, schema in tool.properties.items():
             # A choice or a day that the caller does not mention stays as it is.
             stays = "enum" in schema or kind_of(schema) == "date"
             is_own = agenda.is_id(name) and not state.findings.rows_with(name)
@@ -110,8 +107,8 @@ class FormLed(Dialogue[_State]):
         state = self.state
         found = await self._reader.values(text, tool, state.values, state.asked)
         if not tool.writes:  # A filter that was misunderstood would hide what the caller wants.
-            found = {name: found[name] for name in agenda.required(tool) if name in found}
-        for name in filter(state.findings.rows_with, filter(agenda.is_id, properties(tool))):
+            found = {name: found[name] for name in tool.required if name in found}
+        for name in filter(state.findings.rows_with, filter(agenda.is_id, tool.properties)):
             found.pop(name, None)
             if (meant := state.findings.meant(name, [text], state.evidence)) is not None:
                 found[name] = meant
@@ -154,12 +151,12 @@ class FormLed(Dialogue[_State]):
         rows = self.state.findings.rows_with(name) if agenda.is_id(name) else []
         if row := next((row for row in rows if row.get(name) == value), None):
             return phrases.spoken_row(row, rows, self._locale)
-        return phrases.read_back(name, properties(tool)[name], value, self._locale)
+        return phrases.read_back(name, tool.properties[name], value, self._locale)
 
     def _ask(self, tool: ToolSpec, name: str) -> str:
         again = self.state.asked == name
         self.state.asked, self.state.confirming = name, False
-        question = phrases.question(name, properties(tool)[name])
+        question = phrases.question(name, tool.properties[name])
         if agenda.is_id(name) and self.state.findings.rows_with(name):
             question = f"Which {phrases.plain(name).removesuffix(' id')} is it?"
         return f"Sorry, I didn't get that. {question}" if again else question
@@ -169,7 +166,7 @@ class FormLed(Dialogue[_State]):
         if state.amending and state.written:
             ids, state.amending = state.written[1], False
             if undo := agenda.undoer(tool, self._tools, ids):
-                await self._floor.use_tool(undo.name, {n: ids[n] for n in agenda.required(undo)})
+                await self._floor.use_tool(undo.name, {n: ids[n] for n in undo.required})
         result = await self._call(tool)
         words = phrases.spoken_result(result, arguments, self._locale)
         state.asked, state.confirming = None, False
@@ -201,7 +198,7 @@ class FormLed(Dialogue[_State]):
             return self._ask(tool, self._missing(tool)[0]) if arguments else ""
         options = ""
         for lookup in self._tools:
-            keys = set(agenda.required(lookup))
+            keys = set(lookup.required)
             is_aid = not (lookup.writes or agenda.identifies(lookup) or self._missing(lookup))
             if is_aid and tool.writes and not (blamed and keys.issuperset(blamed)):
                 options = await self._run(lookup, only=keys)
@@ -237,8 +234,8 @@ class FormLed(Dialogue[_State]):
 
     def _arguments(self, tool: ToolSpec, only: set[str] | None = None) -> dict[str, Any]:
         values = self.state.values
-        names = (name for name in properties(tool) if only is None or name in only)
+        names = (name for name in tool.properties if only is None or name in only)
         return {name: values[name] for name in names if name in values}
 
     def _missing(self, tool: ToolSpec) -> list[str]:
-        return [name for name in agenda.required(tool) if name not in self.state.values]
+        return [name for name in tool.required if name not in self.state.values]

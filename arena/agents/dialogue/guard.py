@@ -16,10 +16,10 @@ class Checked:
 
 def never_given(tool: ToolSpec, evidence: Evidence) -> list[str]:
     """The required dates, times and phone numbers that the model could only make up."""
-    properties = tool.parameters.get("properties", {})
+    properties = tool.properties
     return [
         name
-        for name in tool.parameters.get("required", [])
+        for name in tool.required
         if kind_of(properties[name]) in ("date", "time", "phone")
         and evidence.last_said(properties[name]) is None
         and not any(
@@ -31,10 +31,8 @@ def never_given(tool: ToolSpec, evidence: Evidence) -> list[str]:
 
 def check(tool: ToolSpec, proposed: dict[str, Any], evidence: Evidence) -> Checked:
     """An invented date, time or phone number gives way to the caller's, if there is one."""
-    properties = tool.parameters.get("properties", {})
-    required = tool.parameters.get("required", [])
     arguments, invented = {}, {}
-    for name, schema in properties.items():
+    for name, schema in tool.properties.items():
         value = evidence.supported(schema, proposed.get(name))
         if isinstance(value, str) and kind_of(schema) == "code":
             value = _whole_code(value, evidence)
@@ -42,14 +40,14 @@ def check(tool: ToolSpec, proposed: dict[str, Any], evidence: Evidence) -> Check
             value = proposed[name]
         if value is None and proposed.get(name) not in (None, ""):
             invented[name] = proposed[name]
-        if value is None and name in required:
+        if value is None and name in tool.required:
             value = evidence.last_said(schema)
             # With a check-in and a check-out, the caller's last date could be either.
-            rivals = [s for s in properties.values() if s.get("format") == schema.get("format")]
-            value = value if len(rivals) == 1 else None
+            formats = [other.get("format") for other in tool.properties.values()]
+            value = value if formats.count(schema.get("format")) == 1 else None
         if value is not None:
             arguments[name] = value
-    return Checked(arguments, [name for name in required if name not in arguments], invented)
+    return Checked(arguments, [name for name in tool.required if name not in arguments], invented)
 
 
 def _whole_code(code: str, evidence: Evidence) -> str:

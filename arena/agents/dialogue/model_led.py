@@ -1,35 +1,26 @@
 """The language model leads, with its own tool calling. Code only checks the arguments."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 from arena.agents.dialogue import chat, guard, phrases
-from arena.agents.dialogue.base import Dialogue, Turn
+from arena.agents.dialogue.base import Dialogue, State, Turn
 from arena.agents.protocol import Briefing, ToolSpec
 from arena.agents.tool_arguments import parse_arguments
 from arena.models.interfaces import ChatModel
-from arena.values.evidence import Evidence
-from arena.values.kinds import Locale
 
 _MAX_ROUNDS = 5
 
 
-@dataclass
-class _State:
-    evidence: Evidence
-    messages: list[chat.Message]
-
-
-class ModelLed(Dialogue[_State]):
+class ModelLed(Dialogue):
     max_sentences = 20
     max_tokens = 1000
 
     def __init__(self, briefing: Briefing, model: ChatModel, guarded: bool = True) -> None:
         self._model, self._guarded = model, guarded
         self._tools = {tool.name: tool for tool in briefing.tools}
-        self._locale = Locale(briefing.today, briefing.region)
-        self.state = _State(Evidence(self._locale), chat.opening(briefing))
+        self.state = State.opening(briefing)
+        self._locale = self.state.evidence.locale
 
     async def warm_up(self) -> None:
         await chat.read_ahead(self._model, self._request())
@@ -95,7 +86,7 @@ class ModelLed(Dialogue[_State]):
         return await self._on_result(call.name, arguments, result, turn)
 
     async def _ask_for(self, tool: ToolSpec, name: str, turn: Turn) -> None:
-        await self._say(phrases.question(name, tool.parameters["properties"][name]), turn)
+        await self._say(phrases.question(name, tool.properties[name]), turn)
 
     async def _say(self, text: str, turn: Turn) -> None:
         self.state.messages.append({"role": "assistant", "content": text})

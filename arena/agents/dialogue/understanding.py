@@ -73,10 +73,11 @@ class Understanding:
     def writes_named(self, text: str, tools: Sequence[ToolSpec]) -> list[ToolSpec]:
         """Those whose verb is theirs alone and is said, as in "block it and order another"."""
         verbs = [plain(tool.name).split()[0] for tool in tools]
+        commands = re.findall(r"(?:\bto|\band|please) (\w+) ", text.lower())
         return [
             tool
             for tool, verb in zip(tools, verbs, strict=True)
-            if tool.writes and verbs.count(verb) == 1 and f"{verb} " in _commands(text)
+            if tool.writes and verbs.count(verb) == 1 and verb in commands
         ]
 
     def other_named_tool(
@@ -94,26 +95,30 @@ class Understanding:
         return None
 
     def named_parameter(self, text: str, tool: ToolSpec) -> str | None:
-        properties = tool.parameters.get("properties", {})
-        scores = {n: len(shared(words_of(label(n, s)), text)) for n, s in properties.items()}
+        scores = {n: len(shared(words_of(label(n, s)), text)) for n, s in tool.properties.items()}
         return max(scores, key=scores.__getitem__) if any(scores.values()) else None
 
     async def values(
         self, text: str, tool: ToolSpec, known: dict[str, Any], asked: str | None
     ) -> dict[str, Any]:
-        properties: dict[str, Schema] = tool.parameters.get("properties", {})
         found = {}
-        for name, schema in properties.items():
-            rivals = [other for other, s in properties.items() if _type_of(s) == _type_of(schema)]
+        for name, schema in tool.properties.items():
+            rivals = [n for n, s in tool.properties.items() if _type_of(s) == _type_of(schema)]
             value = await self._value(text, name, schema, name == asked, known)
             if len(rivals) > 1 and kind_of(schema) in ("date", "time", "phone", "email"):
-                value = self._among_rivals(text, name, schema, rivals, asked, value, known)
+                # Two dates go to two date parameters in order. One goes to the one asked for.
+                mentions = self._evidence.mentions(schema, text, asked in rivals)
+                first_open = next((rival for rival in rivals if rival not in known), None)
+                if len(mentions) == len(rivals):
+                    value = mentions[rivals.index(name)]
+                elif name != (asked if asked in rivals else first_open):
+                    continue
             if value is not None:
                 found[name] = value
         return found
 
     def _fit(self, text: str, tool: ToolSpec) -> int:
-        schemas = tool.parameters.get("properties", {}).values()
+        schemas = tool.properties.values()
         typed = [s for s in schemas if kind_of(s) in ("date", "time", "phone", "email", "address")]
         given = sum(bool(self._evidence.mentions(schema, text)) for schema in typed)
         named = shared(words_of(plain(tool.name)), text)
@@ -125,24 +130,6 @@ class Understanding:
         if undoes(tool) and not verb:
             return 0
         return 3 * len(verb) + len(named) + len(shared(_vocabulary(tool), text)) + given
-
-    def _among_rivals(
-        self,
-        text: str,
-        name: str,
-        schema: Schema,
-        rivals: list[str],
-        asked: str | None,
-        value: Any,
-        known: dict[str, Any],
-    ) -> Any:
-        """Two dates go to two date parameters in order. One goes to the one that was asked for."""
-        mentions = self._evidence.mentions(schema, text, asked in rivals)
-        if len(mentions) == len(rivals):
-            return mentions[rivals.index(name)]
-        if asked in rivals:
-            return value if asked == name else None
-        return value if name == next((r for r in rivals if r not in known), None) else None
 
     async def _value(
         self, text: str, name: str, schema: Schema, asked: bool, known: dict[str, Any]
@@ -228,16 +215,12 @@ class Understanding:
         return await chat.extract(self._model, messages, schema, self._floor)
 
 
-def _commands(text: str) -> list[str]:
-    return re.findall(r"(?:\bto|\band|please) (\w+ )", text.lower())
-
-
 def _type_of(schema: Schema) -> str:
     return "choice" if "enum" in schema else f"{schema.get('type')} {kind_of(schema)}"
 
 
 def _vocabulary(tool: ToolSpec) -> set[str]:
-    schemas = tool.parameters.get("properties", {}).values()
+    schemas = tool.properties.values()
     choices = " ".join(plain(str(choice)) for s in schemas for choice in s.get("enum", ()))
     return set(words_of(f"{plain(tool.name)} {tool.description} {choices}"))
 

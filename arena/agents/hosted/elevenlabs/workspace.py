@@ -24,14 +24,15 @@ _REGISTER = "Run `arena agents register`."
 
 class Workspace:
     def __init__(self, settings: ElevenLabsSettings, key: str) -> None:
-        self._settings = settings
+        self._agent_id = settings.agent_id
+        self._needed = settings.overrides("", "", [])
         self._http = httpx.AsyncClient(
             base_url=f"{settings.base_url}/v1/convai/", headers={"xi-api-key": key}, timeout=10
         )
         self._tool_ids: dict[str, str] = {}
 
     async def signed_url(self) -> str:
-        query = {"agent_id": self._settings.agent_id}
+        query = {"agent_id": self._agent_id}
         answer = await self._ask("GET", "conversation/get-signed-url", params=query)
         return str(answer["signed_url"])
 
@@ -45,7 +46,7 @@ class Workspace:
 
     async def verify(self, tools: Sequence[ToolSpec]) -> None:
         """A forbidden override would close the call, even after a good handshake."""
-        if lacking := self._lacking(await self._ask("GET", f"agents/{self._settings.agent_id}")):
+        if lacking := self._lacking(await self._ask("GET", f"agents/{self._agent_id}")):
             names = ", ".join(lacking)
             raise AgentError("arena", f"The ElevenLabs agent does not allow {names}. {_REGISTER}")
         await self.tool_ids(tools)
@@ -61,10 +62,10 @@ class Workspace:
                 created = await self._ask("POST", "tools", json={"tool_config": config})
                 self._tool_ids[_fingerprint(tool.declaration)] = created["id"]
                 changes.append(f"Created the tool {tool.name}.")
-        path = f"agents/{self._settings.agent_id}"
+        path = f"agents/{self._agent_id}"
         agent = await self._ask("GET", path)
         if lacking := self._lacking(agent):
-            overrides = {"conversation_config_override": _allowing(_allowed(agent), self._needed())}
+            overrides = {"conversation_config_override": _allowing(_allowed(agent), self._needed)}
             events = list(dict.fromkeys([*_sent_events(agent), *_EVENTS]))
             change = {
                 "platform_settings": {"overrides": overrides},
@@ -74,12 +75,9 @@ class Workspace:
             changes.append(f"Allowed {', '.join(lacking)}.")
         return changes
 
-    def _needed(self) -> dict[str, Any]:
-        return self._settings.overrides("", "", [])
-
     def _lacking(self, agent: dict[str, Any]) -> list[str]:
         events = [f"the event {name}" for name in _EVENTS if name not in _sent_events(agent)]
-        return [*_forbidden(_allowed(agent), self._needed(), "overriding "), *events]
+        return [*_forbidden(_allowed(agent), self._needed, "overriding "), *events]
 
     async def _read_tools(self) -> None:
         query: dict[str, Any] = {"page_size": 100}

@@ -57,7 +57,7 @@ class GeminiSettings(Settings):
     def _declare(self, tool: ToolSpec) -> dict[str, Any]:
         """Live ignores `parameters_json_schema`, and refuses an object without properties."""
         declaration: dict[str, Any] = {"name": tool.name, "description": tool.description}
-        if tool.parameters.get("properties"):
+        if tool.properties:
             declaration["parameters"] = GEMINI.translate(tool.plain_parameters)
         if self.blocking_tools:
             declaration["behavior"] = "BLOCKING"

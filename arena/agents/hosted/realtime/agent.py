@@ -11,6 +11,7 @@ from arena.models.hosted import faults
 
 # Some servers send a whole reply as one message.
 _MAX_MESSAGE_BYTES = 2**25
+_KEYS = {"openai": "OPENAI_API_KEY", "azure": "AZURE_OPENAI_API_KEY", "xai": "XAI_API_KEY"}
 
 
 class Realtime(p.Agent[RealtimeSettings]):
@@ -18,7 +19,8 @@ class Realtime(p.Agent[RealtimeSettings]):
     takes_text = True
 
     def key_variables(self) -> list[str]:
-        return [name] if (name := self.settings.key_variable) else []
+        name = self.settings.api_key_env or _KEYS.get(self.settings.dialect)
+        return [name] if name else []
 
     async def prepare(self, tools: Sequence[p.ToolSpec], progress: p.Progress) -> None:
         key = next(map(self.keys.get, self.key_variables()), None)

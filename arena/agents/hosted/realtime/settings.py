@@ -9,7 +9,6 @@ from arena.base.frozen import Text
 from arena.models.addresses import BaseUrl
 
 _URLS = {"openai": "https://api.openai.com/v1", "xai": "https://api.x.ai/v1"}
-_KEYS = {"openai": "OPENAI_API_KEY", "azure": "AZURE_OPENAI_API_KEY", "xai": "XAI_API_KEY"}
 _TRANSCRIBERS = {"openai": "gpt-transcribe", "xai": "grok-transcribe"}
 _PCM = {"type": "audio/pcm", "rate": RELAY_RATE}
 
@@ -36,10 +35,6 @@ class RealtimeSettings(Settings):
     @property
     def url(self) -> str:
         return self.base_url or _URLS[self.dialect]
-
-    @property
-    def key_variable(self) -> str | None:
-        return self.api_key_env or _KEYS.get(self.dialect)
 
     @property
     def truncates(self) -> bool:
