@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from arena.base.files import writing_to
+from arena.base.files import writing_into
 from arena.base.problems import InputError
 from arena.base.shipped import SHIPPED
 from arena.catalog.editor_schemas import write_editor_schemas
@@ -39,8 +39,7 @@ def write_study(folder: Path, demo: bool = False) -> None:
     yaml = YAML()
     settings = yaml.load(_TEMPLATE / "study.yaml")
     settings.update(_DEMO if demo else {})
-    with writing_to(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    with writing_into(folder):
         for name in _FOLDERS:
             (folder / name).mkdir()
             for path in (SHIPPED / name).glob("*.yaml"):

@@ -8,21 +8,17 @@ from arena.catalog.vendors import UNNAMED, vendors
 
 
 def study_warnings(study: StudyConfig) -> Iterator[str]:
+    settings = study.settings
     environment = read_environment(study.folder)
     for entry in study.enabled_agents:
         agent = entry.build(environment)
         for variable in agent.key_variables():
             if variable not in environment:
                 yield f"{entry.name} needs the variable {variable}, which is not set."
-        if study.settings.spending_cap is not None and agent.key_variables() and not entry.prices:
+        if settings.spending_cap is not None and agent.key_variables() and not entry.prices:
             yield f"{entry.name} has no `prices`, so the spending cap does not see its calls."
         if lost := list(dict.fromkeys(loss for t in study.tools for loss in agent.losses(t))):
             yield f"{entry.name} cannot be told {', '.join(lost)}. The back end still enforces it."
-    yield from _about_participation(study)
-
-
-def _about_participation(study: StudyConfig) -> Iterator[str]:
-    settings = study.settings
     if settings.consent.required and UNNAMED in vendors(study):
         yield "The consent page cannot name every vendor. List the others in `consent.vendors`."
     if settings.prolific and not settings.consent.contact:

@@ -17,10 +17,7 @@ _UNMISTAKABLE = (
     r"|(?:granite|llama)(?= ?\d)"
 )
 # Names that a scenario or a person may have too. They count where an agent says that it is one.
-_AMBIGUOUS = (
-    *("gemini", "grok", "mistral", "claude", "granite", "llama", "gemma", "alexa", "siri"),
-    *("copilot", "moshi"),
-)
+_AMBIGUOUS = "gemini grok mistral claude granite llama gemma alexa siri copilot moshi"
 # What the names of many models hold, and so tells none of them.
 _COMMON_WORDS = (
     "the and with our your for agent assistant model voice audio speech text chat live realtime "
@@ -50,11 +47,12 @@ class LeakScan:
     def __init__(self, agents: Iterable[Identity], own: Identity, variant: Variant) -> None:
         told = _text_of(variant.agent)
         self._scenario = f"{told} {_text_of(variant.card)} {_text_of(variant, 'state')}".casefold()
-        models, labels = [*_AMBIGUOUS], list(_settings(own, "voice"))
+        models, labels = _AMBIGUOUS.split(), list(_settings(own, "voice"))
         for agent in (own, *agents):
             models += [agent["provider"], *_settings(agent, "model", "repo", "dialect", "use")]
             models += (urlsplit(url).hostname or "" for url in _settings(agent, "base_url", "url"))
-            labels += [agent["name"], *re.findall(r"[A-Z]\w+(?: [A-Z]\w+)*", _about(agent))]
+            description = str(agent.get("description", ""))
+            labels += [agent["name"], *re.findall(r"[A-Z]\w+(?: [A-Z]\w+)*", description)]
         # An operator's label may be any word, such as "terse", so it counts only with a capital.
         words = {word: _capital(word) for word in _words(" ".join(labels))}
         words |= {word: word for word in _words(" ".join(models))}
@@ -102,10 +100,6 @@ class LeakScan:
 def _text_of(part: Any, *fields: str) -> str:
     content = part.model_dump(mode="json", include=set(fields) or None)
     return " ".join(map(str, leaves(content)))
-
-
-def _about(agent: Identity) -> str:
-    return str(agent.get("description", ""))
 
 
 def _settings(content: Identity, *names: str) -> Iterator[str]:

@@ -16,7 +16,8 @@ def near_misses(schema: dict[str, Any], value: Any) -> Iterator[Any]:
     elif value is None:
         yield {"string": "x", "array": [], "object": {}}.get(schema["type"], 1)
     elif isinstance(value, list):
-        yield from ([value[1:], [*value, value[0]]] if value else [])
+        if value:
+            yield from (value[1:], [*value, value[0]])
         for index, item in enumerate(value):
             for miss in near_misses(schema["items"], item):
                 yield [*value[:index], miss, *value[index + 1 :]]

@@ -32,7 +32,7 @@ def load_transcriber(
     if stage.use == "whisper":
         from arena.models.local.whisper import Whisper
 
-        return Whisper(stage, stage.language, stage.full_window, progress)
+        return Whisper(stage, progress)
     from arena.models.hosted.endpoints import HostedTranscriber
 
     return HostedTranscriber(stage, keys)

@@ -21,11 +21,10 @@ _LONG_FORMS = {
 _BEFORE_A_NAME = {"street": "saint", "drive": "doctor"}
 _AFTER_A_NAME = {title: street for street, title in _BEFORE_A_NAME.items()}
 _STREETS = frozenset(
-    {
-        *("street", "avenue", "road", "lane", "drive", "court", "boulevard", "place", "way"),
-        *("parkway", "circle", "square", "terrace", "trail", "crescent", "close", "gardens"),
-        *("plaza", "alley", "broadway"),
-    }
+    words_in(
+        "street avenue road lane drive court boulevard place way parkway circle square terrace "
+        "trail crescent close gardens plaza alley broadway"
+    )
 )
 _NUMBERED = frozenset({"highway", "hwy", "route", "rte", "box"})
 _DIRECTIONS = frozenset({"north", "south", "east", "west"})
@@ -77,7 +76,8 @@ class Address:
     @property
     def spelling(self) -> str:
         units = [f"{'apartment' if kind == 'unit' else kind} {id_}" for kind, id_ in self.units]
-        end = _street_end(self.words)
+        ends = (at + 1 for at, word in enumerate(self.words) if at > 1 and word in _STREETS)
+        end = next(ends, len(self.words))
         words = [*self.words[:end], *units, *self.words[end:], self.state, self.postcode]
         return " ".join(filter(None, words)).title()
 
@@ -203,8 +203,3 @@ def _street_and_town(words: list[str]) -> Words:
         if begins_a_name and words[index + 1] not in _DIRECTIONS:
             words[index] = _BEFORE_A_NAME.get(words[index], words[index])
     return tuple(words)
-
-
-def _street_end(words: Words) -> int:
-    ends = (index + 1 for index, word in enumerate(words) if index > 1 and word in _STREETS)
-    return next(ends, len(words))

@@ -52,7 +52,7 @@ def _clock_from_fraction(match: re.Match[str]) -> str:
     if match[2] == "to":
         half = {"a": "p", "p": "a"}.get(half, "") if hour == 12 else half
         hour, minutes = hour - 1 or 12, 60 - minutes
-    return f"{hour}:{minutes}{half and f' {half}m'}"
+    return f"{hour}:{minutes} {half}m" if half else f"{hour}:{minutes}"
 
 
 def _readings(match: re.Match[str]) -> list[time]:

@@ -60,7 +60,8 @@ def parse_clip(file: YamlFile) -> ClipItem:
     item = file.validate(ClipFile, file.data)
     if item.pace and not item.text:
         raise file.error(["pace"], "an item that is to be synthesised needs `text`")
-    audio, digest = next(iter(audio_beside(file.path)), None), None
+    audio = next(iter(audio_beside(file.path)), None)
+    digest = None
     if audio:
         data = read_bytes(audio, MAX_AUDIO_BYTES)
         check_size(data, audio, MAX_AUDIO_BYTES)

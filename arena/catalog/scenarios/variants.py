@@ -69,14 +69,16 @@ class _VariantBuilder:
         for place, name in references(template):
             if name not in facts:
                 self._fault(place, f"there is no fact `{name}`; {suggestion(name, list(facts))}")
-        self._raise_problems()
+        if self._problems:
+            raise InputError(*self._problems)
         variant = self._file.validate(Variant, fill(template, facts))
         for index, fact in enumerate(variant.card.facts):
             self._of_kind(("card", "facts", index), fact.kind, fact.value)
         if variant.expected:
             changes = {"state": self._state(variant), "expected": self._expected(variant.expected)}
             variant = variant.model_copy(update=changes)
-        self._raise_problems()
+        if self._problems:
+            raise InputError(*self._problems)
         return variant
 
     def _state(self, variant: Variant) -> dict[str, Any]:
@@ -178,7 +180,3 @@ class _VariantBuilder:
 
     def _fault(self, place: Place, message: str) -> None:
         self._problems.append(self._file.problem(place, message))
-
-    def _raise_problems(self) -> None:
-        if self._problems:
-            raise InputError(*self._problems)

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StrictInt, model_validator
+from pydantic import Field, StrictInt, field_validator, model_validator
 
 from arena.base.frozen import Frozen, Identifier, Text, matching
 
@@ -51,15 +51,12 @@ class ScreeningQuestion(Frozen):
     choices: tuple[Text, ...] = Field(min_length=2, max_length=30)
     accept: tuple[Text, ...] | None = Field(default=None, min_length=1)
 
-    @model_validator(mode="before")
+    @field_validator("choices", "accept", mode="before")
     @classmethod
-    def _true_and_false_are_words(cls, data: object) -> object:
-        def words(value: object) -> object:
-            if isinstance(value, list):
-                return [str(item) if isinstance(item, bool) else item for item in value]
-            return value
-
-        return {k: words(v) for k, v in data.items()} if isinstance(data, dict) else data
+    def _true_and_false_are_words(cls, value: object) -> object:
+        if isinstance(value, list):
+            return [str(item) if isinstance(item, bool) else item for item in value]
+        return value
 
     @model_validator(mode="after")
     def _accepts_its_choices(self) -> Self:

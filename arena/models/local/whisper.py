@@ -10,10 +10,11 @@ import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 from tokenizers import Tokenizer
 
-from arena.models.interfaces import LISTEN_RATE, Progress, Samples, Source
+from arena.models.interfaces import LISTEN_RATE, Progress, Samples
 from arena.models.local import hub
 from arena.models.local.convert_whisper import convert_whisper
 from arena.models.local.threads import THREADS
+from arena.models.settings import WhisperStage
 
 _FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
 # Whisper was trained on 30 s. A window of 6 s takes a quarter of the time or less.
@@ -27,19 +28,17 @@ _SHORTEST_TO_HALVE = 6
 
 
 class Whisper:
-    def __init__(
-        self, source: Source, language: str, full_window: bool, progress: Progress
-    ) -> None:
-        folder = hub.converted(hub.fetch(source, _FILES, progress), convert_whisper)
+    def __init__(self, stage: WhisperStage, progress: Progress) -> None:
+        folder = hub.converted(hub.fetch(stage, _FILES, progress), convert_whisper)
         self._model = ctranslate2.models.Whisper(
             str(folder), compute_type="int8", intra_threads=THREADS
         )
         # One at a time, so that a transcription that is no longer wanted never begins.
         self._queue = ThreadPoolExecutor(1)
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._first_window = _FULL_WINDOW if full_window else _SHORT_WINDOW
+        self._first_window = _FULL_WINDOW if stage.full_window else _SHORT_WINDOW
         self._features = FeatureExtractor(feature_size=self._model.n_mels)
-        self._prompt = ["<|startoftranscript|>", f"<|{language}|>", "<|transcribe|>"]
+        self._prompt = ["<|startoftranscript|>", f"<|{stage.language}|>", "<|transcribe|>"]
         self._prompt.append("<|notimestamps|>")
         self._decode(np.zeros(LISTEN_RATE, np.float32), _SHORT_WINDOW)
 
