@@ -4,12 +4,12 @@ import asyncio
 import contextlib
 import socket
 import ssl
+from collections.abc import AsyncIterator
+from typing import Any
 
-import anyio
 import httpx
 from aioice import stun, turn
 from aiortc.rtcicetransport import parse_stun_turn_uri
-from anyio.abc import SocketAttribute
 
 from arena.call.relay import ice
 from arena.call.relay.turn import credentials
@@ -98,16 +98,31 @@ def _is_free(port: int) -> bool:
     return False
 
 
+class _Inbox(asyncio.DatagramProtocol):
+    def __init__(self) -> None:
+        self.datagrams: asyncio.Queue[bytes] = asyncio.Queue()
+
+    def datagram_received(self, data: bytes, addr: Any) -> None:
+        self.datagrams.put_nowait(data)
+
+
+@contextlib.asynccontextmanager
+async def _socket(**addresses: Any) -> AsyncIterator[tuple[Any, _Inbox]]:
+    sender, inbox = await asyncio.get_running_loop().create_datagram_endpoint(_Inbox, **addresses)
+    with contextlib.closing(sender):
+        yield sender, inbox
+
+
 async def _stun(url: str) -> Finding:
     try:
         server = parse_stun_turn_uri(url)
         async with (
             asyncio.timeout(_TIMEOUT_SECONDS),
-            await anyio.create_connected_udp_socket(server["host"], server["port"]) as udp,
+            _socket(remote_addr=(server["host"], server["port"])) as (sender, inbox),
         ):
-            await udp.send(bytes(stun.Message(stun.Method.BINDING, stun.Class.REQUEST)))
-            seen = stun.parse_message(await udp.receive()).attributes["XOR-MAPPED-ADDRESS"]
-    except (OSError, ValueError, KeyError, OverflowError, anyio.BrokenResourceError):
+            sender.sendto(bytes(stun.Message(stun.Method.BINDING, stun.Class.REQUEST)))
+            seen = stun.parse_message(await inbox.datagrams.get()).attributes["XOR-MAPPED-ADDRESS"]
+    except (OSError, ValueError, KeyError, OverflowError):
         advice = "Start it and open its UDP port, or unset ARENA_STUN_URL."
         return Finding("stun", "failed", f"{url} does not answer.", advice)
     return Finding("stun", "ok", f"{url} sees this machine as {seen[0]}.")
@@ -148,7 +163,7 @@ async def _send_through(relay: turn.TurnTransport, deployment: Deployment) -> No
     first, last = deployment.udp_ports or (0, 0)
     port = next(filter(_is_free, range(first, last + 1)), 0)
     anywhere = "::" if ":" in str(deployment.public_address) else "0.0.0.0"
-    async with await anyio.create_udp_socket(local_host=anywhere, local_port=port) as udp:
-        port = udp.extra(SocketAttribute.local_port)
+    async with _socket(local_addr=(anywhere, port)) as (receiver, inbox):
+        port = receiver.get_extra_info("sockname")[1]
         relay.sendto(b"doctor", (str(deployment.public_address), port))
-        await udp.receive()
+        await inbox.datagrams.get()
