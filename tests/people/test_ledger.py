@@ -25,10 +25,8 @@ from tests.support.study_files import edit
 
 RELEASED = Path(__file__).parents[1] / "released/1/backup.zip"
 
-
-@pytest.fixture
-def _on_both():
-    """Each restore would need a database of its own, so one test has PostgreSQL."""
+# Each restore needs a database of its own, so the test with replicas sets up PostgreSQL itself.
+pytestmark = pytest.mark.sqlite_only
 
 
 @pytest.fixture

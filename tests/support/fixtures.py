@@ -112,6 +112,8 @@ def pytest_generate_tests(metafunc):
     that is mostly queries and has a folder, without which it can have no study."""
     package = _package(metafunc.definition)
     asked = "either_database" in metafunc.fixturenames
+    if metafunc.definition.get_closest_marker("sqlite_only"):
+        return
     if metafunc.definition.get_closest_marker("postgresql_only"):
         metafunc.parametrize("_database_kind", [_POSTGRESQL], indirect=True)
     elif asked or (package in _MOSTLY_QUERIES and "tmp_path" in metafunc.fixturenames):
