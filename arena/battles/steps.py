@@ -11,6 +11,7 @@ from arena.base.refusals import NotFound, OutOfTurn
 from arena.call.endings import CONSEQUENCES, MAX_ATTEMPTS, Ending
 from arena.capacity import leases
 from arena.catalog.scenarios.scenario import Question
+from arena.store.database import once_per_read
 from arena.store.locks import Concern, lock
 from arena.store.snapshots import scenario_of
 from arena.store.tables import Attempt, Battle, Call, ClipPart, Earning, Vote
@@ -35,6 +36,7 @@ class Step:
     retry: str | None = None
 
 
+@once_per_read
 def latest_battle(db: Session, participant_id: str) -> Battle | None:
     theirs = select(Battle).where(Battle.participant_id == participant_id)
     return db.exec(theirs.order_by(col(Battle.number).desc()).limit(1)).first()
@@ -56,11 +58,12 @@ def last_attempt(db: Session, battle: Battle, side: Side) -> tuple[Attempt, Call
 
 
 def last_attempts(db: Session, battle: Battle) -> dict[str, tuple[Attempt, Call]]:
-    return {attempt.side: (attempt, call) for attempt, call in _attempts(db, battle)}
+    return {attempt.side: (attempt, call) for attempt, call in _attempts(db, battle.id)}
 
 
-def _attempts(db: Session, battle: Battle) -> Sequence[tuple[Attempt, Call]]:
-    query = select(Attempt, Call).join(Call).where(Attempt.battle_id == battle.id)
+@once_per_read
+def _attempts(db: Session, battle_id: str) -> Sequence[tuple[Attempt, Call]]:
+    query = select(Attempt, Call).join(Call).where(Attempt.battle_id == battle_id)
     return db.exec(query.order_by(col(Attempt.number))).all()
 
 
@@ -147,7 +150,7 @@ def _stop_if_out_of_attempts(db: Session, last: Attempt, call: Call) -> None:
     must not lead to another battle or back to the start of this one.
     """
     battle = db.get_one(Battle, last.battle_id)
-    attempts = _attempts(db, battle)
+    attempts = _attempts(db, battle.id)
     tried = [attempt.side for attempt, one in attempts if one.ending not in _UNTRIED]
     consequence = CONSEQUENCES[Ending(str(call.ending))]
     if len(attempts) - len(tried) >= MAX_UNTRIED_CALLS:

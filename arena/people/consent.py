@@ -8,6 +8,7 @@ from arena.base.frozen import content_hash
 from arena.base.refusals import OutOfTurn
 from arena.catalog.study import StudyConfig
 from arena.catalog.vendors import vendors
+from arena.store.database import once_per_read
 from arena.store.snapshots import store_snapshot
 from arena.store.tables import Consent, Participant, Snapshot
 
@@ -80,6 +81,7 @@ def _about_calls(study: StudyConfig, named: list[str]) -> list[str]:
     ]
 
 
+@once_per_read
 def latest(db: Session, participant_id: str) -> Consent | None:
     theirs = select(Consent).where(Consent.participant_id == participant_id)
     return db.exec(theirs.order_by(col(Consent.id).desc())).first()

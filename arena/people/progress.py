@@ -10,6 +10,7 @@ from arena.call.endings import CONSEQUENCES, Ending
 from arena.catalog.study import StudyConfig
 from arena.people import consent
 from arena.people.screening import checks
+from arena.store.database import once_per_read
 from arena.store.tables import Attempt, Battle, Call, Participant
 from arena.study import phases
 
@@ -42,6 +43,7 @@ class Progress(NamedTuple):
     votes: int
 
 
+@once_per_read
 def progress(db: Session, participant_id: str) -> Progress:
     counts = select(
         func.count(), func.count(col(Battle.closed_at)), func.count(col(Battle.void_reason))

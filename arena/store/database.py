@@ -1,10 +1,11 @@
 """Opens a study's database, and brings it up to date."""
 
+import functools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from sqlalchemy import Connection, exc, inspect
 from sqlmodel import Session, select
@@ -19,6 +20,8 @@ from arena.store.tables import Attempt, Battle, Call, Lease
 
 if TYPE_CHECKING:
     from alembic.config import Config
+
+Result = TypeVar("Result")
 
 _BUSY_SECONDS = 20
 _FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
@@ -51,7 +54,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with _noticing_outages(), Session(self.engine) as db:
+        with _noticing_outages(), Session(self.engine, info={"results": {}}) as db:
             yield db
 
     @contextmanager
@@ -157,6 +160,19 @@ class Database:
         if found not in (None, *known):
             raise InputError.at(str(self), None, "is from a newer release; upgrade arena")
         return bool(found == known[-1])
+
+
+def once_per_read(query: Callable[[Session, str], Result]) -> Callable[[Session, str], Result]:
+    """Runs a query by id once in a `read`, which sees one moment. A write runs it each time."""
+
+    @functools.wraps(query)
+    def remembering(db: Session, id_: str) -> Result:
+        results: dict[object, Result] = db.info.get("results", {})
+        if (query, id_) not in results:
+            results[query, id_] = query(db, id_)
+        return results[query, id_]
+
+    return remembering
 
 
 def _upgrade(connection: Connection) -> None:

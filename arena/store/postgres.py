@@ -30,7 +30,11 @@ def open_engines(url: URL, patience: int) -> tuple[Engine, Engine]:
         url.set(drivername="postgresql+psycopg"),
         isolation_level="REPEATABLE READ",
         pool_pre_ping=True,
-        pool_size=10,
+        # All are kept open, since a crowd would otherwise start a server process for each request.
+        pool_size=20,
+        max_overflow=0,
+        # Every read ends in a rollback, at which psycopg throws its prepared statements away.
+        connect_args={"prepare_threshold": None},
         pool_timeout=patience,
         hide_parameters=True,
         json_serializer=to_json,
