@@ -94,17 +94,19 @@ def run_quick(pytest: list[str], has_options: bool) -> int:
 
 
 def run_in_lanes(pytest: list[str], isolate: list[str]) -> int:
-    """Side by side, each worker in a namespace of its own. The first lane shows its progress."""
+    """Side by side, each worker in a namespace of its own. The real-time lanes show progress."""
 
     def lane(marks: str, workers: int, niceness: int) -> list[str]:
         python = shlex.join(["nice", f"-n{niceness}", *isolate, PYTHON])
         return [*pytest, "-m", marks, *_IN_GROUPS, "--tx", f"{workers}*popen//python={python}"]
 
-    real_time = lane(_REAL_TIME, _REAL_TIME_WORKERS, 0)
+    real_time = lane(f"({_REAL_TIME}) and not models", _REAL_TIME_WORKERS, 0)
+    # After the others, since a language model's threads crawl while they share their cores.
+    models = lane("models", 1, 0)
     computing = lane(f"not ({_REAL_TIME})", _COMPUTING_WORKERS, _COMPUTING_NICENESS)
     with tempfile.TemporaryFile("w+") as log:
         background = subprocess.Popen(computing, stdout=log, stderr=log)
-        statuses = [subprocess.call(real_time), background.wait()]
+        statuses = [subprocess.call(real_time), subprocess.call(models), background.wait()]
         log.seek(0)
         print(log.read(), end="")
     return int(any(statuses))

@@ -27,10 +27,9 @@ def pytest_collection():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A group runs in one worker. A file's tests share servers, and a model takes every core."""
+    """A group runs in one worker. A file's tests share servers."""
     for item in items:
-        group = "models" if item.get_closest_marker("models") else item.nodeid.split("::")[0]
-        item.add_marker(pytest.mark.xdist_group(group))
+        item.add_marker(pytest.mark.xdist_group(item.nodeid.split("::")[0]))
 
 
 def pytest_collection_finish():

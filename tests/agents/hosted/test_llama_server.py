@@ -9,7 +9,9 @@ from tests.support.voices import caller_voice
 pytestmark = pytest.mark.models
 
 
-async def test_a_spoken_tool_round_through_llama_cpps_own_http_server(study_folder, dental):
+async def test_a_spoken_tool_round_through_llama_cpps_own_http_server(
+    study_folder, dental, monkeypatch
+):
     from arena.models.local.llama import model_file, start_server
 
     entry = load_study(study_folder).agents[0]
@@ -22,6 +24,9 @@ async def test_a_spoken_tool_round_through_llama_cpps_own_http_server(study_fold
     )
     agent = Cascade(settings, {"KEY": "the-key"})
     await agent.prepare([], lambda *_: None)
+    # Without Piper's random variation, the recogniser gets the same question in every run.
+    monkeypatch.setattr(caller_voice()._config, "noise_scale", 0)
+    monkeypatch.setattr(caller_voice()._config, "noise_w_scale", 0)
     question = await caller_voice().speak("Do you have anything open on Thursday?")
 
     call = Harness(agent, dental, patience=120)
